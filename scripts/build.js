@@ -1,0 +1,41 @@
+// Bundles the command and the library into dist/, in chunks, so that a command loads only what it uses.
+import fs from 'node:fs';
+import { build } from 'esbuild';
+import { writeNotices } from './notices.js';
+
+const manifest = JSON.parse(fs.readFileSync('package.json', 'utf8'));
+
+/** Ink imports this for its developer tools, which toolfold never turns on. */
+const withoutDevtools = {
+  name: 'without-devtools',
+  setup(plugin) {
+    plugin.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: 'empty' }));
+    plugin.onLoad({ filter: /.*/, namespace: 'empty' }, () => ({ contents: 'export default {}' }));
+  },
+};
+
+fs.rmSync('dist/chunks', { recursive: true, force: true });
+const { metafile } = await build({
+  entryPoints: { cli: 'commands/main.ts', index: 'src/index.ts' },
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  minify: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  // jsonc-parser's `main` is a UMD file whose requires cannot be followed.
+  mainFields: ['module', 'main'],
+  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
+  define: { 'process.env.NODE_ENV': '"production"' },
+  // Bundled CommonJS libraries require Node's own modules.
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+  legalComments: 'none',
+  metafile: true,
+  plugins: [withoutDevtools],
+  logLevel: 'warning',
+});
+writeNotices(Object.keys(metafile.inputs), 'dist/THIRD-PARTY-NOTICES.txt');
