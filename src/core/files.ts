@@ -1,0 +1,31 @@
+import fs from 'node:fs';
+import { messageOf, systemCodeOf, ToolfoldError } from './errors.ts';
+
+/** Reads a file that the user named. A failure names the file and the fix. */
+export function readBytes(file: string): Buffer {
+  try {
+    return fs.readFileSync(file);
+  } catch (cause) {
+    const code = systemCodeOf(cause);
+    if (code === 'ENOENT' || code === 'ENOTDIR') {
+      throw new ToolfoldError('file_not_found', `There is no file ${file}.`, { hint: 'Check the path.', cause });
+    }
+    const isFolder = code === 'EISDIR';
+    const message = isFolder ? `${file} is a folder.` : `Cannot read ${file}: ${messageOf(cause)}`;
+    throw new ToolfoldError('invalid_file', message, {
+      hint: isFolder ? 'Name a file.' : 'Check its permissions.',
+      cause,
+    });
+  }
+}
+
+/** UTF-8, with or without a byte-order mark. `origin` names the file or URL in an error. */
+export function decodeText(bytes: Uint8Array, origin: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new ToolfoldError('invalid_file', `${origin} is not UTF-8 text.`, { hint: 'Save it as UTF-8.', cause });
+  }
+}
+
+export const readText = (file: string): string => decodeText(readBytes(file), file);

@@ -1,0 +1,26 @@
+import { isInteger, parse, stringify } from 'lossless-json';
+
+export type JsonObject = Record<string, unknown>;
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+const LONG_INTEGER = /(?:^|[:,[])\s*-?\d{16,}\s*(?:$|[,\]}])/;
+
+const toNumber = (digits: string): number | bigint =>
+  isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits);
+
+/** `JSON.parse`, but an integer past 2^53 keeps its digits as a bigint. The slower parser runs only for those. */
+export function parseJson(text: string): unknown {
+  if (!LONG_INTEGER.test(text)) return JSON.parse(text);
+  return parse(text, null, { parseNumber: toNumber, onDuplicateKey: ({ newValue }) => newValue });
+}
+
+/** `JSON.stringify` that writes a bigint as its digits, and `undefined` as `null`. */
+export function stringifyJson(value: unknown, indent?: number): string {
+  try {
+    return JSON.stringify(value, null, indent) ?? 'null';
+  } catch {
+    return stringify(value, null, indent) ?? 'null';
+  }
+}

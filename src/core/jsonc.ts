@@ -1,0 +1,16 @@
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { ToolfoldError } from './errors.ts';
+
+/** JSON with comments and trailing commas. `origin` names the file in an error, which gives the line. */
+export function parseJsonc(text: string, origin: string): unknown {
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  const [first] = errors;
+  if (!first) return value;
+  const lines = text.slice(0, first.offset).split(/\r\n?|\n/);
+  const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+  const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
+  throw new ToolfoldError('invalid_file', `${origin} is not valid JSON at ${place}: ${cause.toLowerCase()}.`, {
+    hint: 'Mend that line.',
+  });
+}

@@ -1,0 +1,47 @@
+/** One block of an MCP result. Fields that toolfold does not read pass through. */
+export interface ContentBlock {
+  type: string;
+  text?: string;
+  /** Base64, for images and audio. */
+  data?: string;
+  mimeType?: string;
+  [field: string]: unknown;
+}
+
+export interface McpResult {
+  content: ContentBlock[];
+  structuredContent?: unknown;
+  isError?: boolean;
+  [field: string]: unknown;
+}
+
+/** What one attempt at a tool gave, before it is shaped for a person or a model. */
+export type ToolOutput =
+  /** Parsed JSON, text, or `null` for an empty response. */
+  | { kind: 'data'; value: unknown; status?: number }
+  | { kind: 'binary'; bytes: Uint8Array; mediaType: string; status?: number }
+  | { kind: 'mcp'; value: McpResult };
+
+/** What a call would send. The pipeline masks its secrets. */
+export type RequestPreview =
+  | { kind: 'http'; method: string; url: string; headers: Record<string, string>; body?: string }
+  /** `target` says in a few words where it would go, such as `MCP tools/call echo`. */
+  | { kind: 'other'; target: string; payload: unknown };
+
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+/** A question that a tool asks its user in the middle of a call: MCP's elicitation. */
+export interface InputRequest {
+  message: string;
+  requestedSchema?: Record<string, unknown>;
+  [field: string]: unknown;
+}
+
+export interface InputResponse {
+  action: 'accept' | 'decline' | 'cancel';
+  content?: Record<string, unknown>;
+}

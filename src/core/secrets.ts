@@ -1,0 +1,79 @@
+import path from 'node:path';
+import { ToolfoldError } from './errors.ts';
+import { readText } from './files.ts';
+import { isObject } from './json.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+export const MASK = '***';
+
+/** `${NAME}`, `${NAME:-default}` or `${file:PATH}`. */
+const REFERENCE = /\$\{(?:file:([^}]+)|([A-Za-z_]\w*)(?::-([^}]*))?)\}/g;
+
+/** Masking a shorter value would mangle ordinary text, and hide nothing worth hiding. */
+const SHORTEST_SECRET = 6;
+
+export const hasReference = (text: string): boolean => text.search(REFERENCE) >= 0;
+
+/** Resolves references to secrets at the moment of use, and masks every value that it has resolved. */
+export class Secrets {
+  /** Longest first, so that a secret which holds another is masked whole. */
+  #known: string[] = [];
+
+  /** `dir` is where the path of a `${file:PATH}` starts. */
+  constructor(
+    readonly env: Environment,
+    private readonly dir: string,
+  ) {}
+
+  /** Only for text that the user wrote in their own files: never a document's, a snapshot's or an argument. */
+  resolve(text: string): string {
+    return text.replace(REFERENCE, (_, file?: string, name?: string, fallback?: string) => {
+      const value = file ? this.#fromFile(file) : this.env[name ?? ''];
+      if (value) return this.remember(value);
+      if (fallback !== undefined) return fallback;
+      const [what, hint] = file
+        ? [`The secret file ${file} is empty.`, 'Put the secret in it.']
+        : [`The environment variable ${name} is not set.`, `Set ${name} and try again.`];
+      throw new ToolfoldError('secret_unset', what, { hint, delivery: 'not-sent' });
+    });
+  }
+
+  /** Marks a value as secret, such as a token that a server issued, in the spellings that a request gives it. */
+  remember(value: string): string {
+    if (value.length < SHORTEST_SECRET || this.#known.includes(value)) return value;
+    const formEncoded = new URLSearchParams({ '': value }).toString().slice(1);
+    const spellings = [value, encodeURIComponent(value), formEncoded, JSON.stringify(value).slice(1, -1)];
+    this.#known = [...new Set([...this.#known, ...spellings])].sort((a, b) => b.length - a.length);
+    return value;
+  }
+
+  mask(text: string): string {
+    return this.#known.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+  }
+
+  /** Masks every string and key in plain data. */
+  maskDeep<T>(value: T): T {
+    return this.#known.length === 0 ? value : (this.#masked(value) as T);
+  }
+
+  #masked(value: unknown): unknown {
+    if (typeof value === 'string') return this.mask(value);
+    if (Array.isArray(value)) return value.map((item) => this.#masked(item));
+    if (!isObject(value) || value instanceof Uint8Array) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.mask(key), this.#masked(item)]));
+  }
+
+  #fromFile(file: string): string {
+    try {
+      return readText(path.resolve(this.dir, file)).trim();
+    } catch (cause) {
+      const hint = `Put the secret in ${file}, or refer to an environment variable as \${NAME} in toolfold.json.`;
+      throw new ToolfoldError('secret_unset', `Cannot read the secret file ${file}.`, {
+        hint,
+        delivery: 'not-sent',
+        cause,
+      });
+    }
+  }
+}

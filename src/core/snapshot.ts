@@ -1,0 +1,30 @@
+import type { JsonObject } from './json.ts';
+import type { JsonSchema, SchemaLookup, ToolDefinition, ToolSummary } from './tool.ts';
+
+/** What a source says of itself. */
+export interface SourceInfo {
+  title?: string;
+  description?: string;
+  /** What the source keeps for its own connections, such as servers or a protocol revision. No machine paths. */
+  meta?: JsonObject;
+}
+
+/** All that a source offers. The same input gives the same discovery. */
+export interface Discovery {
+  info: SourceInfo;
+  tools: { summary: ToolSummary; definition: ToolDefinition }[];
+  /** Shared schemas by name. A name matches `[A-Za-z0-9_.-]+`, so a reference to it needs no escapes. */
+  schemas?: Record<string, JsonSchema>;
+  warnings?: string[];
+}
+
+/** A saved discovery, whose definitions and schemas are parsed on demand. */
+export interface Snapshot {
+  /** A hash of the content. */
+  readonly id: string;
+  readonly info: SourceInfo;
+  readonly tools: readonly ToolSummary[];
+  /** The definition of `tools[index]`. Callers must not change it. */
+  definition(index: number): ToolDefinition;
+  readonly schema: SchemaLookup;
+}

@@ -1,0 +1,35 @@
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to remove
+const TERMINAL_CONTROLS = /\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Text that cannot steer a terminal: no escape sequences, direction overrides or controls but newline and tab. */
+export const printable = (text: string): string => text.replace(TERMINAL_CONTROLS, '');
+
+export const oneLine = (text: string): string => printable(text.replace(/\s+/g, ' ')).trim();
+
+/** Cuts to at most `limit` characters, the ellipsis included, at a word's end where one is near. */
+export function clip(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const cut = text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '');
+  const space = cut.lastIndexOf(' ');
+  return `${space > limit * 0.7 ? cut.slice(0, space) : cut}…`;
+}
+
+const SUMMARY_LENGTH = 120;
+const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs))[.!?](?= |$)|[。！？]/;
+
+/** The first sentence of the first paragraph, as one short line. */
+export function summarize(description: string): string {
+  const opening = description.trimStart().slice(0, SUMMARY_LENGTH * 4);
+  const line = oneLine(opening.split(/\n\s*\n/, 1)[0] ?? '');
+  const end = line.search(SENTENCE_END);
+  return clip(end < 0 ? line : line.slice(0, end + 1), SUMMARY_LENGTH);
+}
+
+/** An order that no locale changes. */
+export const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** `1,196` in every locale, without the start-up cost of `Intl`. */
+export const formatNumber = (value: number): string => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const plural = (count: number, noun: string, nouns = `${noun}s`): string =>
+  `${formatNumber(count)} ${count === 1 ? noun : nouns}`;

@@ -1,0 +1,94 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { lock } from 'proper-lockfile';
+import writeFileAtomic from 'write-file-atomic';
+import { messageOf, systemCodeOf, ToolfoldError } from '../core/errors.ts';
+import type { Config } from './config/config.ts';
+import { editJsonText } from './config/edit.ts';
+import { configJsonSchema } from './config/json-schema.ts';
+import { checkConfig } from './config/parse.ts';
+import { moveSecrets } from './credentials.ts';
+import { CATALOG_DIR, CONFIG_FILE, DATA_DIR, SCHEMA_FILE, SECRETS_DIR, snapshotFileName } from './layout.ts';
+import { SavedSnapshot } from './snapshot-file.ts';
+import type { WorkspaceState } from './workspace.ts';
+
+/** A killed writer's lock is taken over after `stale` ms. Waiting gives up after about two minutes. */
+const LOCK = {
+  stale: 10_000,
+  realpath: false,
+  retries: { retries: 600, minTimeout: 10, maxTimeout: 200, randomize: true },
+};
+
+export async function withLock<T>(dir: string, work: () => Promise<T>): Promise<T> {
+  try {
+    fs.mkdirSync(dir, { recursive: true });
+    // Without this, a folder that cannot be written would be retried as if it were busy.
+    fs.accessSync(dir, fs.constants.W_OK);
+    const release = await lock(path.join(dir, CONFIG_FILE), LOCK);
+    return await work().finally(release);
+  } catch (cause) {
+    const code = systemCodeOf(cause);
+    if (cause instanceof ToolfoldError || code === undefined) throw cause;
+    const hint =
+      code === 'ELOCKED' ? 'Another command is changing it. Try again.' : 'Check its permissions and free space.';
+    throw new ToolfoldError('invalid_file', `Cannot write the workspace in ${dir}: ${messageOf(cause)}`, {
+      hint,
+      cause,
+    });
+  }
+}
+
+/** Saves a draft. The rename of toolfold.json is the one step that changes the workspace; the rest is invisible. */
+export async function commit(
+  dir: string,
+  before: { text: string; config: Config },
+  draft: WorkspaceState,
+): Promise<WorkspaceState> {
+  const files = new Map<string, Buffer>();
+  for (const [name, source] of Object.entries(draft.config.sources ?? {})) {
+    const snapshot = draft.snapshots.get(name);
+    if (!(snapshot instanceof SavedSnapshot)) continue;
+    source.snapshot = snapshot.hash;
+    if (!snapshot.file) files.set(snapshotFileName(name, snapshot.hash), snapshot.bytes);
+  }
+  // The round trip drops keys whose value is undefined.
+  const config = await checkConfig(JSON.parse(JSON.stringify(draft.config)), CONFIG_FILE);
+  const secrets = moveSecrets(config);
+
+  fs.mkdirSync(path.join(dir, CATALOG_DIR), { recursive: true });
+  writeSupportFiles(dir);
+  for (const [name, bytes] of files) writeFileAtomic.sync(path.join(dir, CATALOG_DIR, name), bytes);
+  if (secrets.size > 0) fs.mkdirSync(path.join(dir, SECRETS_DIR), { recursive: true, mode: 0o700 });
+  for (const [file, secret] of secrets) writeFileAtomic.sync(path.join(dir, file), secret, { mode: 0o600 });
+  const text = editJsonText(before.text, before.config, config);
+  writeIfChanged(path.join(dir, CONFIG_FILE), text);
+
+  const kept = Object.entries(config.sources ?? {}).map(([name, source]) =>
+    snapshotFileName(name, source.snapshot ?? ''),
+  );
+  removeOrphans(path.join(dir, CATALOG_DIR), /\.[0-9a-f]{12}\.json(\.\d+)?$/, (name) => kept.includes(name));
+  // Only a secret that this change dropped: another git branch may still refer to the others.
+  removeOrphans(
+    path.join(dir, SECRETS_DIR),
+    /^[0-9a-f]{12}$/,
+    (name) => text.includes(name) || !before.text.includes(name),
+  );
+  return { config, snapshots: draft.snapshots };
+}
+
+function writeSupportFiles(dir: string): void {
+  const ignoreFile = path.join(dir, DATA_DIR, '.gitignore');
+  if (!fs.existsSync(ignoreFile)) writeFileAtomic.sync(ignoreFile, 'cache/\nstate/\n');
+  writeIfChanged(path.join(dir, SCHEMA_FILE), `${JSON.stringify(configJsonSchema())}\n`);
+}
+
+function writeIfChanged(file: string, text: string): void {
+  if (!fs.existsSync(file) || fs.readFileSync(file, 'utf8') !== text) writeFileAtomic.sync(file, text);
+}
+
+/** Touches only files that are named as toolfold names its own. */
+function removeOrphans(folder: string, ours: RegExp, isKept: (name: string) => boolean): void {
+  for (const name of fs.existsSync(folder) ? fs.readdirSync(folder) : []) {
+    if (ours.test(name) && !isKept(name)) fs.rmSync(path.join(folder, name), { force: true });
+  }
+}

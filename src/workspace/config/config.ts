@@ -1,0 +1,21 @@
+import * as z from 'zod/mini';
+import { authSchema } from './auth.ts';
+import { described, textMap } from './fields.ts';
+import { policySchema } from './policy.ts';
+import { settingsShape } from './settings.ts';
+import { SOURCE_NAME, sourceSchema } from './source.ts';
+
+export const FORMAT_VERSION = 1;
+
+/** All of toolfold.json. */
+export const configSchema = z.strictObject({
+  $schema: z.optional(z.string()),
+  version: z.literal(FORMAT_VERSION),
+  ...settingsShape,
+  auth: described(authSchema, 'For sources with none of their own. It goes only to origins that you named.'),
+  headers: described(textMap, 'Default headers. They go only to origins that you named.'),
+  policy: described(policySchema, 'The default policy for calls.'),
+  sources: z.optional(z.record(z.string().check(z.regex(SOURCE_NAME)), sourceSchema)),
+});
+
+export type Config = z.infer<typeof configSchema>;

@@ -1,0 +1,28 @@
+import { isDeepStrictEqual } from 'node:util';
+import { applyEdits, modify } from 'jsonc-parser';
+import { isObject } from '../../core/json.ts';
+
+type Change = { path: string[]; value: unknown };
+
+function* changesBetween(before: unknown, after: unknown, path: string[] = []): Generator<Change> {
+  if (isObject(before) && isObject(after)) {
+    for (const key of new Set([...Object.keys(before), ...Object.keys(after)])) {
+      yield* changesBetween(before[key], after[key], [...path, key]);
+    }
+  } else if (!isDeepStrictEqual(before, after)) yield { path, value: after };
+}
+
+/** Rewrites only the values that differ, so that a person's comments, order and layout stay. */
+export function editJsonText(text: string, before: unknown, after: unknown): string {
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const formattingOptions = {
+    insertSpaces: !indent.startsWith('\t'),
+    tabSize: indent.startsWith('\t') ? 4 : indent.length,
+    eol: text.includes('\r\n') ? '\r\n' : '\n',
+  };
+  let edited = text;
+  for (const { path, value } of changesBetween(before, after)) {
+    edited = applyEdits(edited, modify(edited, path, value, { formattingOptions }));
+  }
+  return edited;
+}

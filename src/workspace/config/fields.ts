@@ -1,0 +1,15 @@
+import * as z from 'zod/mini';
+
+/** An optional key, with the text that editors show for it. */
+export function described<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
+  const optional = z.optional(schema);
+  z.globalRegistry.add(optional, { description });
+  return optional;
+}
+
+export const count = z.int().check(z.gte(0));
+export const positive = z.number().check(z.gt(0));
+export const positiveCount = z.int().check(z.gt(0));
+export const share = z.number().check(z.gte(0), z.lte(1));
+export const texts = z.array(z.string());
+export const textMap = z.record(z.string(), z.string());

@@ -1,0 +1,27 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+export const CONFIG_FILE = 'toolfold.json';
+
+/** Relative to the workspace, with `/` on every system, as they are written in toolfold.json. */
+export const DATA_DIR = '.toolfold';
+export const CATALOG_DIR = `${DATA_DIR}/catalog`;
+export const CACHE_DIR = `${DATA_DIR}/cache`;
+export const STATE_DIR = `${DATA_DIR}/state`;
+export const SECRETS_DIR = `${STATE_DIR}/secrets`;
+export const SCHEMA_FILE = `${DATA_DIR}/schema.json`;
+
+export const snapshotFileName = (source: string, hash: string): string => `${source}.${hash}.json`;
+
+export const isWorkspace = (dir: string): boolean => fs.existsSync(path.join(dir, CONFIG_FILE));
+
+/** The nearest folder, from `start` upwards, that holds a workspace. */
+export function findWorkspace(start: string): string | undefined {
+  if (isWorkspace(start)) return start;
+  const parent = path.dirname(start);
+  return parent === start ? undefined : findWorkspace(parent);
+}
+
+/** How a path is stored: relative to the workspace, with `/`. */
+export const storedPath = (dir: string, file: string): string =>
+  path.relative(dir, file).split(path.sep).join('/') || '.';

@@ -1,0 +1,30 @@
+import type { ToolfoldError } from '../core/errors.ts';
+import type { Cache } from '../core/stores.ts';
+import type { Config } from './config/config.ts';
+import type { SavedSnapshot } from './snapshot-file.ts';
+
+/** A workspace at one moment. Only a draft, inside `update`, may be changed. */
+export interface WorkspaceState {
+  config: Config;
+  /** By source name. A source whose snapshot cannot be read has the reason in its place. */
+  snapshots: Map<string, SavedSnapshot | ToolfoldError>;
+}
+
+/** Where sources, settings and snapshots are kept: on disk, or in memory. */
+export interface Workspace {
+  /** Where relative paths start. */
+  readonly dir: string;
+  /** Where the audit log and other state go. Absent when nothing is kept on disk. */
+  readonly stateDir?: string;
+  readonly cache: Cache;
+  read(): Promise<WorkspaceState>;
+  /** Lets `edit` change a draft of the newest state, then saves all of it, or nothing if `edit` throws. */
+  update(edit: (draft: WorkspaceState) => void): Promise<WorkspaceState>;
+  /** Calls `listener` when another process may have changed the workspace. Returns the way to stop. */
+  watch(listener: () => void): () => void;
+}
+
+export const draftOf = ({ config, snapshots }: WorkspaceState): WorkspaceState => ({
+  config: structuredClone(config),
+  snapshots: new Map(snapshots),
+});
