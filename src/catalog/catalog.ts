@@ -1,0 +1,140 @@
+import { ToolfoldError } from '../core/errors.ts';
+import { hashOf } from '../core/hash.ts';
+import type { Snapshot } from '../core/snapshot.ts';
+import { didYouMean } from '../core/suggest.ts';
+import { compareText, printable } from '../core/text.ts';
+import type { SchemaLookup, ToolDefinition } from '../core/tool.ts';
+import type { Config } from '../workspace/config/config.ts';
+import { type Settings, settingsOf } from '../workspace/config/settings.ts';
+import type { SourceConfig } from '../workspace/config/source.ts';
+import { SavedSnapshot } from '../workspace/snapshot-file.ts';
+import type { WorkspaceState } from '../workspace/workspace.ts';
+import { Lookup } from './lookup.ts';
+import type { ProxyStyle } from './names.ts';
+import { applyScope, inheritRisk, type Scope } from './scope.ts';
+import { toolsOf } from './source-tools.ts';
+import { configuredParameters, type FixedArgument, fixedArguments, withoutProperty } from './supplied.ts';
+import type { Tool } from './tool.ts';
+
+export interface CatalogSource {
+  name: string;
+  config: SourceConfig;
+  snapshot: Snapshot;
+  /** Hidden ones too, in the snapshot's order. */
+  tools: readonly Tool[];
+  /** Why its snapshot could not be read. It then has no tools. */
+  problem?: ToolfoldError;
+}
+
+/** The tools of a workspace at one moment, after naming and exposure. It never changes, and touches no file. */
+export class Catalog {
+  readonly config: Config;
+  readonly settings: Settings;
+  /** Those in scope, disabled ones too, by name. */
+  readonly sources: readonly CatalogSource[];
+  /** Hidden ones too. */
+  readonly all: readonly Tool[];
+  /** What a model can reach: by source, then in each source's own order. */
+  readonly tools: readonly Tool[];
+  /** Finds visible tools. */
+  readonly lookup: Lookup;
+  #id: string | undefined;
+  readonly #definitions = new WeakMap<Tool, ToolDefinition>();
+
+  constructor(
+    readonly state: WorkspaceState,
+    readonly scope: Scope = {},
+  ) {
+    this.config = state.config;
+    this.settings = settingsOf(state.config);
+    const everySource = sourcesOf(state);
+    for (const name of scope.sources ?? []) sourceNamed(everySource, name);
+    const everyTool = ([] as Tool[]).concat(...everySource.map(({ tools }) => tools));
+    inheritRisk(everyTool, this.lookupAmong(everyTool));
+
+    this.sources = everySource.filter(({ name }) => scope.sources?.includes(name) ?? true);
+    this.all = scope.sources ? this.sources.flatMap(({ tools }) => tools) : everyTool;
+    applyScope(this.all, scope);
+    this.tools = this.all.filter(({ exposure }) => exposure !== 'hidden');
+    this.lookup = this.lookupAmong(this.tools);
+  }
+
+  /** Equal for two catalogs that hold the same tools under the same settings. */
+  get id(): string {
+    this.#id ??= hashOf(JSON.stringify([this.config, this.scope, this.sources.map(({ snapshot }) => snapshot.id)]));
+    return this.#id;
+  }
+
+  get proxyStyle(): ProxyStyle {
+    if (this.settings.proxyStyle !== 'auto') return this.settings.proxyStyle;
+    return this.sources.every(({ config }) => config.enabled === false || config.kind === 'openapi') ? 'api' : 'tool';
+  }
+
+  source(name: string): CatalogSource {
+    return sourceNamed(this.sources, name);
+  }
+
+  /** For a person's commands: `lookupAmong(catalog.all)` finds hidden tools too. */
+  lookupAmong(tools: readonly Tool[]): Lookup {
+    return new Lookup(tools, (source) => this.config.sources?.[source]?.kind ?? 'declared');
+  }
+
+  /** A tool as a model sees it: with the workspace's description, and without the arguments that it supplies. */
+  definition(tool: Tool): ToolDefinition {
+    let definition = this.#definitions.get(tool);
+    if (!definition) {
+      const { config, snapshot } = this.source(tool.source);
+      const saved = snapshot.definition(tool.index);
+      const supplied = [
+        ...this.fixedArguments(tool).map(({ path }) => path),
+        ...configuredParameters(saved, config, this.config).map((name) => [name]),
+      ];
+      definition = {
+        ...saved,
+        description: printable(tool.override.description ?? saved.description),
+        inputSchema: supplied.reduce(
+          (schema, path) => withoutProperty(schema, path, snapshot.schema),
+          saved.inputSchema,
+        ),
+      };
+      this.#definitions.set(tool, definition);
+    }
+    return definition;
+  }
+
+  /** Finds the shared schemas that a tool's own schemas refer to. */
+  schemas(tool: Tool): SchemaLookup {
+    return this.source(tool.source).snapshot.schema;
+  }
+
+  fixedArguments(tool: Tool): FixedArgument[] {
+    if (!tool.override.fixed) return [];
+    const { snapshot } = this.source(tool.source);
+    return fixedArguments(tool.override.fixed, snapshot.definition(tool.index).inputSchema, snapshot.schema);
+  }
+}
+
+function sourcesOf({ config, snapshots }: WorkspaceState): CatalogSource[] {
+  return Object.entries(config.sources ?? {})
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([name, source]) => {
+      const saved = snapshots.get(name);
+      const snapshot = saved instanceof SavedSnapshot ? saved : SavedSnapshot.of({ info: {}, tools: [] });
+      const problem = saved instanceof ToolfoldError ? saved : undefined;
+      return { name, config: source, snapshot, tools: toolsOf(name, source, snapshot), problem };
+    });
+}
+
+function sourceNamed(sources: readonly CatalogSource[], name: string): CatalogSource {
+  const source = sources.find((each) => each.name === name);
+  if (source) return source;
+  throw unknownSource(
+    name,
+    sources.map((each) => each.name),
+  );
+}
+
+export function unknownSource(name: string, names: string[]): ToolfoldError {
+  const hint = didYouMean(name, names) ?? 'See them with `toolfold sources`.';
+  return new ToolfoldError('unknown_source', `No source is named ${JSON.stringify(name)}.`, { hint });
+}

@@ -1,0 +1,56 @@
+import { hashOf } from '../core/hash.ts';
+import type { ToolSummary } from '../core/tool.ts';
+
+const LONGEST = 64;
+const HASH_LENGTH = 6;
+
+/** The names of the proxy tools, which no tool may take. */
+export const PROXY_NAMES = {
+  api: { search: 'search_apis', detail: 'get_api_detail', call: 'call_api' },
+  tool: { search: 'search_tools', detail: 'get_tool_detail', call: 'call_tool' },
+} as const;
+
+export type ProxyStyle = keyof typeof PROXY_NAMES;
+
+type Named = Pick<ToolSummary, 'remoteName' | 'endpoint' | 'version'>;
+
+const clean = (text: string) => text.replace(/^[^\w-]+|[^\w-]+$/g, '').replace(/[^\w-]+/g, '_');
+const isReadable = (text: string) => /[A-Za-z0-9]/.test(text);
+
+function join(prefix: string, rest: string): string {
+  const isDoubled = /[_-]/.test(rest[prefix.length] ?? '') && rest.toLowerCase().startsWith(prefix.toLowerCase());
+  const name = prefix === '' ? rest : `${prefix}_${isDoubled ? rest.slice(prefix.length + 1) : rest}`;
+  return /^[A-Za-z_]/.test(name) ? name : `_${name}`;
+}
+
+/** What makes a tool itself. The versions of one tool share it. */
+export const identityOf = ({ remoteName, endpoint = '' }: Named): string => `${remoteName}\n${endpoint}`;
+
+function hashedName(prefix: string, tool: Named): string {
+  const readable = [tool.remoteName, tool.endpoint?.toLowerCase() ?? ''].map(clean).find(isReadable) ?? 'tool';
+  return `${join(prefix, readable).slice(0, LONGEST - HASH_LENGTH - 1)}_${hashOf(identityOf(tool), HASH_LENGTH)}`;
+}
+
+/** Names one source's tools, in their order, so that every provider accepts them and no two differ only in case. */
+export function nameTools(rawPrefix: string, tools: readonly Named[]): string[] {
+  const prefix = clean(rawPrefix);
+  const names = tools.map((tool) => {
+    const rest = clean(tool.remoteName);
+    const name = join(prefix, rest);
+    return name.length <= LONGEST && isReadable(rest) ? name : hashedName(prefix, tool);
+  });
+
+  const holders = new Map<string, Named>();
+  const contested = new Set<string>();
+  tools.forEach((tool, index) => {
+    const key = names[index]?.toLowerCase() ?? '';
+    const holder = holders.get(key);
+    if (!holder) holders.set(key, tool);
+    else if (identityOf(holder) !== identityOf(tool)) contested.add(key);
+  });
+  if (contested.size === 0) return names;
+  return tools.map((tool, index) => {
+    const name = names[index] ?? '';
+    return contested.has(name.toLowerCase()) ? hashedName(prefix, tool) : name;
+  });
+}

@@ -1,0 +1,44 @@
+import { riskiest } from '../core/tool.ts';
+import type { Lookup } from './lookup.ts';
+import { toolMatcher } from './rules.ts';
+import type { Tool } from './tool.ts';
+
+/** A part of the catalog, shown as if it were the whole. */
+export interface Scope {
+  /** Absent for all of them. */
+  sources?: readonly string[];
+  /** Globs. When given, only tools that match one are visible. */
+  tools?: readonly string[];
+  /** Hides every tool whose risk is not `read`. */
+  readOnly?: boolean;
+}
+
+const withVersions = (tool: Tool) => [tool, ...(tool.versions ?? [])];
+
+function hide(tool: Tool, rule: string): void {
+  for (const version of withVersions(tool)) Object.assign(version, { exposure: 'hidden', rule });
+}
+
+export function applyScope(tools: readonly Tool[], { tools: globs, readOnly }: Scope): void {
+  if (!globs && !readOnly) return;
+  const matchers = globs?.map(toolMatcher);
+  for (const tool of tools) {
+    if (tool.exposure === 'hidden') continue;
+    if (matchers && !matchers.some((matches) => matches(tool))) hide(tool, 'out of scope');
+    else if (readOnly && withVersions(tool).some(({ risk }) => risk !== 'read')) hide(tool, 'read-only');
+  }
+}
+
+/** Makes each tool that calls others as risky as the riskiest of them. One that cannot be found counts as a write. */
+export function inheritRisk(tools: readonly Tool[], lookup: Lookup): void {
+  const settled = new Set<Tool>();
+  const settle = (tool: Tool): Tool => {
+    if (!tool.uses || settled.has(tool)) return tool;
+    settled.add(tool);
+    const used = tool.uses.map((spelling) => lookup.find(spelling));
+    const risks = used.flatMap((other) => (other ? withVersions(other).map((each) => settle(each).risk) : 'write'));
+    tool.risk = riskiest([tool.risk, ...risks]);
+    return tool;
+  };
+  for (const tool of tools) if (tool.uses || tool.versions) withVersions(tool).forEach(settle);
+}

@@ -1,0 +1,57 @@
+import coerceVersion from 'semver/functions/coerce.js';
+import compareVersions from 'semver/functions/compare.js';
+import type { Snapshot } from '../core/snapshot.ts';
+import { summarize } from '../core/text.ts';
+import type { SourceConfig } from '../workspace/config/source.ts';
+import { nameTools } from './names.ts';
+import { sourceRules } from './rules.ts';
+import type { Tool } from './tool.ts';
+
+/** One source's tools, named and judged, in the snapshot's order. */
+export function toolsOf(source: string, config: SourceConfig, snapshot: Snapshot): Tool[] {
+  const names = nameTools(config.prefix ?? source, snapshot.tools);
+  const judge = sourceRules(config);
+  const tools = snapshot.tools.map((summary, index): Tool => {
+    const { remoteName, endpoint, deprecated } = summary;
+    const name = names[index] ?? '';
+    const { exposure, rule, override } = judge({ name, remoteName, endpoint, deprecated });
+    // Spelled out: a spread is several times slower, and this runs for every tool in every command.
+    return {
+      name,
+      source,
+      index,
+      remoteName,
+      endpoint,
+      deprecated,
+      summary: override.description === undefined ? summary.summary : summarize(override.description),
+      group: override.group ?? summary.group ?? source,
+      risk: override.risk ?? summary.risk,
+      idempotent: summary.idempotent,
+      version: summary.version,
+      canary: summary.canary,
+      uses: summary.uses,
+      exposure,
+      rule,
+      confirm: override.confirm ?? false,
+      override,
+    };
+  });
+  return tools.some((tool) => tool.version !== undefined) ? withVersionsFolded(tools) : tools;
+}
+
+const parsedVersion = ({ version }: Tool) => coerceVersion(version, { includePrerelease: true }) ?? '0.0.0';
+
+/** One tool a name: the pinned version, else the highest that is not on trial. */
+function withVersionsFolded(tools: Tool[]): Tool[] {
+  const byName = new Map<string, Tool[]>();
+  for (const tool of tools) byName.set(tool.name, [...(byName.get(tool.name) ?? []), tool]);
+  return [...byName.values()].flatMap((versions) => {
+    if (versions.length === 1) return versions;
+    versions.sort((a, b) => compareVersions(parsedVersion(b), parsedVersion(a)));
+    const chosen =
+      versions.find((tool) => tool.version === tool.override.version) ??
+      versions.find((tool) => tool.canary === undefined && !tool.deprecated) ??
+      versions[0];
+    return chosen ? { ...chosen, versions } : [];
+  });
+}
