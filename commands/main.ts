@@ -1,0 +1,31 @@
+import type { Io } from './support/io.ts';
+import { overview } from './support/overview.ts';
+
+/** The part of `process` that the command uses. */
+type Host = Omit<Io, 'cwd' | 'signal'> & Pick<NodeJS.Process, 'cwd' | 'once'>;
+
+/** Runs the command, and gives its exit code. It never forces an exit, which would cut piped output. */
+export async function main(argv: string[], host: Host): Promise<number> {
+  // A reader that stops early, such as `head`, is no error.
+  host.stdout.on('error', () => undefined);
+  if (argv.length === 1 && (argv[0] === '--help' || argv[0] === '-h')) {
+    host.stdout.write(overview());
+    return 0;
+  }
+
+  const interruption = new AbortController();
+  // Once only: a second Ctrl-C ends the process the usual way.
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) host.once(name, () => interruption.abort());
+  const io: Io = {
+    // Node opens standard input when it is first asked for, which takes time.
+    get stdin() {
+      return host.stdin;
+    },
+    stdout: host.stdout,
+    stderr: host.stderr,
+    env: host.env,
+    cwd: host.cwd(),
+    signal: interruption.signal,
+  };
+  return (await import('./support/run.ts')).run(argv, io);
+}

@@ -1,0 +1,16 @@
+import type { Readable, Writable } from 'node:stream';
+import type { Environment } from '../../src/core/secrets.ts';
+
+export type InputStream = Readable & { isTTY?: boolean };
+export type OutputStream = Writable & { isTTY?: boolean; columns?: number; rows?: number };
+
+/** All that a command may touch of its process, so that the REPL, the TUI and tests can hand it their own. */
+export interface Io {
+  readonly stdin: InputStream;
+  stdout: OutputStream;
+  stderr: OutputStream;
+  env: Environment;
+  cwd: string;
+  /** Aborts on Ctrl-C. */
+  signal: AbortSignal;
+}

@@ -1,0 +1,105 @@
+import type { ErrorReport } from '../../src/core/errors.ts';
+import { stringifyJson } from '../../src/core/json.ts';
+import { clip, oneLine, printable } from '../../src/core/text.ts';
+import type { Io, OutputStream } from './io.ts';
+
+type Paint = (text: string) => string;
+export type Style = Record<'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' | 'inverse', Paint>;
+
+const plain: Paint = (text) => text;
+const PLAIN: Style = { bold: plain, dim: plain, red: plain, green: plain, yellow: plain, cyan: plain, inverse: plain };
+
+/** JSON leaves these unescaped, and a terminal obeys them. */
+const UNESCAPED_CONTROLS = /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const CLEAR_LINE = '\r\x1b[2K';
+
+/** Data goes to stdout; progress, warnings and errors go to stderr. */
+export class Output {
+  isJson = false;
+  #spinner: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly io: Io,
+    private readonly mask: (text: string) => string,
+  ) {}
+
+  /** The terminal's width. Piped output has none, and is never cut. */
+  get columns(): number | undefined {
+    return this.io.stdout.isTTY ? this.io.stdout.columns || 80 : undefined;
+  }
+
+  /** Prints `value` for `--json`, and else what `render` makes for a person. */
+  async result(value: unknown, render: (style: Style) => string | Promise<string>): Promise<void> {
+    if (this.isJson) return this.json(value);
+    const text = await render(await this.style());
+    if (text !== '') this.print(text);
+  }
+
+  /** Prints text as it is, and a newline. Text from a source or a tool must have been made `printable`. */
+  print(text: string): void {
+    this.#write(this.io.stdout, text);
+  }
+
+  json(value: unknown, indent = this.io.stdout.isTTY ? 2 : 0): void {
+    const escaped = (control: string) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    this.print(stringifyJson(value, indent).replace(UNESCAPED_CONTROLS, escaped));
+  }
+
+  /** Colours, where stdout is a terminal that wants them. */
+  async style(): Promise<Style> {
+    if (!this.#hasColor(this.io.stdout)) return PLAIN;
+    return new (await import('chalk')).Chalk({ level: 1 });
+  }
+
+  note(text: string): void {
+    this.#write(this.io.stderr, printable(this.mask(text)));
+  }
+
+  warn(text: string): void {
+    this.#labelled('warning', 33, text);
+  }
+
+  error({ message, hint }: ErrorReport): void {
+    this.#labelled('error', 31, message);
+    if (hint) this.#labelled('hint', 36, hint);
+  }
+
+  masked(error: ErrorReport): ErrorReport {
+    return { ...error, message: this.mask(error.message), hint: this.mask(error.hint) };
+  }
+
+  /** Shows what long work is doing, on a terminal only, until the next output or `undefined`. */
+  status(text: string | undefined): void {
+    const { stderr } = this.io;
+    if (this.#spinner) stderr.write(CLEAR_LINE);
+    clearInterval(this.#spinner);
+    this.#spinner = undefined;
+    if (text === undefined || !stderr.isTTY) return;
+    // Half the width, so that a line of wide characters cannot wrap.
+    const line = clip(
+      oneLine(this.mask(text)),
+      Math.max(20, (stderr.columns ?? 80) / (/[^ -~…]/.test(text) ? 2 : 1) - 3),
+    );
+    let frame = 0;
+    const draw = () => stderr.write(`${CLEAR_LINE}${SPINNER[frame++ % SPINNER.length]} ${line}`);
+    draw();
+    this.#spinner = setInterval(draw, 80).unref();
+  }
+
+  #labelled(label: string, color: number, text: string): void {
+    const painted = this.#hasColor(this.io.stderr) ? `\x1b[${color}m${label}:\x1b[39m` : `${label}:`;
+    this.#write(this.io.stderr, `${painted} ${printable(this.mask(text))}`);
+  }
+
+  #hasColor(stream: OutputStream): boolean {
+    const { NO_COLOR, FORCE_COLOR, TERM } = this.io.env;
+    if (NO_COLOR) return false;
+    return FORCE_COLOR === undefined ? stream.isTTY === true && TERM !== 'dumb' : FORCE_COLOR !== '0';
+  }
+
+  #write(stream: OutputStream, text: string): void {
+    this.status(undefined);
+    stream.write(`${text}\n`);
+  }
+}

@@ -1,0 +1,72 @@
+import { Command, CommanderError } from 'commander';
+import { asToolfoldError, EXIT_CODES, ToolfoldError } from '../../src/core/errors.ts';
+import { didYouMean } from '../../src/core/suggest.ts';
+import { VERSION } from '../../src/core/version.ts';
+import type { Gateway } from '../../src/gateway/gateway.ts';
+import { COMMANDS } from './commands.ts';
+import type { Io } from './io.ts';
+import { overview } from './overview.ts';
+import { Session } from './session.ts';
+
+/** Runs one command line and gives its exit code. The REPL and the TUI pass their own gateway, which stays open. */
+export async function run(argv: readonly string[], io: Io, gateway?: Gateway): Promise<number> {
+  const session = new Session(io, gateway);
+  // Read ahead of the parser, so that the parser's own complaints are JSON too.
+  session.out.isJson = argv.slice(0, argv.includes('--') ? argv.indexOf('--') : undefined).includes('--json');
+  try {
+    await dispatch(argv, session);
+    return session.exitCode;
+  } catch (thrown) {
+    const error = io.signal.aborted ? new ToolfoldError('cancelled', 'Interrupted.') : asToolfoldError(thrown);
+    session.report(error);
+    return EXIT_CODES[error.code];
+  } finally {
+    await session.close();
+  }
+}
+
+async function dispatch(argv: readonly string[], session: Session): Promise<void> {
+  const at = argv.findIndex((word, index) => !word.startsWith('-') && argv[index - 1] !== '--workspace');
+  const [name, args] = [argv[at], argv.filter((_, index) => index !== at)];
+  if (name === 'help' && args.length > 0) return dispatch([...args, '--help'], session);
+  if (name === undefined && (args.includes('--version') || args.includes('-V')))
+    return session.out.result({ version: VERSION }, () => VERSION);
+  if (name === undefined || name === 'help') return session.out.print(overview().trimEnd());
+
+  try {
+    await (await buildCommand(name, session)).parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return;
+    const message = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()).replace('\n', ' ');
+    throw new ToolfoldError('usage', message, { hint: `See \`toolfold ${name} --help\`.` });
+  }
+}
+
+/** A command's parser, ready to run. Completion reads its options. */
+export async function buildCommand(name: string, session: Session): Promise<Command> {
+  const entry = COMMANDS.get(name);
+  if (!entry) {
+    const hint = didYouMean(name, COMMANDS.keys()) ?? 'See `toolfold --help`.';
+    throw new ToolfoldError('usage', `There is no command ${JSON.stringify(name)}.`, { hint });
+  }
+  const { define, examples } = await entry.load();
+  const { stdout } = session.io;
+  const command = new Command(`toolfold ${name}`)
+    .description(entry.summary)
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => stdout.write(text),
+      writeErr: (text) => session.io.stderr.write(text),
+      outputError: () => undefined,
+      getOutHelpWidth: () => stdout.columns ?? 100,
+    })
+    .addHelpText('beforeAll', `Examples:\n${examples.map((line) => `  toolfold ${line}\n`).join('')}`);
+  define(command, session);
+  return command
+    .option('--workspace <dir>', 'the folder that holds toolfold.json')
+    .option('--json', 'print one JSON value')
+    .hook('preAction', () => {
+      session.workspaceOption = command.opts<{ workspace?: string }>().workspace;
+    });
+}

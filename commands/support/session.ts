@@ -1,0 +1,79 @@
+import path from 'node:path';
+import { type ErrorReport, EXIT_CODES, ToolfoldError } from '../../src/core/errors.ts';
+import { Gateway, type GatewayOptions } from '../../src/gateway/gateway.ts';
+import type { Lens } from '../../src/gateway/lens.ts';
+import { DiskWorkspace } from '../../src/workspace/disk.ts';
+import { CONFIG_FILE, findWorkspace, isWorkspace } from '../../src/workspace/layout.ts';
+import type { Io } from './io.ts';
+import { type ScopeOptions, scopeOf } from './options.ts';
+import { Output } from './output.ts';
+
+interface OpenOptions extends Pick<GatewayOptions, 'resident' | 'state'> {
+  /** Goes on where there is no workspace yet. The first change creates it. */
+  create?: boolean;
+}
+
+/** One run of one command: its streams, its gateway and its exit code. */
+export class Session {
+  readonly out: Output;
+  exitCode = 0;
+  workspaceOption: string | undefined;
+  #own: Gateway | undefined;
+
+  constructor(
+    readonly io: Io,
+    /** The REPL's or the TUI's gateway, which outlives the command. */
+    readonly shared?: Gateway,
+  ) {
+    this.out = new Output(io, (text) => (this.#own ?? shared)?.runtime.secrets.mask(text) ?? text);
+  }
+
+  async gateway({ create, ...options }: OpenOptions = {}): Promise<Gateway> {
+    if (this.shared && this.workspaceOption === undefined) return this.shared;
+    this.#own ??= await Gateway.open(new DiskWorkspace(this.#workspaceDir(create)), {
+      ...options,
+      env: this.io.env,
+      onWarning: (message) => this.out.warn(message),
+    });
+    return this.#own;
+  }
+
+  /** The catalog that a command's `--source` options ask for. */
+  async lens(options: ScopeOptions = {}): Promise<Lens> {
+    const lens = (await this.gateway()).lens(scopeOf(options));
+    for (const { config, problem } of lens.catalog.sources) {
+      if (problem && config.enabled !== false) this.out.warn(`${problem.message} ${problem.details.hint ?? ''}`);
+    }
+    return lens;
+  }
+
+  /** A path as the person typed it, made absolute. */
+  resolve(file: string): string {
+    return path.resolve(this.io.cwd, file);
+  }
+
+  /** Sets the exit code for a failure that the command has printed itself. */
+  fail({ code }: Pick<ErrorReport, 'code'>): void {
+    this.exitCode = EXIT_CODES[code];
+  }
+
+  report(error: ToolfoldError): void {
+    if (this.out.isJson) this.out.json({ ok: false, error: this.out.masked(error.toJSON()) });
+    else this.out.error(error.toJSON());
+    if (this.io.env.TOOLFOLD_DEBUG) this.out.note((error.cause instanceof Error ? error.cause : error).stack ?? '');
+  }
+
+  async close(): Promise<void> {
+    this.out.status(undefined);
+    await this.#own?.close();
+  }
+
+  #workspaceDir(create = false): string {
+    const named = this.workspaceOption ?? this.io.env.TOOLFOLD_WORKSPACE;
+    const dir = named ? this.resolve(named) : (findWorkspace(this.io.cwd) ?? this.io.cwd);
+    if (create || isWorkspace(dir)) return dir;
+    throw new ToolfoldError('no_workspace', `There is no ${CONFIG_FILE} in ${dir}${named ? '' : ' or above it'}.`, {
+      hint: 'Create one with `toolfold add-api`, `add-mcp`, `add-tools` or `import`, or name one with --workspace.',
+    });
+  }
+}

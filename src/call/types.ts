@@ -1,0 +1,55 @@
+import type { Tool } from '../catalog/tool.ts';
+import type { ErrorReport } from '../core/errors.ts';
+import type { JsonObject } from '../core/json.ts';
+import type { InputRequest, InputResponse, Progress, RequestPreview, ToolOutput } from '../core/output.ts';
+
+/** Who is calling. What the pipeline keeps for one caller is never given to another. */
+export interface Caller {
+  tenant?: string;
+  run?: string;
+  /** Handed to local tools' handlers. */
+  context?: JsonObject;
+}
+
+/** How a face makes a call. None of it can come from a model's arguments. */
+export interface CallOptions {
+  caller?: Caller;
+  requestId?: string;
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  /** Stops after validation, and gives the request that would be sent. */
+  dryRun?: boolean;
+  /** Default true. */
+  repair?: boolean;
+  /** Refuses every tool whose risk is not `read`. */
+  readOnly?: boolean;
+  /** Asks a person. Without it, a call that needs confirmation is refused. */
+  confirm?(tool: Tool, args: JsonObject): Promise<boolean>;
+  onProgress?(progress: Progress): void;
+  onInput?(request: InputRequest): Promise<InputResponse>;
+}
+
+/** One change that made an argument fit its schema. */
+export interface Repair {
+  path: string;
+  from: unknown;
+  to: unknown;
+  reason: string;
+}
+
+/** How every call ends, whatever its source. Secrets are masked. A failure is a result too, never an exception. */
+export interface CallResult {
+  ok: boolean;
+  /** The tool's name in the catalog, or what was asked for when no tool has that name. */
+  tool: string;
+  requestId: string;
+  elapsedMs: number;
+  repairs: Repair[];
+  /** What the tool gave, with a failure too. */
+  output?: ToolOutput;
+  /** What a dry run would send. */
+  request?: RequestPreview;
+  /** Set when `output` stands in for a call that failed. */
+  fallback?: { kind: 'cached' | 'default'; reason: ErrorReport };
+  error?: ErrorReport;
+}

@@ -1,0 +1,100 @@
+import type { Caller } from '../call/types.ts';
+import type { Catalog, CatalogSource } from '../catalog/catalog.ts';
+import type { Connection } from '../sources/source.ts';
+import { type Runtime, sourceContext } from './runtime.ts';
+
+interface Entry {
+  connection: Promise<Connection>;
+  /** Set when the connection belongs to one run. */
+  run?: string;
+  /** The settings that it was opened with. */
+  fingerprint: string;
+  users: number;
+  isRetired: boolean;
+}
+
+/** Overrides and policy are the pipeline's business: changing them must not restart a stateful server. */
+function fingerprintOf({ config, snapshot }: CatalogSource, catalog: Catalog): string {
+  const { description, prefix, enabled, allow, deny, policy, defaults, tools, snapshot: _, ...reach } = config;
+  const saved = config.kind === 'mcp' ? undefined : snapshot.id;
+  return JSON.stringify([reach, saved, catalog.config.auth, catalog.config.headers]);
+}
+
+/** Opens a source's connection on first use, keeps it warm, and closes it once it is outdated and idle. */
+export class Connections {
+  readonly #entries = new Map<string, Entry>();
+  readonly #fingerprints = new WeakMap<CatalogSource, string>();
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly onToolsChanged: (source: string) => void,
+  ) {}
+
+  async use<T>(
+    catalog: Catalog,
+    name: string,
+    caller: Caller,
+    work: (connection: Connection) => Promise<T>,
+  ): Promise<T> {
+    const source = catalog.source(name);
+    const run = source.config.perRun ? caller.run : undefined;
+    const fingerprint = this.#fingerprint(source, catalog);
+    const key = JSON.stringify([name, caller.tenant, run, fingerprint]);
+    let entry = this.#entries.get(key);
+    if (!entry) {
+      entry = { connection: this.#open(source, catalog), run, fingerprint, users: 0, isRetired: false };
+      this.#entries.set(key, entry);
+    }
+    entry.users++;
+    try {
+      return await work(await entry.connection);
+    } finally {
+      if (--entry.users === 0 && entry.isRetired) await closeQuietly(entry);
+    }
+  }
+
+  /** Retires the shared connections that `catalog` has no use for. Their calls in flight finish first. */
+  keepOnly(catalog: Catalog): Promise<void> {
+    const enabled = catalog.sources.filter(({ config }) => config.enabled !== false);
+    const current = new Set(enabled.map((source) => this.#fingerprint(source, catalog)));
+    return this.#retire(({ run, fingerprint }) => run === undefined && !current.has(fingerprint));
+  }
+
+  closeRun(run: string): Promise<void> {
+    return this.#retire((entry) => entry.run === run);
+  }
+
+  async close(): Promise<void> {
+    const entries = [...this.#entries.values()];
+    this.#entries.clear();
+    await Promise.all(entries.map(closeQuietly));
+  }
+
+  get isEmpty(): boolean {
+    return this.#entries.size === 0;
+  }
+
+  async #retire(isOutdated: (entry: Entry) => boolean): Promise<void> {
+    const outdated = [...this.#entries].filter(([, entry]) => isOutdated(entry));
+    for (const [key, entry] of outdated) {
+      this.#entries.delete(key);
+      entry.isRetired = true;
+    }
+    await Promise.all(outdated.map(([, entry]) => entry.users === 0 && closeQuietly(entry)));
+  }
+
+  #fingerprint(source: CatalogSource, catalog: Catalog): string {
+    const fingerprint = this.#fingerprints.get(source) ?? fingerprintOf(source, catalog);
+    this.#fingerprints.set(source, fingerprint);
+    return fingerprint;
+  }
+
+  async #open({ name, config, snapshot }: CatalogSource, catalog: Catalog): Promise<Connection> {
+    const driver = await this.runtime.driverFor(name, config);
+    const context = sourceContext(this.runtime, name, config, catalog.config);
+    return driver.connect({ ...context, onToolsChanged: () => this.onToolsChanged(name) }, snapshot);
+  }
+}
+
+/** A connection that failed to open has been reported to its callers already. */
+const closeQuietly = ({ connection }: Entry) => connection.then((open) => open.close()).catch(() => undefined);

@@ -1,0 +1,114 @@
+import { Catalog } from '../catalog/catalog.ts';
+import type { Scope } from '../catalog/scope.ts';
+import { messageOf } from '../core/errors.ts';
+import { type Environment, Secrets } from '../core/secrets.ts';
+import type { StateStore } from '../core/stores.ts';
+import { MemoryStore } from '../workspace/state-store.ts';
+import type { Workspace, WorkspaceState } from '../workspace/workspace.ts';
+import { Connections } from './connections.ts';
+import { Lens } from './lens.ts';
+import type { Runtime } from './runtime.ts';
+
+export interface GatewayOptions {
+  env: Environment;
+  /** Set by a process that stays up. It follows changes to the workspace, and keeps limits and breakers in memory. */
+  resident?: boolean;
+  state?: StateStore;
+  onWarning?(message: string): void;
+}
+
+/** The one object behind every face. It holds the workspace's current state, and gives lenses on it. */
+export class Gateway {
+  readonly connections: Connections;
+  #state: WorkspaceState;
+  #lenses = new Map<string, Lens>();
+  readonly #listeners = new Set<() => void>();
+  /** Reads and updates take turns, so that an older state never replaces a newer one. */
+  #queue: Promise<unknown> = Promise.resolve();
+  #stopWatching: (() => void) | undefined;
+
+  static async open(workspace: Workspace, options: GatewayOptions): Promise<Gateway> {
+    const runtime: Runtime = {
+      workspace,
+      secrets: new Secrets(options.env, workspace.dir),
+      state: options.state ?? new MemoryStore(),
+      driverFor: async (_, { kind }) => (await import('../sources/drivers.ts')).driverFor(kind),
+      onWarning: options.onWarning ?? (() => undefined),
+    };
+    return new Gateway(runtime, await workspace.read(), options.resident ?? false);
+  }
+
+  private constructor(
+    readonly runtime: Runtime,
+    state: WorkspaceState,
+    resident: boolean,
+  ) {
+    this.#state = state;
+    this.connections = new Connections(runtime, (source) => resident && this.#inBackground(this.#refresh(source)));
+    if (resident) this.#stopWatching = runtime.workspace.watch(() => this.#inBackground(this.reload()));
+  }
+
+  get state(): WorkspaceState {
+    return this.#state;
+  }
+
+  /** The same lens until the workspace changes. */
+  lens(scope: Scope = {}): Lens {
+    const key = JSON.stringify(scope);
+    const lens = this.#lenses.get(key) ?? this.lensOn(this.#state, scope);
+    this.#lenses.set(key, lens);
+    return lens;
+  }
+
+  /** A lens on a state that need not be saved: a draft, or what a refresh would give. */
+  lensOn(state: WorkspaceState, scope: Scope = {}): Lens {
+    return new Lens(new Catalog(state, scope), this.runtime, this.connections);
+  }
+
+  /** Saves a change whole, or not at all if `edit` throws. */
+  update(edit: (draft: WorkspaceState) => void): Promise<void> {
+    return this.#swap(() => this.runtime.workspace.update(edit));
+  }
+
+  /** Reads the workspace again. If it is broken, this throws and the last good state stays. */
+  reload(): Promise<void> {
+    return this.#swap(() => this.runtime.workspace.read());
+  }
+
+  /** Returns the way to stop listening. */
+  onChange(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  async close(): Promise<void> {
+    this.#stopWatching?.();
+    await this.#queue;
+    await this.connections.close();
+    await this.runtime.state.close();
+  }
+
+  #swap(next: () => Promise<WorkspaceState>): Promise<void> {
+    const swapped = this.#queue.then(next).then((state) => {
+      if (fingerprintOf(state) === fingerprintOf(this.#state)) return;
+      this.#state = state;
+      this.#lenses = new Map();
+      if (!this.connections.isEmpty) void this.connections.keepOnly(this.lens().catalog);
+      for (const listener of this.#listeners) listener();
+    });
+    this.#queue = swapped.catch(() => undefined);
+    return swapped;
+  }
+
+  async #refresh(source: string): Promise<void> {
+    const [outcome] = await (await import('./sources.ts')).refreshSources(this, [source]);
+    if (outcome?.error) throw outcome.error;
+  }
+
+  #inBackground(work: Promise<void>): void {
+    work.catch((error) => this.runtime.onWarning(`${messageOf(error)} The last good catalog stays in use.`));
+  }
+}
+
+const fingerprintOf = ({ config, snapshots }: WorkspaceState) =>
+  JSON.stringify([config, [...snapshots].map(([name, saved]) => [name, 'id' in saved && saved.id]).sort()]);

@@ -1,0 +1,1 @@
+export { ToolfoldError } from './core/errors.ts';

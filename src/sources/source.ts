@@ -1,0 +1,68 @@
+import type { JsonObject } from '../core/json.ts';
+import type { InputRequest, InputResponse, Progress, RequestPreview, ToolOutput } from '../core/output.ts';
+import type { Secrets } from '../core/secrets.ts';
+import type { Discovery, Snapshot } from '../core/snapshot.ts';
+import type { StateStore } from '../core/stores.ts';
+import type { ToolDefinition, ToolSummary } from '../core/tool.ts';
+import type { Config } from '../workspace/config/config.ts';
+import type { SourceConfig } from '../workspace/config/source.ts';
+
+/** All that a source may use. It reads no global state: the environment is `secrets.env`. */
+export interface SourceContext<C extends SourceConfig = SourceConfig> {
+  name: string;
+  config: C;
+  /** The workspace's default credentials. */
+  defaults: Pick<Config, 'auth' | 'headers'>;
+  /** The workspace's folder, where relative paths start. */
+  dir: string;
+  secrets: Secrets;
+  /** For tokens that outlast a command. Keys start with the source's name. */
+  state: StateStore;
+  /** Tells a running gateway that the source's tools are no longer those of its snapshot. */
+  onToolsChanged?(): void;
+}
+
+export interface DiscoverOptions {
+  signal: AbortSignal;
+  /** Says what is going on, for a person who waits. */
+  onStatus?(text: string): void;
+}
+
+/** One attempt at one tool, with arguments that are already valid. */
+export interface Invocation {
+  tool: ToolSummary;
+  definition: ToolDefinition;
+  args: JsonObject;
+  /** Which of `definition.routes` to take; 0 when there is one. */
+  route: number;
+  requestId: string;
+  traceparent: string;
+  /** Aborts on a timeout or a cancellation. The source stops its work and throws. */
+  signal: AbortSignal;
+  maxResponseBytes: number;
+  /** Whatever the caller attached to the call, for a local tool's handler. */
+  context: JsonObject;
+  /** Each report extends the timeout, up to a cap. */
+  onProgress(progress: Progress): void;
+  /** Absent when there is no user to ask. */
+  onInput?(request: InputRequest): Promise<InputResponse>;
+  /** Calls another catalog tool through the pipeline, as part of this request. Throws when that call fails. */
+  callTool(name: string, args: JsonObject, signal?: AbortSignal): Promise<ToolOutput>;
+}
+
+/** Runs a source's tools. It makes one attempt and knows no policy. Nothing starts until it is first used. */
+export interface Connection {
+  /** A failure is a `ToolfoldError` that says its `delivery`, and carries any `output` and `status`. */
+  execute(invocation: Invocation): Promise<ToolOutput>;
+  /** What `execute` would send. Sends nothing and starts nothing. */
+  preview(invocation: Invocation): Promise<RequestPreview>;
+  /** Tries the connection and credentials harmlessly. Says what it found, or throws an error with the fix. */
+  probe(signal: AbortSignal): Promise<string>;
+  close(): Promise<void>;
+}
+
+/** One kind of source. Each folder here exports one as `driver`. */
+export interface Driver<C extends SourceConfig = SourceConfig> {
+  discover(context: SourceContext<C>, options: DiscoverOptions): Promise<Discovery>;
+  connect(context: SourceContext<C>, snapshot: Snapshot): Connection;
+}

@@ -1,0 +1,52 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { fromRoot } from './support/cli.ts';
+
+/** From the bottom up. A folder may import those in earlier rows, and no other in its own. */
+const LAYERS = [
+  ['src/core'],
+  ['src/schema', 'src/workspace'],
+  ['src/net', 'src/catalog'],
+  ['src/search', 'src/sources'],
+  ['src/call'],
+  ['src/view'],
+  ['src/gateway'],
+  ['src/agent'],
+  ['src/check', 'src/serve', 'src/daemon', 'src/repl'],
+  ['src/tui', 'src/library'],
+  ['src/index.ts', 'commands'],
+];
+
+const folderOf = (file) => LAYERS.flat().find((folder) => file === folder || file.startsWith(`${folder}/`));
+const layerOf = (file) => LAYERS.findIndex((layer) => layer.includes(folderOf(file)));
+
+const files = ['src', 'commands']
+  .flatMap((top) =>
+    fs.readdirSync(fromRoot(top), { recursive: true }).map((name) => `${top}/${name.replaceAll(path.sep, '/')}`),
+  )
+  .filter((file) => /\.tsx?$/.test(file));
+
+const imports = files.flatMap((from) =>
+  [...fs.readFileSync(fromRoot(from), 'utf8').matchAll(/(?:from |import\(|import )'(\.[^']+\.tsx?)'/g)].map(
+    ([, target]) => ({
+      from,
+      to: path.posix.join(path.posix.dirname(from), target),
+    }),
+  ),
+);
+
+test('every file is in a layer', () => {
+  expect(files.filter((file) => layerOf(file) < 0)).toEqual([]);
+});
+
+test('imports run downwards only', () => {
+  expect(imports.length).toBeGreaterThan(files.length);
+  const across = imports.filter(({ from, to }) => folderOf(from) !== folderOf(to));
+  expect(across.filter(({ from, to }) => layerOf(to) >= layerOf(from))).toEqual([]);
+});
+
+test('no kind of source imports another', () => {
+  const kindOf = (file) => /^src\/sources\/([^/]+)\//.exec(file)?.[1];
+  expect(imports.filter(({ from, to }) => kindOf(from) && kindOf(to) && kindOf(from) !== kindOf(to))).toEqual([]);
+});
