@@ -1,15 +1,99 @@
-import { ToolfoldError } from './errors.ts';
+import fs from 'node:fs';
+import { messageOf, ToolfoldError } from './errors.ts';
+import { readText } from './files.ts';
 
-/** Parses JSON (comments allowed) or YAML. `origin` names the file or URL in an error, which gives the line. */
+const MEGABYTE = 2 ** 20;
+export const MAX_DATA_BYTES = 128 * MEGABYTE;
+const MAX_DEPTH = 256;
+/** Aliases may make a YAML file this many times its size, or `ALIAS_ALLOWANCE` if that is more. */
+const ALIAS_FACTOR = 5;
+const ALIAS_ALLOWANCE = 16 * MEGABYTE;
+const MAX_MERGED_KEYS = 1_000_000;
+
+/** Broken JSON is often valid YAML that means something else, so text that opens like JSON is held to JSON. */
+const JSON_OPENING = /^\s*(?:\/[/*]|(?:\[\s*)?\{\s*["/]|\[\s*["/[])/;
+
+const invalid = (message: string, hint: string, cause?: unknown) =>
+  new ToolfoldError('invalid_file', message, { hint, cause });
+
+export const dataTooLarge = (origin: string): ToolfoldError =>
+  invalid(`${origin} is larger than the limit of ${MAX_DATA_BYTES / MEGABYTE} MB.`, 'Keep only the part you need.');
+
+const tooDeep = (origin: string) =>
+  invalid(
+    `${origin} is nested deeper than the limit of ${MAX_DEPTH} levels.`,
+    'Flatten it. In YAML, look for an alias inside its own anchor.',
+  );
+
+const tooManyAliases = (origin: string) =>
+  invalid(
+    `The YAML aliases in ${origin} expand past the limit: ${ALIAS_FACTOR} times its size, or ${ALIAS_ALLOWANCE / MEGABYTE} MB.`,
+    'Use fewer aliases of aliases. An API document can share a part with $ref.',
+  );
+
+/** The text of a data file. One past the size limit is refused unread. */
+export function readDataText(file: string): string {
+  if (fs.existsSync(file) && fs.statSync(file).size > MAX_DATA_BYTES) throw dataTooLarge(file);
+  return readText(file);
+}
+
+/** Parses JSON (comments allowed) or YAML 1.2. `origin` names the file or URL in an error, which gives the line. */
 export async function parseData(text: string, origin: string): Promise<unknown> {
+  if (text.length > MAX_DATA_BYTES) throw dataTooLarge(origin);
+  const value = await parse(text, origin);
+  checkExtent(value, Math.max(text.length * ALIAS_FACTOR, ALIAS_ALLOWANCE), origin);
+  return value;
+}
+
+async function parse(text: string, origin: string): Promise<unknown> {
   try {
     return JSON.parse(text);
   } catch {
-    const { load } = await import('js-yaml');
-    try {
-      return load(text);
-    } catch (cause) {
-      throw new ToolfoldError('invalid_file', `${origin}: ${String(cause)}`, { hint: 'Mend that line.', cause });
-    }
+    if (!JSON_OPENING.test(text) || /\.ya?ml$/i.test(origin)) return parseYaml(text, origin);
   }
+  const { parseJsonc } = await import('./jsonc.ts');
+  try {
+    return parseJsonc(text, origin);
+  } catch (error) {
+    throw error instanceof RangeError ? tooDeep(origin) : error;
+  }
+}
+
+async function parseYaml(text: string, origin: string): Promise<unknown> {
+  const { CORE_SCHEMA, loadAll, mergeTag, YAMLException } = await import('js-yaml');
+  const options = { schema: CORE_SCHEMA.withTags(mergeTag), maxDepth: MAX_DEPTH, maxTotalMergeKeys: MAX_MERGED_KEYS };
+  let documents: unknown[];
+  try {
+    // A stray `---` makes an empty document.
+    documents = loadAll(text, options).filter((document) => document !== null);
+  } catch (cause) {
+    const { reason, mark } = cause instanceof YAMLException ? cause : { reason: messageOf(cause), mark: undefined };
+    const place = mark ? ` at line ${mark.line + 1}, column ${mark.column + 1}` : '';
+    throw invalid(`${origin} is not valid YAML${place}: ${reason}.`, 'Mend that line, or the one before it.', cause);
+  }
+  if (documents.length === 0) throw invalid(`${origin} is empty.`, 'Check that this is the right file.');
+  if (documents.length > 1) {
+    throw invalid(`${origin} holds ${documents.length} YAML documents.`, 'Keep one: `---` starts another.');
+  }
+  return documents[0];
+}
+
+/** Walks a value as its readers will, aliases expanded, and stops as soon as it passes a limit. */
+function checkExtent(root: unknown, maxCharacters: number, origin: string): void {
+  let characters = 0;
+  const visit = (value: unknown, depth: number): void => {
+    characters += typeof value === 'string' ? value.length + 3 : 3;
+    if (characters > maxCharacters) throw tooManyAliases(origin);
+    if (typeof value !== 'object' || value === null) return;
+    if (depth > MAX_DEPTH) throw tooDeep(origin);
+    if (Array.isArray(value)) {
+      for (const item of value) visit(item, depth + 1);
+      return;
+    }
+    for (const key in value) {
+      characters += key.length;
+      visit(value[key as keyof typeof value], depth + 1);
+    }
+  };
+  visit(root, 1);
 }
