@@ -1,0 +1,46 @@
+import { pipeline, type Readable } from 'node:stream';
+import { ToolfoldError } from '../core/errors.ts';
+import { formatNumber } from '../core/text.ts';
+import type { OpenResponse } from './message.ts';
+
+const DECODERS = new Map<string, 'createUnzip' | 'createBrotliDecompress'>([
+  ['gzip', 'createUnzip'],
+  ['x-gzip', 'createUnzip'],
+  ['deflate', 'createUnzip'],
+  ['br', 'createBrotliDecompress'],
+]);
+
+/** Whether HTTP lets the response have a body, whatever its headers say. */
+export const hasBody = (method: string, { status, headers }: OpenResponse): boolean =>
+  method !== 'HEAD' && ![204, 205, 304].includes(status) && headers['content-length'] !== '0';
+
+/** The body, decompressed as it is read. */
+export async function decompressed({ headers, body }: OpenResponse): Promise<Readable> {
+  const encodings = headers['content-encoding']?.toLowerCase().split(',') ?? [];
+  const decoders = encodings.reverse().flatMap((encoding) => DECODERS.get(encoding.trim()) ?? []);
+  if (decoders.length === 0) return body;
+  const zlib = await import('node:zlib');
+  // A failure at any stage reaches whoever reads the last.
+  return decoders.reduce((stream: Readable, decoder) => pipeline(stream, zlib[decoder](), () => {}), body);
+}
+
+/** Reads a body whole, and stops as soon as it is known to pass `maxBytes`, counted after decompression. */
+export async function readBody(response: OpenResponse, maxBytes: number): Promise<Buffer> {
+  const tooLarge = () => {
+    response.body.destroy();
+    return new ToolfoldError('too_large', `The response is over the limit of ${formatNumber(maxBytes)} bytes.`, {
+      hint: 'Ask for less at a time, or raise policy.maxResponseBytes.',
+      delivery: 'answered',
+      status: response.status,
+    });
+  };
+  if (Number(response.headers['content-length']) > maxBytes) throw tooLarge();
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of await decompressed(response)) {
+    size += chunk.length;
+    if (size > maxBytes) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks, size);
+}

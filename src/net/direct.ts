@@ -1,0 +1,47 @@
+import type * as http from 'node:http';
+import { createRequire } from 'node:module';
+import { receivedHeaders } from './headers.ts';
+import type { Hop, OpenResponse } from './message.ts';
+
+/** Under the five seconds after which many servers drop an idle connection, so that a request seldom meets a reset. */
+const IDLE_MS = 4000;
+
+/** `import` would read every lazy export of the module, and from Node 22 on that loads all of `fetch`. */
+const load = (scheme: string): typeof http => createRequire(import.meta.url)(`node:${scheme}`);
+
+/** Such as `404 Not Found`. */
+export const statusText = (status: number): string => `${status} ${load('http').STATUS_CODES[status] ?? ''}`.trim();
+
+const clients = new Map<string, { request: typeof http.request; agent: http.Agent }>();
+
+function clientFor(protocol: string) {
+  let client = clients.get(protocol);
+  if (!client) {
+    const { request, Agent } = load(protocol.slice(0, -1));
+    client = { request, agent: new Agent({ keepAlive: true, timeout: IDLE_MS }) };
+    clients.set(protocol, client);
+  }
+  return client;
+}
+
+/** Sends with Node's own client, which takes the least time to load. */
+export function sendDirect({ method, url, headers, body, signal, onConnected }: Hop): Promise<OpenResponse> {
+  const { request, agent } = clientFor(url.protocol);
+  return new Promise((resolve, reject) => {
+    // Node works out no length for the body of a DELETE or a GET.
+    const length = body && { 'content-length': body.length };
+    const outgoing = request(url, { method, headers: { ...headers, ...length }, agent, signal });
+    outgoing.on('socket', (socket) => {
+      // A reset on a reused socket looks the same whether the server dropped it before or after it read the request.
+      if (outgoing.reusedSocket) onConnected();
+      else socket.once(url.protocol === 'https:' ? 'secureConnect' : 'connect', onConnected);
+    });
+    outgoing.on('response', (incoming) => {
+      const status = incoming.statusCode ?? 0;
+      resolve({ status, headers: receivedHeaders(incoming.headers), url: url.href, body: incoming });
+    });
+    outgoing.on('error', reject);
+    outgoing.on('close', () => reject(new Error('the connection closed without a response')));
+    outgoing.end(body);
+  });
+}

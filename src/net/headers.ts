@@ -1,0 +1,37 @@
+import { ToolfoldError } from '../core/errors.ts';
+import type { HeaderMap } from './message.ts';
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to refuse
+const CONTROL = /[\x00-\x08\x0a-\x1f\x7f]/;
+
+/** One map with names in lower case. Where names repeat, the last wins. */
+export const mergeHeaders = (...maps: (HeaderMap | undefined)[]): HeaderMap =>
+  Object.fromEntries(
+    maps.flatMap((map) => Object.entries(map ?? {}).map(([name, value]) => [name.toLowerCase(), value])),
+  );
+
+/** Refuses a header that would not stay on its line. The value is never shown, as it may be a secret. */
+export function checkHeaders(headers: HeaderMap): void {
+  for (const [name, value] of Object.entries(headers)) {
+    if (!HEADER_NAME.test(name)) {
+      throw new ToolfoldError('invalid_arguments', `${JSON.stringify(name)} cannot be the name of a header.`, {
+        hint: 'Use letters, digits and hyphens.',
+        delivery: 'not-sent',
+      });
+    }
+    if (CONTROL.test(value)) {
+      throw new ToolfoldError('invalid_arguments', `The header ${name} holds a line break or a control character.`, {
+        hint: 'Give its value as one line of text.',
+        delivery: 'not-sent',
+      });
+    }
+  }
+}
+
+/** Node writes each character of a header as one byte, so text is handed over as its UTF-8 bytes. */
+export const wireHeaders = (headers: HeaderMap): HeaderMap =>
+  Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, Buffer.from(value).toString('latin1')]));
+
+export const receivedHeaders = (headers: Record<string, string | string[] | undefined>): HeaderMap =>
+  Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, [value].flat().join(', ')]));

@@ -1,0 +1,107 @@
+import { type Delivery, systemCodeOf, ToolfoldError } from '../core/errors.ts';
+import type { Environment } from '../core/secrets.ts';
+import { VERSION } from '../core/version.ts';
+import { hasBody, readBody } from './body.ts';
+import { sendDirect } from './direct.ts';
+import { networkFailure } from './failure.ts';
+import { checkHeaders, mergeHeaders, wireHeaders } from './headers.ts';
+import type { Hop, HttpRequest, HttpResponse, OpenResponse } from './message.ts';
+import { proxyFor } from './proxy.ts';
+import { redirected } from './redirect.ts';
+
+const MAX_REDIRECTS = 10;
+const DEFAULT_HEADERS = { 'user-agent': `toolfold/${VERSION}`, accept: '*/*', 'accept-encoding': 'gzip, br' };
+
+export interface OpenRequest extends HttpRequest {
+  /** Where the proxy variables are read. */
+  env: Environment;
+  /** The only timeout. A reason that is a `ToolfoldError` is thrown, with the delivery added. */
+  signal?: AbortSignal;
+  /** The query parameters that hold credentials, which are kept from other origins. */
+  secretQuery?: readonly string[];
+  /** Whether to follow a redirect; one that is not followed is the response. Default: all are. */
+  follows?(to: URL): boolean;
+}
+
+export interface SendRequest extends OpenRequest {
+  /** The largest body to read, after decompression. */
+  maxBytes: number;
+}
+
+export function httpUrl(address: string): URL {
+  if (/^https?:\/\//i.test(address) && URL.canParse(address)) return new URL(address);
+  throw new ToolfoldError('invalid_config', `${JSON.stringify(address)} is not an HTTP address.`, {
+    hint: 'Give a whole URL that starts with https:// or http://.',
+    delivery: 'not-sent',
+  });
+}
+
+/** `before` is the delivery of a failure that comes before this hop has a connection. */
+async function sendHop(request: HttpRequest, { env, signal }: OpenRequest, before: Delivery): Promise<OpenResponse> {
+  let delivery = before;
+  let target = '';
+  try {
+    const url = httpUrl(request.url);
+    const proxy = proxyFor(url, env);
+    target = proxy ? `${url.origin} through the proxy ${proxy.host}` : url.origin;
+    const hop: Hop = {
+      method: request.method,
+      url,
+      headers: wireHeaders(request.headers ?? {}),
+      body: typeof request.body === 'string' ? Buffer.from(request.body) : request.body,
+      signal,
+      onConnected: () => {
+        delivery = 'unknown';
+      },
+    };
+    signal?.throwIfAborted();
+    const response = await (proxy ? (await import('./proxied.ts')).sendProxied(hop, proxy) : sendDirect(hop));
+    // A body that fails while nobody reads it must not end the process. A reader still gets the failure.
+    response.body.on('error', () => {});
+    return response;
+  } catch (error) {
+    throw networkFailure(error, target, delivery, signal);
+  }
+}
+
+/** Sends a request, follows its redirects, and gives the response as soon as its headers arrive. */
+export async function open(first: OpenRequest): Promise<OpenResponse> {
+  const headers = mergeHeaders(DEFAULT_HEADERS, first.headers);
+  checkHeaders(headers);
+  let request: HttpRequest = { method: first.method.toUpperCase(), url: first.url, headers, body: first.body };
+  for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
+    // The server that sent a redirect had the request, and may have acted on it.
+    const response = await sendHop(request, first, hops === 0 ? 'not-sent' : 'unknown');
+    const next = redirected(request, response, first.secretQuery);
+    if (!next || first.follows?.(new URL(next.url)) === false) return response;
+    response.body.destroy();
+    request = next;
+  }
+  throw new ToolfoldError('http_error', `${new URL(first.url).origin} redirected more than ${MAX_REDIRECTS} times.`, {
+    hint: 'Check the address and the credentials: a sign-in page often causes this.',
+    delivery: 'answered',
+  });
+}
+
+/** Makes one attempt, and gives the whole response whatever its status. A failure says its `delivery`. */
+export async function send(request: SendRequest): Promise<HttpResponse> {
+  const response = await open(request);
+  const { body, ...head } = response;
+  try {
+    if (hasBody(request.method.toUpperCase(), response))
+      return { ...head, bytes: await readBody(response, request.maxBytes) };
+    body.resume();
+    return { ...head, bytes: Buffer.alloc(0) };
+  } catch (cause) {
+    if (cause instanceof ToolfoldError && !request.signal?.aborted) throw cause;
+    const { origin } = new URL(head.url);
+    if (!/^(Z_|ERR__ERROR_)/.test(systemCodeOf(cause) ?? ''))
+      throw networkFailure(cause, origin, 'unknown', request.signal);
+    throw new ToolfoldError('http_error', `The response of ${origin} cannot be decompressed.`, {
+      hint: 'Set the header Accept-Encoding: identity for this source.',
+      delivery: 'answered',
+      status: head.status,
+      cause,
+    });
+  }
+}

@@ -1,0 +1,40 @@
+import type { Readable } from 'node:stream';
+
+/** Header values by name. */
+export type HeaderMap = Record<string, string>;
+
+export interface HttpRequest {
+  method: string;
+  url: string;
+  headers?: HeaderMap;
+  body?: string | Uint8Array;
+}
+
+interface ResponseHead {
+  status: number;
+  /** Names are in lower case. */
+  headers: HeaderMap;
+  /** Where it came from, after any redirects. */
+  url: string;
+}
+
+export interface HttpResponse extends ResponseHead {
+  /** Whole and decompressed. */
+  bytes: Buffer;
+}
+
+/** A response whose body is still to be read. */
+export interface OpenResponse extends ResponseHead {
+  body: Readable;
+}
+
+/** One request to one address, as it goes on the wire. */
+export interface Hop {
+  method: string;
+  url: URL;
+  headers: HeaderMap;
+  body?: Uint8Array;
+  signal?: AbortSignal;
+  /** Called once there is a connection: from then on, the server may have the request. */
+  onConnected(): void;
+}
