@@ -1,0 +1,42 @@
+// Timing, and printing the figures.
+
+export const percentile = (values, share) =>
+  values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
+export const median = (values) => percentile(values, 0.5);
+
+export async function elapsedMs(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** The milliseconds of each of `count` runs, one after another. */
+export async function timings(count, work) {
+  const times = [];
+  for (let run = 0; run < count; run++) times.push(await elapsedMs(() => work(run)));
+  return times;
+}
+
+/** Median times of two jobs, run in turns so that both meet the same load. The first turn only warms up. */
+export async function compare(work, baseline, turns = 11) {
+  const pairs = [];
+  for (let turn = 0; turn <= turns; turn++) pairs.push([await elapsedMs(work), await elapsedMs(baseline)]);
+  pairs.shift();
+  return {
+    ms: median(pairs.map(([ms]) => ms)),
+    baselineMs: median(pairs.map(([, ms]) => ms)),
+    ratio: median(pairs.map(([ms, baselineMs]) => ms / baselineMs)),
+  };
+}
+
+const format = (cell) =>
+  typeof cell === 'number'
+    ? cell.toLocaleString('en-US', { maximumFractionDigits: cell < 1 ? 2 : cell < 100 ? 1 : 0 })
+    : (cell ?? '');
+
+/** Prints a Markdown table. Columns of numbers are rounded and set to the right. */
+export function table(heads, rows) {
+  const rule = heads.map((_, column) => (rows.some((row) => typeof row[column] === 'number') ? '---:' : '---'));
+  const lines = [heads, rule, ...rows.map((row) => heads.map((_, column) => format(row[column])))];
+  console.log(`${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}\n`);
+}
