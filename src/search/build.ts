@@ -1,0 +1,88 @@
+import type { CatalogSource } from '../catalog/catalog.ts';
+import { FIELDS, fieldsOf } from './fields.ts';
+import { pack } from './packed.ts';
+import { FULL_STRENGTH } from './source-index.ts';
+import { WordList } from './word-list.ts';
+import { isStopWord, termOf, wordsOf } from './words.ts';
+
+/** BM25's k1: how slowly repeating a word stops counting. */
+const SATURATION = 1.6;
+
+/** A term's postings while they are gathered. */
+interface Entry {
+  tools: number[];
+  frequencies: number[];
+  fields: number[];
+}
+
+class Vocabulary {
+  readonly byWord = new Map<string, Entry>();
+  readonly byTerm = new Map<string, Entry>();
+
+  entryOf(word: string): Entry {
+    let entry = this.byWord.get(word);
+    if (!entry) {
+      const term = termOf(word);
+      entry = this.byTerm.get(term) ?? { tools: [], frequencies: [], fields: [] };
+      this.byTerm.set(term, entry);
+      this.byWord.set(word, entry);
+    }
+    return entry;
+  }
+
+  /** A name keeps its stop words, so that a tool called `about` can be found. */
+  entriesOf(text: string, isName: boolean): Entry[] {
+    const wholes: string[] = [];
+    const words = wordsOf(text, wholes).concat(wholes);
+    return (isName ? words : words.filter((word) => !isStopWord(word))).map((word) => this.entryOf(word));
+  }
+}
+
+function count({ tools, frequencies, fields }: Entry, tool: number, field: number, frequency: number): void {
+  const at = tools.at(-1) === tool ? tools.length - 1 : tools.push(tool) - 1;
+  frequencies[at] = (frequencies[at] ?? 0) + frequency;
+  fields[at] = (fields[at] ?? 0) | (1 << field);
+}
+
+/** Indexes every tool of a source. BM25F's weighing of fields is done here, which leaves a search only sums. */
+export function buildIndex(source: CatalogSource): Buffer {
+  const vocabulary = new Vocabulary();
+  const documents = source.tools
+    .flatMap((tool) => tool.versions ?? tool)
+    .sort((a, b) => a.index - b.index)
+    .map((tool) => {
+      const texts = fieldsOf(source, tool);
+      return { tool: tool.index, fields: FIELDS.map(({ name }) => vocabulary.entriesOf(texts[name], name === 'name')) };
+    });
+
+  const usualLengths = FIELDS.map((_, field) => {
+    const lengths = documents.map(({ fields }) => fields[field]?.length ?? 0).filter(Boolean);
+    return lengths.reduce((sum, length) => sum + length, 0) / lengths.length;
+  });
+  for (const { tool, fields } of documents) {
+    FIELDS.forEach(({ weight, dilution }, field) => {
+      const entries = fields[field] ?? [];
+      const frequency = weight / (1 - dilution + (dilution * entries.length) / (usualLengths[field] ?? 1));
+      for (const entry of entries) count(entry, tool, field, frequency);
+    });
+  }
+  return encode(vocabulary);
+}
+
+function encode({ byWord, byTerm }: Vocabulary): Buffer {
+  const terms = [...byTerm.keys()].sort();
+  const entries = terms.flatMap((term) => byTerm.get(term) ?? []);
+  const size = entries.reduce((sum, { tools }) => sum + tools.length, 0);
+  const starts = new Uint32Array(terms.length + 1);
+  const [tools, strengths, fields] = [new Uint32Array(size), new Uint8Array(size), new Uint8Array(size)];
+  const strengthOf = (frequency: number) => Math.ceil((FULL_STRENGTH * frequency) / (frequency + SATURATION));
+  entries.forEach((entry, index) => {
+    const start = starts[index] ?? 0;
+    tools.set(entry.tools, start);
+    strengths.set(entry.frequencies.map(strengthOf), start);
+    fields.set(entry.fields, start);
+    starts[index + 1] = start + entry.tools.length;
+  });
+  const words = [...byWord.keys()].sort();
+  return pack([...WordList.encode(words), ...WordList.encode(terms), starts, tools, strengths, fields]);
+}

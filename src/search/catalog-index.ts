@@ -1,0 +1,98 @@
+import type { Catalog, CatalogSource } from '../catalog/catalog.ts';
+import type { Tool } from '../catalog/tool.ts';
+import type { Cache } from '../core/stores.ts';
+import { buildIndex } from './build.ts';
+import { FIELDS, type FieldName, fieldsKey } from './fields.ts';
+import { FULL_STRENGTH, SourceIndex } from './source-index.ts';
+
+/** Raise it when the same tools would be indexed differently. */
+const INDEX_FORMAT = 1;
+
+/** Each snapshot's last index, so that a running process keeps it from one catalog to the next, cache or no cache. */
+const loaded = new WeakMap<object, { key: string; index: SourceIndex }>();
+
+function indexOf(source: CatalogSource, cache: Cache): SourceIndex {
+  const [slot, key] = [`index-${source.name}`, `${INDEX_FORMAT} ${source.name} ${fieldsKey(source)}`];
+  const kept = loaded.get(source.snapshot);
+  if (kept?.key === key) return kept.index;
+  const saved = cache.read(slot, key);
+  const bytes = saved ?? buildIndex(source);
+  if (!saved) cache.write(slot, key, bytes);
+  const index = new SourceIndex(bytes);
+  loaded.set(source.snapshot, { key, index });
+  return index;
+}
+
+interface Part {
+  source: string;
+  index: SourceIndex;
+  /** For each tool of the snapshot, its place in `tools`, or -1 when it is not visible. */
+  places: Int32Array;
+}
+
+/** The sources' indexes as one, seen through a catalog: nothing of a tool that is not visible is counted or given. */
+export class CatalogIndex {
+  readonly tools: readonly Tool[];
+  readonly #parts: Part[] = [];
+  readonly #counts = new Map<string, number>();
+
+  constructor(catalog: Catalog, cache: Cache) {
+    this.tools = catalog.tools;
+    let part: Part | undefined;
+    this.tools.forEach((tool, place) => {
+      if (part?.source !== tool.source) {
+        const source = catalog.source(tool.source);
+        const places = new Int32Array(source.snapshot.tools.length).fill(-1);
+        part = { source: source.name, index: indexOf(source, cache), places };
+        this.#parts.push(part);
+      }
+      part.places[tool.index] = place;
+    });
+  }
+
+  /** Visits each visible tool that holds a term, with how much it is about the term, from 0 to 1. */
+  each(term: string, visit: (place: number, strength: number) => void): void {
+    for (const { index, places } of this.#parts) {
+      const { tools, strengths } = index.postings(term) ?? {};
+      if (!tools || !strengths) continue;
+      for (let at = 0; at < tools.length; at++) {
+        const place = places[tools[at] ?? 0] ?? -1;
+        if (place >= 0) visit(place, (strengths[at] ?? 0) / FULL_STRENGTH);
+      }
+    }
+  }
+
+  /** How many visible tools hold a term. */
+  count(term: string): number {
+    const known = this.#counts.get(term);
+    if (known !== undefined) return known;
+    let count = 0;
+    this.each(term, () => count++);
+    // Only terms that exist are kept, so that queries cannot grow the map without end.
+    if (count > 0) this.#counts.set(term, count);
+    return count;
+  }
+
+  /** BM25's inverse document frequency. */
+  rarity(term: string): number {
+    const count = this.count(term);
+    return Math.log(1 + (this.tools.length - count + 0.5) / (count + 0.5));
+  }
+
+  /** How one tool holds a term. */
+  find(tool: Tool, term: string): { strength: number; fields: FieldName[] } | undefined {
+    const postings = this.#parts.find(({ source }) => source === tool.source)?.index.postings(term);
+    const at = postings?.tools.indexOf(tool.index) ?? -1;
+    if (!postings || at < 0) return undefined;
+    const fields = FIELDS.filter((_, bit) => (postings.fields[at] ?? 0) & (1 << bit)).map(({ name }) => name);
+    return { strength: (postings.strengths[at] ?? 0) / FULL_STRENGTH, fields };
+  }
+
+  /** Spellings to try, hidden tools' among them: use one only for its term, and only where that has a `count`. */
+  wordsStarting(prefix: string): string[] {
+    return this.#parts.flatMap(({ index: { words } }) => {
+      const [start, end] = words.range(prefix);
+      return Array.from({ length: end - start }, (_, at) => words.at(start + at));
+    });
+  }
+}
