@@ -15,6 +15,9 @@ const SHORTEST_SECRET = 6;
 
 export const hasReference = (text: string): boolean => text.search(REFERENCE) >= 0;
 
+/** The text with a mask in place of each reference, whether or not its secret is set. */
+export const maskReferences = (text: string): string => text.replace(REFERENCE, MASK);
+
 /** Resolves references to secrets at the moment of use, and masks every value that it has resolved. */
 export class Secrets {
   /** Longest first, so that a secret which holds another is masked whole. */

@@ -5,7 +5,7 @@ import { open } from './http.ts';
 import type { HttpRequest } from './message.ts';
 
 /** Adds credentials to a request. */
-type Authorize = (request: HttpRequest) => Promise<HttpRequest>;
+type Authorize = (request: HttpRequest, signal?: AbortSignal) => Promise<HttpRequest>;
 
 /**
  * A `fetch` for SDKs, over the one client: it honours the proxy variables, keeps credentials from following a redirect
@@ -23,7 +23,7 @@ export function createFetch(env: Environment, authorize?: Authorize): typeof fet
       headers: { 'accept-encoding': 'identity', ...Object.fromEntries(asked.headers) },
       body: asked.body ? new Uint8Array(await asked.arrayBuffer()) : undefined,
     };
-    const request = (await authorize?.(plain)) ?? plain;
+    const request = (await authorize?.(plain, signal)) ?? plain;
     const opened = await open({ ...request, env, signal, follows: () => asked.redirect === 'follow' }).catch(
       (error) => {
         throw signal?.aborted ? signal.reason : error;

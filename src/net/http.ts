@@ -73,7 +73,7 @@ export async function open(first: OpenRequest): Promise<OpenResponse> {
     // The server that sent a redirect had the request, and may have acted on it.
     const response = await sendHop(request, first, hops === 0 ? 'not-sent' : 'unknown');
     const next = redirected(request, response, first.secretQuery);
-    if (!next || first.follows?.(new URL(next.url)) === false) return response;
+    if (!next || first.follows?.(new URL(next.url)) === false) return { ...response, isRedirected: hops > 0 };
     response.body.destroy();
     request = next;
   }

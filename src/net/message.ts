@@ -16,6 +16,8 @@ interface ResponseHead {
   headers: HeaderMap;
   /** Where it came from, after any redirects. */
   url: string;
+  /** The server first asked sent a redirect, so it may have acted on the request, whatever this status is. */
+  isRedirected?: boolean;
 }
 
 export interface HttpResponse extends ResponseHead {

@@ -6,6 +6,7 @@ import type { StateStore } from '../core/stores.ts';
 import type { ToolDefinition, ToolSummary } from '../core/tool.ts';
 import type { Config } from '../workspace/config/config.ts';
 import type { SourceConfig } from '../workspace/config/source.ts';
+import type { Authenticator } from './auth/authenticator.ts';
 
 /** All that a source may use. It reads no global state: the environment is `secrets.env`. */
 export interface SourceContext<C extends SourceConfig = SourceConfig> {
@@ -18,6 +19,8 @@ export interface SourceContext<C extends SourceConfig = SourceConfig> {
   secrets: Secrets;
   /** For tokens that outlast a command. Keys start with the source's name. */
   state: StateStore;
+  /** A library user's own way to sign requests. It runs after the configured credentials. */
+  authenticator?: Authenticator;
   /** Tells a running gateway that the source's tools are no longer those of its snapshot. */
   onToolsChanged?(): void;
 }

@@ -1,0 +1,117 @@
+import { ToolfoldError } from '../../core/errors.ts';
+import { MASK, maskReferences } from '../../core/secrets.ts';
+import { mergeHeaders } from '../../net/headers.ts';
+import { httpUrl, type SendRequest, send } from '../../net/http.ts';
+import type { HttpRequest, HttpResponse } from '../../net/message.ts';
+import type { AuthConfig } from '../../workspace/config/auth.ts';
+import { basicCredential } from './basic.ts';
+import { type AuthorizedRequest, type KeyPlace, withHeader, withKey } from './place.ts';
+import { type HttpSourceContext, isNamedOrigin, type Selection, selectCredentials } from './select.ts';
+import { Signer } from './signer.ts';
+import { type Client, Tokens } from './tokens.ts';
+
+/** What an API document says of a request's credential. It fills in what the configuration leaves out. */
+export interface Wanted {
+  /** Where API keys go, the likeliest first. */
+  keys?: KeyPlace[];
+  tokenUrl?: string;
+  scopes?: string[];
+  /** The operation takes no credential. */
+  isPublic?: boolean;
+}
+
+type AuthOf<T> = Extract<AuthConfig, { type: T }>;
+
+/** A source's headers and credentials. The caller decides which URLs are the source's own. */
+export class Credentials {
+  readonly #tokens: Tokens;
+  readonly #signer: Signer;
+
+  constructor(private readonly context: HttpSourceContext) {
+    this.#tokens = new Tokens(context);
+    this.#signer = new Signer(context);
+  }
+
+  /** The request with its credentials, which replace anything of the same name in it. May ask for a token. */
+  async authorize(request: HttpRequest, signal?: AbortSignal, wanted: Wanted = {}): Promise<AuthorizedRequest> {
+    const { secrets, authenticator } = this.context;
+    const resolve = (text: string) => secrets.resolve(text);
+    const { headers, auth } = this.#select(request, wanted);
+    let result = withHeaders(request, headers, resolve);
+    if (auth?.type === 'apiKey') result = withKey(result, this.#keyPlace(auth, wanted), resolve(auth.value).trim());
+    else if (auth?.type === 'module') result = await this.#signer.sign(result, auth.path, signal);
+    else if (auth?.type === 'bearer') result = withBearer(result, resolve(auth.token));
+    else if (auth?.type === 'oauth2')
+      result = withBearer(result, await this.#tokens.get(this.#client(auth, wanted), signal));
+    else if (auth?.type === 'basic') {
+      result = withHeader(
+        result,
+        'authorization',
+        basicCredential(resolve(auth.username), resolve(auth.password), secrets),
+      );
+    }
+    return authenticator ? this.#signer.sign(result, authenticator, signal) : result;
+  }
+
+  /** What `authorize` would give, with a mask for each secret. It reads no secret, runs no module and sends nothing. */
+  preview(request: HttpRequest, wanted: Wanted = {}): HttpRequest {
+    const { headers, auth } = this.#select(request, wanted);
+    const result = withHeaders(request, headers, maskReferences);
+    if (auth?.type === 'apiKey') return withKey(result, this.#keyPlace(auth, wanted), MASK);
+    if (auth?.type === 'basic') return withHeader(result, 'authorization', `Basic ${MASK}`);
+    return auth?.type === 'bearer' || auth?.type === 'oauth2' ? withBearer(result, MASK) : result;
+  }
+
+  /** Authorizes and sends. A 401 means that the request did not run, so it is sent once more with a new OAuth token. */
+  async send(request: Omit<SendRequest, 'env'>, wanted: Wanted = {}): Promise<HttpResponse> {
+    const { env } = this.context.secrets;
+    const authorized = await this.authorize(request, request.signal, wanted);
+    const response = await send({ ...request, ...authorized, env });
+    const { auth } = response.status === 401 ? this.#select(request, wanted) : {};
+    if (auth?.type !== 'oauth2') return response;
+    await this.#tokens.forget(this.#client(auth, wanted), authorized.headers?.authorization?.slice('Bearer '.length));
+    return response.isRedirected
+      ? response
+      : send({ ...request, ...(await this.authorize(request, request.signal, wanted)), env });
+  }
+
+  #select({ url }: HttpRequest, { isPublic }: Wanted): Selection {
+    const { headers, auth } = selectCredentials(this.context, httpUrl(url).href);
+    return { headers, auth: isPublic && auth?.type !== 'module' ? undefined : auth };
+  }
+
+  #keyPlace(auth: AuthOf<'apiKey'>, { keys = [] }: Wanted): KeyPlace {
+    const documented = keys.find(
+      (key) => (auth.name ?? key.name).toLowerCase() === key.name.toLowerCase() && (auth.in ?? key.in) === key.in,
+    );
+    const name = auth.name ?? documented?.name;
+    if (name) return { name, in: auth.in ?? documented?.in ?? 'header' };
+    throw this.#incomplete(auth, 'Nothing says where the API key goes.', 'name', 'the header or parameter');
+  }
+
+  #client(auth: AuthOf<'oauth2'>, wanted: Wanted): Client {
+    const { secrets, config } = this.context;
+    const isTrusted = (url?: string) => url && (auth === config.auth || isNamedOrigin(this.context, httpUrl(url).href));
+    const documented = auth.tokenUrl === undefined && isTrusted(wanted.tokenUrl) ? wanted.tokenUrl : undefined;
+    const tokenUrl = documented ?? secrets.resolve(auth.tokenUrl ?? '');
+    if (!tokenUrl) throw this.#incomplete(auth, 'No token URL is set.', 'tokenUrl', 'the URL that issues tokens');
+    const scopes = auth.scopes ?? wanted.scopes ?? [];
+    return { tokenUrl, id: secrets.resolve(auth.clientId), secret: secrets.resolve(auth.clientSecret), scopes };
+  }
+
+  #incomplete(auth: AuthConfig, message: string, key: string, what: string): ToolfoldError {
+    const section = auth === this.context.config.auth ? `sources.${this.context.name}.auth` : 'auth';
+    const hint = `Set ${section}.${key} in toolfold.json to ${what}.`;
+    return new ToolfoldError('invalid_config', message, { hint, delivery: 'not-sent' });
+  }
+}
+
+const withHeaders = (request: HttpRequest, headers: Selection['headers'], resolve: (text: string) => string) =>
+  Object.entries(headers).reduce<AuthorizedRequest>(
+    (result, [name, value]) => withHeader(result, name, resolve(value).trim()),
+    { ...request, headers: mergeHeaders(request.headers) },
+  );
+
+/** A token is often pasted with its scheme, or with a line's end. */
+const withBearer = (request: AuthorizedRequest, token: string) =>
+  withHeader(request, 'authorization', `Bearer ${token.trim().replace(/^Bearer +/i, '')}`);

@@ -1,0 +1,41 @@
+import { mergeHeaders } from '../../net/headers.ts';
+import type { HeaderMap } from '../../net/message.ts';
+import type { AuthConfig } from '../../workspace/config/auth.ts';
+import type { SourceConfigOf } from '../../workspace/config/source.ts';
+import { isSecretName } from '../../workspace/credentials.ts';
+import type { SourceContext } from '../source.ts';
+
+export type HttpSourceContext = SourceContext<SourceConfigOf<'openapi' | 'mcp'>>;
+
+/** What configuration gives one request. References to secrets are not yet resolved. */
+export interface Selection {
+  headers: HeaderMap;
+  auth?: AuthConfig;
+}
+
+/** Whether the user wrote this origin down, for this source or for the default credential. A document's word is not enough. */
+export function isNamedOrigin({ config, defaults, secrets }: HttpSourceContext, url: string): boolean {
+  const own = config.kind === 'mcp' ? config.url : (config.baseUrl ?? config.location);
+  const listed = defaults.auth?.type === 'none' ? undefined : defaults.auth?.origins;
+  // Only a reference in the host is resolved, so that one in the path or the query need not be set.
+  const origins = [own ?? '', ...(listed ?? [])].map((text) => secrets.resolve(text.replace(/(:\/\/[^/?]*).*/s, '$1')));
+  return origins.some((origin) => URL.canParse(origin) && new URL(origin).origin === new URL(url).origin);
+}
+
+function headerOf(auth: AuthConfig | undefined): string | undefined {
+  if (auth?.type === 'apiKey') return (auth.in ?? 'header') === 'header' ? auth.name?.toLowerCase() : undefined;
+  return auth?.type === 'bearer' || auth?.type === 'basic' || auth?.type === 'oauth2' ? 'authorization' : undefined;
+}
+
+/** A source's own headers and credential beat the workspace's, which go only to origins that the user named. */
+export function selectCredentials(context: HttpSourceContext, url: string): Selection {
+  const { config, defaults } = context;
+  const own = mergeHeaders(config.headers);
+  if (!(defaults.auth || defaults.headers) || !isNamedOrigin(context, url)) return { headers: own, auth: config.auth };
+  const shared = Object.entries(defaults.headers ?? {}).filter(([name]) => !(config.auth && isSecretName(name)));
+  const isReplaced = ['authorization', headerOf(defaults.auth)].some((name) => name && Object.hasOwn(own, name));
+  return {
+    headers: mergeHeaders(Object.fromEntries(shared), own),
+    auth: config.auth ?? (isReplaced ? undefined : defaults.auth),
+  };
+}
