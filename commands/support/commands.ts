@@ -20,7 +20,9 @@ export const SECTIONS: Record<string, Record<string, Entry>> = {
   'Add and manage sources': {
     remove: entry('Remove a source', () => import('../remove.ts')),
   },
-  'See what the model sees': {},
+  'See what the model sees': {
+    search: entry('Find tools by what they do', () => import('../search.ts')),
+  },
   'Call tools': {},
   'Govern and check': {},
   'Serve agents': {},
