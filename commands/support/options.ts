@@ -1,5 +1,8 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Scope } from '../../src/catalog/scope.ts';
+import { STAGES, type Stage } from '../../src/core/tool.ts';
+import { TOKENIZERS, type Tokenizer } from '../../src/view/tokens.ts';
+import type { Settings } from '../../src/workspace/config/settings.ts';
 
 /** For an option that can be given more than once. */
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -11,21 +14,53 @@ export const integerFrom =
     throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
   };
 
-/** An option that takes one of `choices`, in any case. */
-export function choiceOption(flags: string, description: string, choices: readonly string[]): Option {
-  return new Option(flags, description).choices(choices).argParser((text: string) => {
+/** Takes one of `choices`, in any case. */
+export const choiceFrom =
+  <T extends string>(choices: readonly T[]) =>
+  (text: string): T => {
     const choice = choices.find((each) => each.toLowerCase() === text.toLowerCase());
     if (choice === undefined) throw new InvalidArgumentError(`Choose from ${choices.join(', ')}.`);
     return choice;
-  });
-}
+  };
+
+export const choiceOption = (flags: string, description: string, choices: readonly string[]): Option =>
+  new Option(flags, description).choices(choices).argParser(choiceFrom(choices));
 
 export interface ScopeOptions {
   source?: string[];
   readOnly?: boolean;
+  instructionIn?: Settings['instructionIn'];
 }
 
 export const sourceOption = (): Option =>
   new Option('--source <name>', 'treat this source as the whole catalog (repeatable)').argParser(collect);
 
-export const scopeOf = ({ source, readOnly }: ScopeOptions): Scope => ({ sources: source, readOnly });
+export const readOnlyOption = (): Option => new Option('--read-only', 'hide every tool whose risk is not read');
+
+export const instructionOption = (): Option =>
+  choiceOption(
+    '--instruction-in <place>',
+    "tool puts it in a proxy tool's description, for clients that ignore instructions",
+    ['instructions', 'tool'],
+  );
+
+export const scopeOf = ({ source, readOnly, instructionIn }: ScopeOptions): Scope => ({
+  sources: source,
+  readOnly,
+  settings: instructionIn && { instructionIn },
+});
+
+/** The options that choose a view. */
+export interface ViewFlags extends ScopeOptions {
+  stage?: Stage;
+  flat?: boolean;
+  tokenizer?: Tokenizer;
+}
+
+export const stageOption = (): Option => choiceOption('--stage <stage>', 'in place of the current stage', STAGES);
+
+export const flatOption = (): Option =>
+  new Option('--flat', 'every visible tool as a tool of its own, as with no gateway').conflicts('stage');
+
+export const tokenizerOption = (): Option =>
+  choiceOption('--tokenizer <name>', 'how to count tokens; o200k_base by default', TOKENIZERS);

@@ -1,6 +1,6 @@
 import type { ErrorReport } from '../../src/core/errors.ts';
 import { stringifyJson } from '../../src/core/json.ts';
-import { clip, oneLine, printable } from '../../src/core/text.ts';
+import { clip, escapeControls, oneLine, printable } from '../../src/core/text.ts';
 import type { Io, OutputStream } from './io.ts';
 
 type Paint = (text: string) => string;
@@ -9,8 +9,6 @@ export type Style = Record<'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' 
 const plain: Paint = (text) => text;
 const PLAIN: Style = { bold: plain, dim: plain, red: plain, green: plain, yellow: plain, cyan: plain, inverse: plain };
 
-/** JSON leaves these unescaped, and a terminal obeys them. */
-const UNESCAPED_CONTROLS = /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const CLEAR_LINE = '\r\x1b[2K';
 
@@ -42,8 +40,7 @@ export class Output {
   }
 
   json(value: unknown, indent = this.io.stdout.isTTY ? 2 : 0): void {
-    const escaped = (control: string) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`;
-    this.print(stringifyJson(value, indent).replace(UNESCAPED_CONTROLS, escaped));
+    this.print(escapeControls(stringifyJson(value, indent)));
   }
 
   /** Colours, where stdout is a terminal that wants them. */

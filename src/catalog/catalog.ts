@@ -46,7 +46,7 @@ export class Catalog {
     readonly scope: Scope = {},
   ) {
     this.config = state.config;
-    this.settings = settingsOf(state.config);
+    this.settings = settingsOf({ ...state.config, ...scope.settings });
     const everySource = sourcesOf(state);
     for (const name of scope.sources ?? []) sourceNamed(everySource, name);
     const everyTool = ([] as Tool[]).concat(...everySource.map(({ tools }) => tools));

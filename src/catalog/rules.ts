@@ -33,17 +33,24 @@ export function sourceRules(config: SourceConfig): (tool: Matchable & { deprecat
   const allow = compile(config.allow);
   const deny = compile(config.deny);
   const keys = Object.keys(config.tools ?? {});
-  // Later ones win: globs in the order written, then exact names.
-  const overrides = compile([...keys.filter(isGlob), ...keys.filter((key) => !isGlob(key))]);
+  const globs = compile(keys.filter(isGlob));
+  const exact = new Map(keys.filter((key) => !isGlob(key)).map((key) => [key.toLowerCase(), key]));
+  /** Later ones win: globs in the order written, then exact names. */
+  const keysFor = (tool: Matchable) => [
+    ...globs.filter(({ matches }) => matches(tool)).map(({ glob }) => glob),
+    ...new Set(
+      [tool.remoteName, tool.endpoint, tool.name].flatMap((text) => exact.get(text?.toLowerCase() ?? '') ?? []),
+    ),
+  ];
   const defaults = config.defaults ?? {};
 
   return (tool) => {
     let override = defaults;
     let rule = defaults.exposure ? 'source default' : 'default';
-    for (const { glob, matches } of overrides) {
-      const nearer = matches(tool) ? config.tools?.[glob] : undefined;
-      if (nearer) override = merge(override, nearer);
-      if (nearer?.exposure) rule = `govern "${glob}"`;
+    for (const key of keys.length > 0 ? keysFor(tool) : keys) {
+      const nearer = config.tools?.[key] ?? {};
+      override = merge(override, nearer);
+      if (nearer.exposure) rule = `govern "${key}"`;
     }
     const hiddenBy = (why: string): Verdict => ({ exposure: 'hidden', rule: why, override });
     const denial = deny.find(({ matches }) => matches(tool));

@@ -1,4 +1,5 @@
 import { riskiest } from '../core/tool.ts';
+import type { SettingsConfig } from '../workspace/config/settings.ts';
 import type { Lookup } from './lookup.ts';
 import { toolMatcher } from './rules.ts';
 import type { Tool } from './tool.ts';
@@ -11,6 +12,8 @@ export interface Scope {
   tools?: readonly string[];
   /** Hides every tool whose risk is not `read`. */
   readOnly?: boolean;
+  /** In place of the workspace's. */
+  settings?: SettingsConfig;
 }
 
 const withVersions = (tool: Tool) => [tool, ...(tool.versions ?? [])];

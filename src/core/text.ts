@@ -4,6 +4,13 @@ const TERMINAL_CONTROLS = /\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\
 /** Text that cannot steer a terminal: no escape sequences, direction overrides or controls but newline and tab. */
 export const printable = (text: string): string => text.replace(TERMINAL_CONTROLS, '');
 
+/** JSON leaves some controls unescaped that a terminal obeys. This escapes them, and changes no value. */
+export const escapeControls = (json: string): string =>
+  json.replace(
+    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+
 export const oneLine = (text: string): string => printable(text.replace(/\s+/g, ' ')).trim();
 
 /** Cuts to at most `limit` characters, the ellipsis included, at a word's end where one is near. */

@@ -79,7 +79,7 @@ export async function commit(
 function writeSupportFiles(dir: string): void {
   const ignoreFile = path.join(dir, DATA_DIR, '.gitignore');
   if (!fs.existsSync(ignoreFile)) writeFileAtomic.sync(ignoreFile, 'cache/\nstate/\n');
-  writeIfChanged(path.join(dir, SCHEMA_FILE), `${JSON.stringify(configJsonSchema())}\n`);
+  writeIfChanged(path.join(dir, SCHEMA_FILE), `${JSON.stringify(configJsonSchema('ref'))}\n`);
 }
 
 function writeIfChanged(file: string, text: string): void {

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { isObject, type JsonObject } from '../core/json.ts';
-import { hasReference } from '../core/secrets.ts';
+import { hasReference, MASK } from '../core/secrets.ts';
 import type { Config } from './config/config.ts';
 import { SECRETS_DIR } from './layout.ts';
 
@@ -61,6 +61,13 @@ function replaceSecrets(section: JsonObject, parent: string, move: Move): void {
 /** Every literal credential in a part of toolfold.json, so that it can be masked before it has moved. */
 export function literalSecrets(section: object): string[] {
   return [...moveSecrets(structuredClone(section)).values()];
+}
+
+/** A copy of a part of toolfold.json that is safe to print, even if a person typed a credential into the file. */
+export function withSecretsMasked<T extends JsonObject>(section: T): T {
+  const copy = structuredClone(section);
+  replaceSecrets(copy, '', (secret) => (hasReference(secret) ? secret : MASK));
+  return copy;
 }
 
 /** Replaces each literal credential with a reference to a file, and gives the content of those files by path. */

@@ -1,0 +1,32 @@
+import { Catalog } from '../catalog/catalog.ts';
+import { refuseCollisions } from '../catalog/collisions.ts';
+import { ToolfoldError } from '../core/errors.ts';
+import { thresholdsOf } from '../view/stage.ts';
+import { configSchema } from '../workspace/config/config.ts';
+import type { ConfigKey } from '../workspace/config/keys.ts';
+import { withSecretsMasked } from '../workspace/credentials.ts';
+import { configOf, type Host } from './sources.ts';
+
+/** toolfold.json with the defaults of its settings filled in, and any literal credential masked. */
+export function effectiveConfig(catalog: Catalog): object {
+  const { $schema: _, ...config } = withSecretsMasked(catalog.config);
+  return { ...catalog.settings, listThreshold: thresholdsOf(catalog).SUMMARY, ...config };
+}
+
+/** `undefined` unsets the key. */
+export function setConfig(host: Host, key: ConfigKey, value: unknown): Promise<void> {
+  const [section, source, field] = key.path;
+  const isManaged = section === 'version' || (section === 'sources' && [undefined, 'kind', 'snapshot'].includes(field));
+  if (isManaged) {
+    const hint = 'Use `toolfold add-api`, `add-mcp`, `add-tools`, `refresh` or `remove`.';
+    throw new ToolfoldError('usage', `toolfold sets ${key.key} itself.`, { hint });
+  }
+  return host.update((draft) => {
+    const changed = section === 'sources' ? source : undefined;
+    if (changed !== undefined) configOf(draft, changed);
+    key.write(draft.config, value);
+    // A value of the wrong type is reported when the draft is saved.
+    if (changed !== undefined && configSchema.safeParse(draft.config).success)
+      refuseCollisions(new Catalog(draft).all, changed);
+  });
+}

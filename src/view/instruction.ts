@@ -1,0 +1,86 @@
+import type { Catalog, CatalogSource } from '../catalog/catalog.ts';
+import { PROXY_NAMES } from '../catalog/names.ts';
+import type { Tool } from '../catalog/tool.ts';
+import { clip, compareText, oneLine, summarize } from '../core/text.ts';
+import type { Stage } from '../core/tool.ts';
+import { PROXY_WORDS } from './proxy-tools.ts';
+
+/** The paragraphs before and after the full definitions, which only FULL has. */
+export interface Frame {
+  before: string[];
+  after: string[];
+}
+
+const ON_ERROR = 'On an error, fix what it names and retry, unless the outcome is unknown.';
+const ON_CUT = 'If a result is cut, follow its note to read on.';
+const ON_NOTHING = 'If a search finds nothing, try other or fewer words.';
+
+/** For a view whose tools are all given as they are. */
+export const DIRECT_FRAME: Frame = { before: [`${ON_ERROR} If a result is cut, ask for less.`], after: [] };
+
+const SOURCES_LENGTH = 480;
+const SOURCE_DESCRIPTION_LENGTH = 80;
+
+/** A model reads this on every turn: say the next step, and what to do when it goes wrong. */
+export function frameAt(catalog: Catalog, stage: Stage, folded: readonly Tool[]): Frame {
+  const { search, detail, call } = PROXY_NAMES[catalog.proxyStyle];
+  const { noun, args } = PROXY_WORDS[catalog.proxyStyle];
+  const frame = (before: string[], ...advice: string[]) => ({
+    before,
+    after: [[...advice, ON_ERROR, ON_CUT].join(' ')],
+  });
+  const steps = `read its arguments with ${detail}, then run it with ${call}`;
+  switch (stage) {
+    case 'FULL':
+      return frame([`Run the ${noun}s below with ${call}, giving their arguments in ${args}.`]);
+    case 'SUMMARY':
+      return frame([
+        `Pick one of the ${noun}s below, ${steps}.`,
+        ...grouped(folded, (tools) => `\n${tools.map(summaryLine).join('\n')}`),
+      ]);
+    case 'LIST': {
+      const names = grouped(folded, (tools) => ` ${tools.map(({ name }) => name).join(', ')}`).join('\n');
+      return frame([`Pick one of the ${noun}s below, or find one with ${search}; ${steps}.`, names], ON_NOTHING);
+    }
+    case 'SEARCH': {
+      const how = `You have ${noun}s that are not listed. Find one with ${search} (an action and its object work best), ${steps}. Never guess a name.`;
+      return frame([how, `Sources: ${sourcesLine(catalog)}`], ON_NOTHING);
+    }
+  }
+}
+
+function grouped(tools: readonly Tool[], render: (tools: Tool[]) => string): string[] {
+  const groups = new Map<string, Tool[]>();
+  for (const tool of tools) {
+    if (!groups.has(tool.group)) groups.set(tool.group, []);
+    groups.get(tool.group)?.push(tool);
+  }
+  return [...groups]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([group, members]) => `${oneLine(group)}:${render(members)}`);
+}
+
+function summaryLine({ name, summary, endpoint }: Tool): string {
+  const where = endpoint === undefined || endpoint === summary ? '' : ` (${oneLine(endpoint)})`;
+  return `- ${name}${summary === '' ? '' : `: ${summary}`}${where}`;
+}
+
+function aboutOf({ name, config, snapshot: { info } }: CatalogSource): string {
+  const told = [info.title, summarize(info.description ?? '')].map((text) => oneLine(text ?? '').replace(/\.$/, ''));
+  const [title = '', description = ''] = told.map((text) => (text.toLowerCase() === name.toLowerCase() ? '' : text));
+  return (
+    oneLine(config.description ?? '') || (title && description ? `${title}: ${description}` : title || description)
+  );
+}
+
+/** Bounded however many sources there are, and free of counts, so that a prompt cache outlasts a refresh. */
+function sourcesLine(catalog: Catalog): string {
+  const sources = catalog.sources.filter(({ tools }) => tools.some(({ exposure }) => exposure !== 'hidden'));
+  const namesLength = sources.reduce((sum, { name }) => sum + `${name} (), `.length, 0);
+  const room = Math.min(SOURCE_DESCRIPTION_LENGTH, Math.floor((SOURCES_LENGTH - namesLength) / sources.length));
+  const described = sources.map((source) => {
+    const about = room < 20 ? '' : clip(aboutOf(source), room);
+    return about === '' ? source.name : `${source.name} (${about})`;
+  });
+  return clip(described.join(', '), SOURCES_LENGTH);
+}

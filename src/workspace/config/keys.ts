@@ -1,0 +1,83 @@
+import { ToolfoldError } from '../../core/errors.ts';
+import { isObject, type JsonObject, parseJson } from '../../core/json.ts';
+import { didYouMean } from '../../core/suggest.ts';
+import type { JsonSchema } from '../../core/tool.ts';
+import { configJsonSchema } from './json-schema.ts';
+
+/** A dotted key of toolfold.json, such as `sources.shop.policy.timeoutMs`, checked against the file's schema. */
+export class ConfigKey {
+  readonly path: string[];
+  /** The forms that the value can take. */
+  readonly #forms: JsonSchema[];
+
+  /** A part that holds a dot goes in double quotes. */
+  constructor(readonly key: string) {
+    this.path = [...key.matchAll(/"([^"]*)"|[^.]+/g)].map(([part, quoted]) => quoted ?? part);
+    if (this.path.length === 0 || this.path.includes('__proto__'))
+      throw unknownKey(key, 'Give a key, such as tokenBudget.');
+    const root = configJsonSchema('inline');
+    this.#forms = this.path.reduce((forms, part) => this.#stepInto(forms, part), [root]);
+  }
+
+  read(config: object): unknown {
+    return this.path.reduce<unknown>(
+      (value, part) => (isObject(value) && Object.hasOwn(value, part) ? value[part] : undefined),
+      config,
+    );
+  }
+
+  /** `undefined` removes the key, and any section that it leaves empty. */
+  write(config: JsonObject, value: unknown): void {
+    writeAt(config, this.path, value);
+  }
+
+  /** Types what a person typed by what the key holds, so that `123` is text where text is wanted. */
+  parse(text: string): unknown {
+    const types = this.#forms.map(({ type }) => type);
+    const choice = this.#forms
+      .flatMap((form) => (Array.isArray(form.enum) ? form.enum : []))
+      .find((each) => each === text.toLowerCase());
+    if (choice !== undefined || types.includes('string')) return choice ?? text;
+    const isList = types.includes('array');
+    try {
+      const value = parseJson(text);
+      return isList && !Array.isArray(value) ? [text] : value;
+    } catch {
+      return isList && !text.startsWith('[') ? [text] : text;
+    }
+  }
+
+  #stepInto(forms: JsonSchema[], part: string): JsonSchema[] {
+    const keyed = forms.map(({ properties }) => (isObject(properties) ? properties : {}));
+    const inner = forms.map((form, index) =>
+      Object.hasOwn(keyed[index] ?? {}, part) ? keyed[index]?.[part] : form.additionalProperties,
+    );
+    const found = inner.filter(isObject).flatMap(formsOf);
+    if (found.length > 0) return found;
+    const known = [...new Set(keyed.flatMap(Object.keys))].filter((name) => name !== '$schema');
+    throw unknownKey(
+      this.key,
+      didYouMean(part, known) ??
+        (known.length > 0 ? `The keys there are ${known.join(', ')}.` : `Leave out ".${part}".`),
+    );
+  }
+}
+
+function formsOf(schema: JsonSchema): JsonSchema[] {
+  const choices = schema.oneOf ?? schema.anyOf ?? schema.allOf;
+  return Array.isArray(choices) ? choices.filter(isObject).flatMap(formsOf) : [schema];
+}
+
+function writeAt(section: JsonObject, [part = '', ...rest]: string[], value: unknown): void {
+  let next = value;
+  if (rest.length > 0) {
+    const inner = Object.hasOwn(section, part) && isObject(section[part]) ? section[part] : {};
+    writeAt(inner, rest, value);
+    next = Object.keys(inner).length > 0 ? inner : undefined;
+  }
+  if (next === undefined) delete section[part];
+  else section[part] = next;
+}
+
+const unknownKey = (key: string, hint: string) =>
+  new ToolfoldError('usage', `${JSON.stringify(key)} is not a key of toolfold.json.`, { hint });
