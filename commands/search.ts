@@ -1,56 +1,74 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
+import { RISKS, type Risk } from '../src/core/tool.ts';
 import { search, searchReply } from '../src/gateway/search.ts';
-import type { Found } from '../src/search/find.ts';
-import { integerFrom, type ScopeOptions, sourceOption } from './support/options.ts';
+import { choiceOption, collect, integerFrom, type ScopeOptions, sourceOption } from './support/options.ts';
+import { printFound, searchJson } from './support/search-report.ts';
 import type { Session } from './support/session.ts';
-import { table } from './support/table.ts';
 
-export const examples = ['search refund an order', 'search order --llm', 'search --batch queries.txt --limit 5'];
+export const examples = [
+  'search refund an order',
+  'search order --risk read --explain',
+  'search order --llm',
+  'search --batch queries.txt --limit 5',
+];
+
+const LIMIT = 10;
 
 interface Options extends ScopeOptions {
   limit?: number;
+  page?: number;
   allWords?: boolean;
+  group?: string[];
+  risk?: Risk[];
+  explain?: boolean;
   batch?: string;
   llm?: boolean;
 }
 
-const jsonOf = ({ hits, total }: Found) => ({
-  results: hits.map(({ tool: { name, remoteName, endpoint, summary }, score }) => ({
-    name,
-    remoteName,
-    endpoint,
-    description: summary,
-    score,
-  })),
-  total,
-});
+function riskOption(): Option {
+  const option = choiceOption('--risk <risk>', 'only tools of this risk (repeatable)', RISKS);
+  const parse = option.parseArg as (text: string) => string;
+  return option.argParser((text, earlier?: string[]) => collect(parse(text), earlier));
+}
+
+async function run(session: Session, words: string[], options: Options): Promise<void> {
+  const { page = 1, limit = LIMIT, allWords, explain, batch } = options;
+  if ((batch === undefined) === (words.length === 0)) {
+    const message = batch === undefined ? 'There are no words to search for.' : 'Give words or --batch, not both.';
+    throw new ToolfoldError('usage', message, { hint: 'For example: `toolfold search refund an order`.' });
+  }
+  const { out, io } = session;
+  const lens = await session.lens(options);
+  const common = { allWords, groups: options.group, risks: options.risk, signal: io.signal };
+  const offset = (page - 1) * limit;
+  const find = (query: string) => search(lens, query, { ...common, limit, offset, explain });
+
+  if (batch !== undefined) {
+    const text = await (await import('./support/input.ts')).readInput(session, batch);
+    for (const query of text.match(/[^\n]*\n|[^\n]+/g) ?? []) out.json(searchJson(await find(query.trim())), 0);
+    return;
+  }
+  if (lens.catalog.config.embeddings?.url) out.status('Searching');
+  if (options.llm) {
+    const text = await searchReply(lens, words.join(' '), { ...common, page, limit: options.limit });
+    return out.result({ text }, () => text);
+  }
+  const found = await find(words.join(' '));
+  return out.isJson ? out.json(searchJson(found)) : printFound(out, found, offset);
+}
 
 export function define(command: Command, session: Session): void {
   command
     .argument('[words...]', 'what the tool should do')
-    .option('--limit <n>', 'the most results', integerFrom(1))
-    .option('--all-words', 'only tools that hold every word')
-    .option('--batch <file>', 'one query a line in, one JSON object a line out; - is standard input')
-    .option('--llm', 'print what a model would get')
+    .option('--limit <n>', 'results a page (default: 10, or 8 with --llm)', integerFrom(1))
+    .option('--page <n>', 'which page of results', integerFrom(1))
+    .option('--all-words', 'only tools that have every word')
     .addOption(sourceOption())
-    .action(async (words: string[], options: Options) => {
-      const { out } = session;
-      const lens = await session.lens(options);
-      if (options.batch !== undefined) {
-        const text = await (await import('./support/input.ts')).readInput(session, options.batch);
-        for (const query of text.replace(/\n$/, '').split('\n'))
-          out.json(jsonOf(await search(lens, query, options)), 0);
-        return;
-      }
-      if (words.length === 0) throw new ToolfoldError('usage', 'Give words to search for.');
-      if (options.llm) return out.print(await searchReply(lens, words.join(' '), options));
-      const found = await search(lens, words.join(' '), options);
-      await out.result(jsonOf(found), () =>
-        table(out, found.hits, [
-          { head: 'tool', cell: ({ tool }) => tool.name },
-          { head: 'description', cell: ({ tool }) => tool.summary, flexible: true },
-        ]),
-      );
-    });
+    .option('--group <name>', 'only tools of this group (repeatable)', collect)
+    .addOption(riskOption())
+    .option('--explain', 'show what each score is made of')
+    .option('--batch <file>', 'one query a line in, one JSON object a line out; - is standard input')
+    .addOption(new Option('--llm', 'print what a model would get').conflicts(['batch', 'explain']))
+    .action((words: string[], options: Options) => run(session, words, options));
 }

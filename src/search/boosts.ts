@@ -6,12 +6,12 @@ import type { Action } from './thesaurus.ts';
 import { isStopWord, termOf, wordsOf } from './words.ts';
 
 /** Shares by which a tool's score grows, for what single words cannot show. */
-export interface Boosts {
+export type Boosts = {
   /** The query says most of what its name, summary or path says. */
   coverage: number;
   /** Its HTTP method is the one that the query's verb implies. */
   method: number;
-}
+};
 
 const METHODS: Record<Action, Record<string, number>> = {
   read: { GET: 1 },

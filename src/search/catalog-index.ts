@@ -1,4 +1,5 @@
 import type { Catalog, CatalogSource } from '../catalog/catalog.ts';
+import type { Lookup } from '../catalog/lookup.ts';
 import type { Tool } from '../catalog/tool.ts';
 import type { Cache } from '../core/stores.ts';
 import { buildIndex } from './build.ts';
@@ -33,11 +34,13 @@ interface Part {
 /** The sources' indexes as one, seen through a catalog: nothing of a tool that is not visible is counted or given. */
 export class CatalogIndex {
   readonly tools: readonly Tool[];
+  readonly lookup: Lookup;
   readonly #parts: Part[] = [];
   readonly #counts = new Map<string, number>();
 
   constructor(catalog: Catalog, cache: Cache) {
     this.tools = catalog.tools;
+    this.lookup = catalog.lookup;
     let part: Part | undefined;
     this.tools.forEach((tool, place) => {
       if (part?.source !== tool.source) {
@@ -48,6 +51,10 @@ export class CatalogIndex {
       }
       part.places[tool.index] = place;
     });
+  }
+
+  toolAt(place: number): Tool {
+    return this.tools[place] as Tool;
   }
 
   /** Visits each visible tool that holds a term, with how much it is about the term, from 0 to 1. */

@@ -54,19 +54,27 @@ function argumentsOf(inputSchema: unknown, lookup: SchemaLookup): { names: strin
   return { names, texts };
 }
 
+/** What its description says beyond its summary. */
+export function descriptionOf({ snapshot }: CatalogSource, { override, index, summary }: Tool): string {
+  return prose(
+    (override.description ?? snapshot.definition(index).description).replace(summary, ''),
+    LONGEST_DESCRIPTION,
+  );
+}
+
 /** What search knows of a tool. */
-export function fieldsOf({ name, config, snapshot }: CatalogSource, tool: Tool): Record<FieldName, string> {
-  const { description, inputSchema } = snapshot.definition(tool.index);
+export function fieldsOf(source: CatalogSource, tool: Tool): Record<FieldName, string> {
+  const { name, config, snapshot } = source;
+  const { inputSchema } = snapshot.definition(tool.index);
   const own = isObject(inputSchema.$defs) ? inputSchema.$defs : {};
   const { names, texts } = argumentsOf(inputSchema, (key) => (isObject(own[key]) ? own[key] : snapshot.schema(key)));
-  const whole = tool.override.description ?? description;
   return {
     name: tool.remoteName,
     summary: tool.summary,
     keywords: tool.override.keywords?.join(' ') ?? '',
     path: pathOf(tool),
     group: [...new Set([tool.group, name, config.prefix ?? name])].join(' '),
-    description: prose(whole.replace(tool.summary, ''), LONGEST_DESCRIPTION),
+    description: descriptionOf(source, tool),
     arguments: names.join(' '),
     'argument text': texts.join(' '),
   };

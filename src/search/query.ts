@@ -20,6 +20,8 @@ export interface QueryWord {
 }
 
 export interface Query {
+  text: string;
+  allWords: boolean;
   words: QueryWord[];
   actions: Action[];
 }
@@ -31,7 +33,6 @@ export interface QueryOptions {
   typing?: boolean;
 }
 
-export const LONGEST_QUERY = 2000;
 const MOST_GUESSES = 8;
 const LIKENESS = { unfinished: 0.9, prefix: 0.6, typo: 0.7, compound: 0.9, self: 0.5 };
 
@@ -101,7 +102,7 @@ function weighed(index: CatalogIndex, word: string, guesses: Guess[]): QueryWord
 /** Reads a query against the words that the visible tools hold. */
 export function parseQuery(index: CatalogIndex, text: string, { allWords = false, typing }: QueryOptions): Query {
   const wholes: string[] = [];
-  const all = wordsOf(text.slice(0, LONGEST_QUERY), wholes);
+  const all = wordsOf(text, wholes);
   const unfinished = typing && !/\s$/.test(text) ? all.at(-1) : undefined;
   const telling = all.filter((word) => word === unfinished || !isStopWord(word));
   const words = [...new Set(telling.length > 0 ? telling : all)].map((word) =>
@@ -118,6 +119,8 @@ export function parseQuery(index: CatalogIndex, text: string, { allWords = false
     if (self && telling.length < 5) words.push(weighed(index, self, names));
   }
   return {
+    text: text.trim(),
+    allWords,
     words,
     actions:
       telling

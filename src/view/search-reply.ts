@@ -1,9 +1,41 @@
+import type { Tool } from '../catalog/tool.ts';
+import { clip, oneLine } from '../core/text.ts';
 import type { Found } from '../search/find.ts';
+import type { Suggestions } from '../search/suggest.ts';
+
+const LONGEST_PART = 120;
+
+interface Paging {
+  page: number;
+  pages: number;
+  allWords?: boolean;
+}
+
+const short = (text: string) => clip(oneLine(text), LONGEST_PART);
+
+/** The endpoint is spent only where the summary does not tell the tool from the others. */
+function lineOf(tool: Tool, all: Tool[]): string {
+  const { name, summary, endpoint = '' } = tool;
+  const isUnclear = summary === '' || all.some((other) => other !== tool && other.summary === summary);
+  const text = [summary, isUnclear && endpoint !== summary ? endpoint : ''].filter(Boolean).map(short).join(' ');
+  return text === '' ? name : `${name}: ${text}`;
+}
+
+export const suggestionLines = ({ words, groups }: Suggestions): string[] => [
+  ...(words.length > 0 ? [`Words that find tools: ${words.join(', ')}`] : []),
+  ...(groups.length > 0 ? [`Groups: ${groups.join(', ')}`] : []),
+];
 
 /** What a model gets from the search proxy tool: one line a hit. */
-export function searchText({ hits, total }: Found, page: number, offset: number): string {
-  if (hits.length === 0) return 'No tool matches. Try other words.';
-  const lines = hits.map(({ tool }) => `${tool.name}: ${tool.summary}`);
-  const left = total - offset - hits.length;
-  return [...lines, ...(left > 0 ? [`${left} weaker matches: use page ${page + 1}, or other words.`] : [])].join('\n');
+export function searchText({ hits, suggestions }: Found, { page, pages, allWords }: Paging): string {
+  if (suggestions) {
+    const opening = allWords
+      ? 'No tool has all those words. Try fewer, or no all_words.'
+      : 'No tool matches. Try other words.';
+    return [opening, ...suggestionLines(suggestions)].join('\n');
+  }
+  if (page > pages) return `There is no page ${page}: the last is ${pages}.`;
+  const tools = hits.map(({ tool }) => tool);
+  const lines = tools.map((tool) => lineOf(tool, tools));
+  return [...lines, ...(page < pages ? [`[Weaker matches: page ${page + 1}]`] : [])].join('\n');
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { authSchema } from './auth.ts';
+import { embeddingsSchema } from './embeddings.ts';
 import { described, textMap } from './fields.ts';
 import { policySchema } from './policy.ts';
 import { settingsShape } from './settings.ts';
@@ -15,6 +16,7 @@ export const configSchema = z.strictObject({
   auth: described(authSchema, 'For sources with none of their own. It goes only to origins that you named.'),
   headers: described(textMap, 'Default headers. They go only to origins that you named.'),
   policy: described(policySchema, 'The default policy for calls.'),
+  embeddings: described(embeddingsSchema, 'Semantic search.'),
   sources: z.optional(z.record(z.string().check(z.regex(SOURCE_NAME)), sourceSchema)),
 });
 

@@ -1,0 +1,32 @@
+import { asToolfoldError } from '../core/errors.ts';
+import type { Meaning } from '../search/find.ts';
+import { embedder } from '../search/semantic/endpoint.ts';
+import { SemanticIndex } from '../search/semantic/semantic-index.ts';
+import type { Lens } from './lens.ts';
+
+const WEIGHT = 0.5;
+/** How long an endpoint that failed is left alone, so that each search does not wait for it. */
+const PAUSE_MS = 30_000;
+
+/** Asks the embeddings endpoint. If that fails it warns and gives nothing, and the search goes by words alone. */
+export async function meaningOf(lens: Lens, query: string, signal?: AbortSignal): Promise<Meaning | undefined> {
+  const { catalog, runtime } = lens;
+  const config = catalog.config.embeddings ?? {};
+  const semantic = lens.memo('semantic search', () => ({
+    index: new SemanticIndex(catalog, runtime.workspace.cache, config),
+    pausedUntil: 0,
+  }));
+  if (Date.now() < semantic.pausedUntil) return undefined;
+  try {
+    const similarities = await semantic.index.similarities(query, embedder(config, runtime.secrets, signal));
+    return { similarities, weight: config.weight ?? WEIGHT };
+  } catch (thrown) {
+    signal?.throwIfAborted();
+    semantic.pausedUntil = Date.now() + PAUSE_MS;
+    const { message, hint } = asToolfoldError(thrown).toJSON();
+    runtime.onWarning(
+      runtime.secrets.mask(`Searching by words alone, as embeddings failed: ${message} ${hint}`.trim()),
+    );
+    return undefined;
+  }
+}

@@ -1,0 +1,94 @@
+import type { Catalog, CatalogSource } from '../../catalog/catalog.ts';
+import type { Tool } from '../../catalog/tool.ts';
+import { ToolfoldError } from '../../core/errors.ts';
+import { hashOf } from '../../core/hash.ts';
+import type { Cache } from '../../core/stores.ts';
+import type { EmbeddingsConfig } from '../../workspace/config/embeddings.ts';
+import { descriptionOf, fieldsKey } from '../fields.ts';
+import type { Embed } from './endpoint.ts';
+import { Vectors } from './vectors.ts';
+
+const TEXTS_A_REQUEST = 16;
+const LONGEST_TEXT = 400;
+
+/** The vectors of a catalog's visible tools. Only their text is ever sent, and each text only once. */
+export class SemanticIndex {
+  #loaded: Promise<Map<string, Vectors>> | undefined;
+  #dimensions = 0;
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly cache: Cache,
+    private readonly config: EmbeddingsConfig,
+  ) {}
+
+  /** How near each visible tool is to a query, by its place. */
+  async similarities(query: string, embed: Embed): Promise<Float32Array> {
+    const [vector = []] = await embed([`${this.config.queryPrefix ?? ''}${query}`]);
+    if (vector.length !== this.#dimensions) this.#loaded = undefined;
+    this.#dimensions = vector.length;
+    this.#loaded ??= this.#load(embed).catch((error) => {
+      this.#loaded = undefined;
+      throw error;
+    });
+    const bySource = await this.#loaded;
+    const length = Math.hypot(...vector) || 1;
+    const unit = Float32Array.from(vector, (value) => value / length);
+    return Float32Array.from(
+      this.catalog.tools,
+      ({ source, index }) => bySource.get(source)?.similarity(index, unit) ?? 0,
+    );
+  }
+
+  async #load(embed: Embed): Promise<Map<string, Vectors>> {
+    const bySource = new Map<string, Vectors>();
+    for (const source of this.catalog.sources) bySource.set(source.name, await this.#vectorsOf(source, embed));
+    return bySource;
+  }
+
+  async #vectorsOf(source: CatalogSource, embed: Embed): Promise<Vectors> {
+    const dimensions = this.#dimensions;
+    const slot = `vectors-${source.name}`;
+    const key = hashOf(JSON.stringify([this.config.url, this.config.model, this.config.toolPrefix, dimensions]));
+    const bytes = this.cache.read(slot, key);
+    const saved = bytes && new Vectors(bytes, dimensions);
+    const vectors = saved?.content === fieldsKey(source) ? saved : this.#carriedOver(source, saved);
+    const missing = source.tools.filter(({ exposure, index }) => exposure !== 'hidden' && !vectors.has(index));
+    try {
+      for (let start = 0; start < missing.length; start += TEXTS_A_REQUEST) {
+        const tools = missing.slice(start, start + TEXTS_A_REQUEST);
+        const texts = tools.map((tool) => this.#textOf(source, tool));
+        const fetched = await embed(texts);
+        if (fetched.some(({ length }) => length !== dimensions))
+          throw new ToolfoldError('model_failed', 'The endpoint gave vectors of different lengths.');
+        for (const [at, { index }] of tools.entries()) vectors.set(index, hashOf(texts[at] ?? ''), fetched[at] ?? []);
+      }
+    } finally {
+      // What was fetched before a failure is kept too.
+      if (missing.length > 0 || (saved && vectors !== saved)) this.cache.write(slot, key, vectors.bytes);
+    }
+    return vectors;
+  }
+
+  /** Vectors laid out for the source as it is now, with those whose text has not changed. */
+  #carriedOver(source: CatalogSource, saved: Vectors | undefined): Vectors {
+    const vectors = Vectors.empty(fieldsKey(source), source.snapshot.tools.length, this.#dimensions);
+    const known = saved?.byHash();
+    for (const tool of known ? source.tools : []) {
+      const hash = hashOf(this.#textOf(source, tool));
+      const vector = known?.get(hash);
+      if (vector) vectors.set(tool.index, hash, vector);
+    }
+    return vectors;
+  }
+
+  #textOf(source: CatalogSource, tool: Tool): string {
+    const name = tool.remoteName.replace(/(?<=[a-z])(?=[A-Z])|[_./-]+/g, ' ');
+    const text = [`${name}:`, tool.summary, ...(tool.override.keywords ?? []), descriptionOf(source, tool)].join(' ');
+    const opening = text
+      .replace(/\s+/g, ' ')
+      .slice(0, LONGEST_TEXT)
+      .replace(/[\ud800-\udbff]$/, '');
+    return `${this.config.toolPrefix ?? ''}${opening.trim()}`;
+  }
+}
