@@ -24,7 +24,7 @@ export interface OpenRequest extends HttpRequest {
 }
 
 export interface SendRequest extends OpenRequest {
-  /** The largest body to read, after decompression. */
+  /** The largest body to read, after decompression. With 0, the body is left unread. */
   maxBytes: number;
 }
 
@@ -66,7 +66,8 @@ async function sendHop(request: HttpRequest, { env, signal }: OpenRequest, befor
 
 /** Sends a request, follows its redirects, and gives the response as soon as its headers arrive. */
 export async function open(first: OpenRequest): Promise<OpenResponse> {
-  const headers = mergeHeaders(DEFAULT_HEADERS, first.headers);
+  // The length is worked out from the body: another would cut it short, or run it into the next request.
+  const { 'content-length': _, 'transfer-encoding': __, ...headers } = mergeHeaders(DEFAULT_HEADERS, first.headers);
   checkHeaders(headers);
   let request: HttpRequest = { method: first.method.toUpperCase(), url: first.url, headers, body: first.body };
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
@@ -88,7 +89,8 @@ export async function send(request: SendRequest): Promise<HttpResponse> {
   const response = await open(request);
   const { body, ...head } = response;
   try {
-    if (hasBody(request.method.toUpperCase(), response))
+    if (request.maxBytes === 0) body.destroy();
+    else if (hasBody(request.method.toUpperCase(), response))
       return { ...head, bytes: await readBody(response, request.maxBytes) };
     body.resume();
     return { ...head, bytes: Buffer.alloc(0) };

@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from 'node:querystring';
 import { type Dispatcher, ProxyAgent, request } from 'undici';
 import { receivedHeaders } from './headers.ts';
 import type { Hop, OpenResponse } from './message.ts';
@@ -29,6 +30,9 @@ const reportingStart =
 
 export async function sendProxied({ url, onConnected, ...hop }: Hop, proxy: URL): Promise<OpenResponse> {
   const dispatcher = agentFor(proxy).compose(reportingStart(onConnected));
-  const { statusCode, headers, body } = await request(url, { ...hop, dispatcher });
+  // Node's client sends the user and password of a URL by itself.
+  const user = Buffer.from(percentDecode(`${url.username}:${url.password}`)).toString('base64');
+  const sent = url.username || url.password ? { authorization: `Basic ${user}`, ...hop.headers } : hop.headers;
+  const { statusCode, headers, body } = await request(url, { ...hop, headers: sent, dispatcher });
   return { status: statusCode, headers: receivedHeaders(headers), url: url.href, body };
 }

@@ -21,7 +21,7 @@ function hintFor(status: number): string {
 
 /** The failure that a status of 400 or more stands for. `authHint` is the fix for a 401 or a 403. */
 export function statusFailure(
-  { status, headers, url }: HttpResponse,
+  { status, headers, url, isRedirected }: HttpResponse,
   output?: ToolOutput,
   authHint = "Check the source's credentials, and what they are allowed to do.",
 ): ToolfoldError {
@@ -29,7 +29,7 @@ export function statusFailure(
   const message = `${new URL(url).origin} answered ${statusText(status)}.`;
   return new ToolfoldError(isAuth ? 'auth_failed' : 'http_error', message, {
     hint: isAuth ? authHint : hintFor(status),
-    delivery: 'answered',
+    delivery: isRedirected ? 'unknown' : 'answered',
     status,
     retryAfterMs: retryAfterMs(headers),
     output,

@@ -1,0 +1,57 @@
+import type { Wanted } from '../../auth/credentials.ts';
+import { isNamedOrigin } from '../../auth/select.ts';
+import type { ApiMeta, Binding, SecurityScheme } from '../binding.ts';
+import type { ApiContext } from './server.ts';
+
+/** The document's schemes with their scopes, those that the operation asks for first. */
+function schemesFor(meta: ApiMeta, binding?: Binding): [SecurityScheme, string[]][] {
+  const schemes = new Map(Object.entries(meta.securitySchemes ?? {}));
+  const asked = (binding?.security ?? meta.security ?? []).flatMap((way) => Object.entries(way));
+  const all = [...asked, ...Array.from(schemes.keys(), (name): [string, string[]] => [name, []])];
+  return all.flatMap(([name, scopes]) => {
+    const scheme = schemes.get(name);
+    return scheme ? [[scheme, scopes]] : [];
+  });
+}
+
+/** `security: []` counts only where there are schemes: some generators write it on every operation and declare none. */
+export const isPublic = (meta: ApiMeta, binding?: Binding): boolean =>
+  binding?.security?.length === 0 && Object.keys(meta.securitySchemes ?? {}).length > 0;
+
+export function wantedBy(meta: ApiMeta, binding: Binding | undefined, base: URL): Wanted {
+  const schemes = schemesFor(meta, binding);
+  const flows = schemes.flatMap(([scheme, scopes]) => (scheme.type === 'oauth2' ? { ...scheme, scopes } : []));
+  const { tokenUrl, scopes } = flows.find((flow) => flow.tokenUrl) ?? flows[0] ?? {};
+  return {
+    keys: schemes.flatMap(([scheme]) => (scheme.type === 'apiKey' ? scheme : [])),
+    tokenUrl: tokenUrl && URL.canParse(tokenUrl, base.href) ? new URL(tokenUrl, base).href : undefined,
+    scopes,
+    isPublic: isPublic(meta, binding),
+  };
+}
+
+function describe(scheme?: SecurityScheme): string {
+  if (scheme?.type === 'apiKey') return `an API key (${scheme.in} ${scheme.name})`;
+  if (scheme?.type === 'http') return `${scheme.scheme} auth`;
+  if (scheme?.type === 'oauth2' && scheme.tokenUrl) return 'OAuth 2 client credentials';
+  return scheme && scheme.type !== 'mutualTLS' ? 'a bearer token' : 'a credential';
+}
+
+/** The fix for a 401 or a 403, which depends on whether a credential was sent, and on why not. */
+export function authHint(context: ApiContext, meta: ApiMeta, binding: Binding | undefined, url: string): string {
+  const { name, config, defaults, authenticator } = context;
+  const isDefaultSent = isNamedOrigin(context, url);
+  const auth = config.auth ?? (isDefaultSent ? defaults.auth : undefined);
+  const hasAuth = auth !== undefined && auth.type !== 'none';
+  const wanted = describe(schemesFor(meta, binding)[0]?.[0]);
+  if (hasAuth && auth.type !== 'module' && isPublic(meta, binding)) {
+    return `The document says that this operation takes no credential. To send one, put it in sources.${name}.headers.`;
+  }
+  if (hasAuth || authenticator || config.headers || (isDefaultSent && defaults.headers)) {
+    return `The API wants ${wanted}. Check that the one set for ${name} is right, current and allowed to do this.`;
+  }
+  if (defaults.auth && !config.auth && defaults.auth.type !== 'none') {
+    return `The workspace's credential goes only to origins that you named. Add ${new URL(url).origin} to auth.origins, or set sources.${name}.auth.`;
+  }
+  return `The API wants ${wanted}, and none is set. Set sources.${name}.auth in toolfold.json.`;
+}

@@ -1,0 +1,69 @@
+import type { JsonObject } from '../../../core/json.ts';
+import { essenceOf } from '../../../net/media-type.ts';
+import { overlay } from '../../auth/place.ts';
+import type { Binding, Parameter } from '../binding.ts';
+import { FORM_TYPE, urlencoded } from './form.ts';
+import { inlineOf, joinPairs, pairsOf } from './styles.ts';
+import { asText, badArgument, encodeReservedInPath, encodeReservedInQuery, isAbsent, percentEncode } from './text.ts';
+
+const PLACEHOLDER = /\{([^{}]+)\}/g;
+/** `/items{?page,size}`: some generators repeat the query parameters in the path, as a URI template. */
+const QUERY_TEMPLATE = /\{[?&][^{}]*\}/g;
+/** Some servers decode a slash before they resolve a path, and some ignore what follows a semicolon. */
+const CLIMBS = /(?:^|%2F|%5C)\.\.(?:$|%2F|%5C|%3B|;)/;
+
+export function argumentOf({ name, argument = name }: Parameter, args: JsonObject): unknown {
+  return Object.hasOwn(args, argument) ? args[argument] : undefined;
+}
+
+const namesIn = (template: string) => Array.from(template.matchAll(PLACEHOLDER), ([, name]) => name);
+
+function placeholder(name: string, parameters: Parameter[], args: JsonObject): string {
+  const parameter = parameters.find((one) => one.name === name && one.in === 'path') ?? { name, in: 'path' };
+  const value = argumentOf(parameter, args);
+  if (isAbsent(value)) throw badArgument(`The path needs a value for ${name}.`, `Give ${parameter.argument ?? name}.`);
+  return inlineOf(name, value, parameter, parameter.allowReserved ? encodeReservedInPath : percentEncode) ?? '';
+}
+
+function segmentOf(template: string, parameters: Parameter[], args: JsonObject): string {
+  const segment = template.replace(PLACEHOLDER, (_, name: string) => placeholder(name, parameters, args));
+  if (segment === template || !(segment === '' || segment === '.' || CLIMBS.test(segment))) return segment;
+  const fault = segment === '' ? 'is empty' : 'is a relative path';
+  const message = `The path value ${namesIn(template).join(', ')} ${fault}, so the request would go to another path.`;
+  throw badArgument(message, 'Give a value that is not empty, "." or "..", and has no "../" in it.');
+}
+
+function queryOf(parameter: Parameter, value: unknown): string {
+  if (parameter.in === 'query') {
+    return joinPairs(
+      pairsOf(parameter.name, value, parameter, parameter.allowReserved ? encodeReservedInQuery : percentEncode),
+    );
+  }
+  if (parameter.in !== 'querystring' || isAbsent(value)) return '';
+  const { mediaType = FORM_TYPE } = parameter;
+  return essenceOf(mediaType) === FORM_TYPE ? urlencoded(value) : percentEncode(asText(value, mediaType));
+}
+
+/** A path key's own query tells its operation from others on that path, so no argument changes what it sets. */
+function wholeQuery(inKey: string, parameters: Parameter[], args: JsonObject): string {
+  const declared = new Set(parameters.flatMap((parameter) => (parameter.in === 'query' ? parameter.name : [])));
+  const isPlaceOfDeclared = (pair: string) =>
+    namesIn(pair).some((name = '') => declared.has(name)) || declared.has(pair.replace(/=$/, ''));
+  const fixed = inKey
+    .split('&')
+    .filter((pair) => !isPlaceOfDeclared(pair))
+    .map((pair) => pair.replace(PLACEHOLDER, (_, name: string) => placeholder(name, parameters, args)));
+  const given = parameters.map((parameter) => queryOf(parameter, argumentOf(parameter, args)));
+  return overlay(given.join('&'), fixed.join('&'), '&');
+}
+
+/** The URL of a call. The document's path is only ever a path: it cannot change the host. */
+export function urlOf(base: URL, { path, parameters = [] }: Binding, args: JsonObject): string {
+  const [, route = '', inKey = ''] = /^\/?([^?#]*)\??([^#]*)/.exec(path.replace(QUERY_TEMPLATE, '')) ?? [];
+  const segments = route.split('/').map((template) => segmentOf(template, parameters, args));
+  const url = new URL(base);
+  url.pathname = [base.pathname.replace(/\/+$/, ''), ...segments].join('/');
+  url.search = overlay(wholeQuery(inKey, parameters, args), base.search.slice(1), '&');
+  url.hash = '';
+  return url.href;
+}
