@@ -30,7 +30,7 @@ export class Session {
 
   async gateway({ create, ...options }: OpenOptions = {}): Promise<Gateway> {
     if (this.shared && this.workspaceOption === undefined) return this.shared;
-    this.#own ??= await Gateway.open(new DiskWorkspace(this.#workspaceDir(create)), {
+    this.#own ??= await Gateway.open(new DiskWorkspace(this.workspaceDir(create)), {
       ...options,
       env: this.io.env,
       onWarning: (message) => this.out.warn(message),
@@ -68,7 +68,7 @@ export class Session {
     await this.#own?.close();
   }
 
-  #workspaceDir(create = false): string {
+  workspaceDir(create = false): string {
     const named = this.workspaceOption ?? this.io.env.TOOLFOLD_WORKSPACE;
     const dir = named ? this.resolve(named) : (findWorkspace(this.io.cwd) ?? this.io.cwd);
     if (create || isWorkspace(dir)) return dir;

@@ -7,11 +7,14 @@ export type Environment = Record<string, string | undefined>;
 
 export const MASK = '***';
 
-/** `${NAME}`, `${NAME:-default}` or `${file:PATH}`. */
-const REFERENCE = /\$\{(?:file:([^}]+)|([A-Za-z_]\w*)(?::-([^}]*))?)\}/g;
+/** `${NAME}`, `${NAME:-default}` or `${file:PATH}`. A default can hold a `${file:PATH}`. */
+const REFERENCE = /\$\{(?:file:([^}]+)|([A-Za-z_]\w*)(?::-((?:\$\{file:[^}]+\}|[^}])*))?)\}/g;
 
 /** Masking a shorter value would mangle ordinary text, and hide nothing worth hiding. */
 const SHORTEST_SECRET = 6;
+
+/** Masking these would spoil every path in a result. */
+const PUBLIC_VARIABLE = /^(?:HOME|USERPROFILE|USER|PWD|PATH|TMPDIR|TEMP|(?:LOCAL)?APPDATA|XDG_\w+)$/;
 
 export const hasReference = (text: string): boolean => text.search(REFERENCE) >= 0;
 
@@ -33,8 +36,8 @@ export class Secrets {
   resolve(text: string): string {
     return text.replace(REFERENCE, (_, file?: string, name?: string, fallback?: string) => {
       const value = file ? this.#fromFile(file) : this.env[name ?? ''];
-      if (value) return this.remember(value);
-      if (fallback !== undefined) return fallback;
+      if (value) return PUBLIC_VARIABLE.test(name ?? '') ? value : this.remember(value);
+      if (fallback !== undefined) return this.resolve(fallback);
       const [what, hint] = file
         ? [`The secret file ${file} is empty.`, 'Put the secret in it.']
         : [`The environment variable ${name} is not set.`, `Set ${name} and try again.`];

@@ -1,5 +1,6 @@
 import type { Caller } from '../call/types.ts';
 import type { Catalog, CatalogSource } from '../catalog/catalog.ts';
+import type { Discovery } from '../core/snapshot.ts';
 import type { Connection } from '../sources/source.ts';
 import { type Runtime, sourceContext } from './runtime.ts';
 
@@ -27,7 +28,8 @@ export class Connections {
 
   constructor(
     private readonly runtime: Runtime,
-    private readonly onToolsChanged: (source: string) => void,
+    /** Absent where nothing follows such changes. */
+    private readonly onToolsChanged?: (source: string, list: () => Promise<Discovery>) => void,
   ) {}
 
   async use<T>(
@@ -42,7 +44,8 @@ export class Connections {
     const key = JSON.stringify([name, caller.tenant, run, fingerprint]);
     let entry = this.#entries.get(key);
     if (!entry) {
-      entry = { connection: this.#open(source, catalog), run, fingerprint, users: 0, isRetired: false };
+      const isShared = run === undefined && caller.tenant === undefined;
+      entry = { connection: this.#open(source, catalog, isShared), run, fingerprint, users: 0, isRetired: false };
       this.#entries.set(key, entry);
     }
     entry.users++;
@@ -89,10 +92,12 @@ export class Connections {
     return fingerprint;
   }
 
-  async #open({ name, config, snapshot }: CatalogSource, catalog: Catalog): Promise<Connection> {
+  async #open({ name, config, snapshot }: CatalogSource, catalog: Catalog, isShared: boolean): Promise<Connection> {
     const driver = await this.runtime.driverFor(name, config);
     const context = sourceContext(this.runtime, name, config, catalog.config);
-    return driver.connect({ ...context, onToolsChanged: () => this.onToolsChanged(name) }, snapshot);
+    // The catalog is everyone's, so what one run's or one tenant's server comes to offer stays out of it.
+    const onToolsChanged = isShared ? this.onToolsChanged?.bind(undefined, name) : undefined;
+    return driver.connect({ ...context, onToolsChanged }, snapshot);
   }
 }
 

@@ -2,6 +2,7 @@ import { Catalog } from '../catalog/catalog.ts';
 import type { Scope } from '../catalog/scope.ts';
 import { messageOf } from '../core/errors.ts';
 import { type Environment, Secrets } from '../core/secrets.ts';
+import type { Discovery } from '../core/snapshot.ts';
 import type { StateStore } from '../core/stores.ts';
 import { MemoryStore } from '../workspace/state-store.ts';
 import type { Workspace, WorkspaceState } from '../workspace/workspace.ts';
@@ -44,7 +45,8 @@ export class Gateway {
     resident: boolean,
   ) {
     this.#state = state;
-    this.connections = new Connections(runtime, (source) => resident && this.#inBackground(this.#refresh(source)));
+    const follow = (source: string, list: () => Promise<Discovery>) => this.#inBackground(this.#refresh(source, list));
+    this.connections = new Connections(runtime, resident ? follow : undefined);
     if (resident) this.#stopWatching = runtime.workspace.watch(() => this.#inBackground(this.reload()));
   }
 
@@ -100,8 +102,8 @@ export class Gateway {
     return swapped;
   }
 
-  async #refresh(source: string): Promise<void> {
-    const [outcome] = await (await import('./sources.ts')).refreshSources(this, [source]);
+  async #refresh(source: string, list: () => Promise<Discovery>): Promise<void> {
+    const [outcome] = await (await import('./sources.ts')).refreshSources(this, [source], { list });
     if (outcome?.error) throw outcome.error;
   }
 

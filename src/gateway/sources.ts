@@ -28,6 +28,11 @@ export type Rediscovery = { source: string } & (
   | { error: ToolfoldError }
 );
 
+interface Options extends Partial<DiscoverOptions> {
+  /** Asks a live connection in place of the driver: a second process would not have the tools that this one gained. */
+  list?(): Promise<Discovery>;
+}
+
 const NEVER = new AbortController().signal;
 
 /** Turns a title or a file's name into a source's name. */
@@ -55,11 +60,12 @@ export function configOf({ config }: WorkspaceState, name: string): SourceConfig
   return source;
 }
 
-async function discover(host: Host, name: string, config: SourceConfig, options: Partial<DiscoverOptions>) {
+async function discover(host: Host, name: string, config: SourceConfig, options: Options) {
   const { runtime } = host;
   const driver = await runtime.driverFor(name, config);
   const context = sourceContext(runtime, name, config, host.state.config);
-  const discovery: Discovery = await driver.discover(context, { ...options, signal: options.signal ?? NEVER });
+  const discovery = await (options.list?.() ??
+    driver.discover(context, { ...options, signal: options.signal ?? NEVER }));
   // Every listing prints these as they are, so they are made safe once, here.
   for (const { summary } of discovery.tools) {
     summary.summary = oneLine(summary.summary);
@@ -81,7 +87,7 @@ export async function addSource(
   host: Host,
   givenName: string | undefined,
   config: SourceConfig,
-  options: Partial<DiscoverOptions> = {},
+  options: Options = {},
 ): Promise<Added> {
   if (givenName !== undefined) checkSourceName(givenName);
   const { snapshot, warnings } = await discover(host, givenName ?? 'api', config, options);
@@ -107,11 +113,7 @@ export async function addSource(
 }
 
 /** Asks sources, all at once, what they offer now. Saves nothing. With no names, asks every enabled source. */
-export function rediscover(
-  host: Host,
-  names: readonly string[],
-  options: Partial<DiscoverOptions> = {},
-): Promise<Rediscovery[]> {
+export function rediscover(host: Host, names: readonly string[], options: Options = {}): Promise<Rediscovery[]> {
   const enabled = Object.keys(host.state.config.sources ?? {}).filter(
     (name) => configOf(host.state, name).enabled !== false,
   );
@@ -153,7 +155,7 @@ export function refreshedState(
 export async function refreshSources(
   host: Host,
   names: readonly string[],
-  options: Partial<DiscoverOptions> = {},
+  options: Options = {},
 ): Promise<Rediscovery[]> {
   const asked = host.state;
   let outcomes = await rediscover(host, names, options);

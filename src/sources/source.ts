@@ -21,8 +21,8 @@ export interface SourceContext<C extends SourceConfig = SourceConfig> {
   state: StateStore;
   /** A library user's own way to sign requests. It runs after the configured credentials. */
   authenticator?: Authenticator;
-  /** Tells a running gateway that the source's tools are no longer those of its snapshot. */
-  onToolsChanged?(): void;
+  /** Tells a running gateway that the source's tools may differ from its snapshot. `list` asks the live connection. */
+  onToolsChanged?(list: () => Promise<Discovery>): void;
 }
 
 export interface DiscoverOptions {
