@@ -1,5 +1,7 @@
 import { isObject } from '../core/json.ts';
 import type { JsonSchema, SchemaLookup, ToolDefinition } from '../core/tool.ts';
+import { pick, propertiesOf } from '../schema/keywords.ts';
+import { lookupFor, resolve, withoutProperties } from '../schema/resolve.ts';
 import type { Config } from '../workspace/config/config.ts';
 import type { SourceConfig } from '../workspace/config/source.ts';
 
@@ -9,27 +11,13 @@ export interface FixedArgument {
   value: unknown;
 }
 
-const SHARED = '#/$defs/';
-const MOST_HOPS = 32;
-
-function followed(schema: unknown, lookup: SchemaLookup): JsonSchema {
-  let current = isObject(schema) ? schema : {};
-  for (let hops = 0; typeof current.$ref === 'string' && hops < MOST_HOPS; hops++) {
-    const { $ref, ...siblings } = current;
-    current = { ...lookup(String($ref).slice(SHARED.length)), ...siblings };
-  }
-  return current;
-}
-
-const propertiesOf = (schema: JsonSchema) => (isObject(schema.properties) ? schema.properties : {});
-
 /** An exact property name beats a dotted path. */
 function pathIn(schema: JsonSchema, key: string, lookup: SchemaLookup): string[] | undefined {
-  const properties = propertiesOf(followed(schema, lookup));
+  const properties = propertiesOf(resolve(schema, lookup));
   if (Object.hasOwn(properties, key)) return [key];
   const [first = '', ...rest] = key.split('.');
   if (rest.length === 0 || !Object.hasOwn(properties, first)) return undefined;
-  const inner = followed(properties[first], lookup);
+  const inner = resolve(properties[first], lookup);
   return [first, ...(pathIn(inner, rest.join('.'), lookup) ?? rest)];
 }
 
@@ -37,9 +25,10 @@ function pathIn(schema: JsonSchema, key: string, lookup: SchemaLookup): string[]
 export function fixedArguments(
   fixed: Record<string, unknown>,
   schema: JsonSchema,
-  lookup: SchemaLookup,
+  shared: SchemaLookup,
 ): FixedArgument[] {
-  const isFreeForm = !isObject(followed(schema, lookup).properties);
+  const lookup = lookupFor(schema, shared);
+  const isFreeForm = !isObject(resolve(schema, lookup).properties);
   return Object.entries(fixed).flatMap(([key, value]) => {
     const path = pathIn(schema, key, lookup) ?? (isFreeForm ? [key] : undefined);
     return path ? { path, value } : [];
@@ -66,14 +55,14 @@ export function configuredParameters(
 }
 
 /** A copy of the schema that does not ask for the property at `path`. */
-export function withoutProperty(schema: unknown, [key = '', ...rest]: string[], lookup: SchemaLookup): JsonSchema {
-  const whole = followed(schema, lookup);
-  const properties = propertiesOf(whole);
-  if (!Object.hasOwn(properties, key)) return whole;
-  if (rest.length > 0)
-    return { ...whole, properties: { ...properties, [key]: withoutProperty(properties[key], rest, lookup) } };
-  const { [key]: _, ...others } = properties;
-  const { required, ...kept } = whole;
-  const stillRequired = Array.isArray(required) ? required.filter((name) => name !== key) : [];
-  return { ...kept, properties: others, ...(stillRequired.length > 0 && { required: stillRequired }) };
+export function withoutProperty(root: JsonSchema, path: string[], shared: SchemaLookup): JsonSchema {
+  const lookup = lookupFor(root, shared);
+  const without = (schema: unknown, [key = '', ...rest]: string[]): JsonSchema => {
+    const whole = resolve(schema, lookup);
+    const properties = propertiesOf(whole);
+    if (!Object.hasOwn(properties, key)) return whole;
+    if (rest.length === 0) return withoutProperties(whole, [key]);
+    return { ...whole, properties: { ...properties, [key]: without(properties[key], rest) } };
+  };
+  return { ...without(root, path), ...pick(root, (keyword) => keyword === '$defs') };
 }

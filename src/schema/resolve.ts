@@ -1,0 +1,64 @@
+import { isObject } from '../core/json.ts';
+import type { JsonSchema, SchemaLookup } from '../core/tool.ts';
+import { asSchema, listOf, omit, pick, propertiesOf, referenceOf, requiredOf, UNIONS } from './keywords.ts';
+import { merge } from './merge.ts';
+
+/** Whether a schema describes what is sent to a tool or what comes back. */
+export type Direction = 'input' | 'output';
+
+/** The longest chain of references and `allOf`s that is followed. */
+const MOST_HOPS = 500;
+
+/** Finds what the references in `root` name: in its own `$defs`, then among its source's shared schemas. */
+export function lookupFor(root: JsonSchema, shared?: SchemaLookup): SchemaLookup {
+  const own = asSchema(root.$defs);
+  return (name) => (Object.hasOwn(own, name) ? asSchema(own[name]) : shared?.(name));
+}
+
+/** The schemas that this one is made of through `$ref` and `allOf`, each once, itself last. */
+export function partsOf(schema: unknown, lookup: SchemaLookup): JsonSchema[] {
+  const seen = new Set<JsonSchema>();
+  const parts: JsonSchema[] = [];
+  const collect = (part: unknown, hops: number): void => {
+    if (!isObject(part) || seen.has(part) || hops > MOST_HOPS) return;
+    seen.add(part);
+    const name = referenceOf(part);
+    if (name !== undefined) collect(lookup(name), hops + 1);
+    for (const member of listOf(part.allOf)) collect(member, hops + 1);
+    parts.push(part);
+  };
+  collect(schema, 0);
+  return parts;
+}
+
+/** `merge`, but a Cat that extends a Pet that is "a Cat or a Dog" is not asked again which it is. */
+export function mergeParts(parts: readonly JsonSchema[]): JsonSchema {
+  const names = new Set(parts.flatMap((part) => referenceOf(part) ?? []));
+  const isSettled = (union: unknown) => listOf(union).some((branch) => names.has(referenceOf(branch) ?? ''));
+  return merge(parts.map((part) => omit(part, ...UNIONS.filter((keyword) => isSettled(part[keyword])))));
+}
+
+/**
+ * Follows `$ref` and merges `allOf`, at this level only: the schemas inside the result are resolved when they are
+ * looked at. A reference that leads nowhere allows anything. Get `lookup` from `lookupFor`.
+ */
+export function resolve(schema: unknown, lookup: SchemaLookup): JsonSchema {
+  if (!isObject(schema)) return {};
+  return '$ref' in schema || 'allOf' in schema ? mergeParts(partsOf(schema, lookup)) : schema;
+}
+
+/** A resolved schema without the properties that only travel the other way: `readOnly` in, `writeOnly` out. */
+export function facing(schema: JsonSchema, lookup: SchemaLookup, direction: Direction): JsonSchema {
+  const properties = propertiesOf(schema);
+  const mark = direction === 'input' ? 'readOnly' : 'writeOnly';
+  const isMarked = (name: string) => partsOf(properties[name], lookup).some((part) => part[mark] === true);
+  return withoutProperties(schema, Object.keys(properties).filter(isMarked));
+}
+
+/** A resolved schema that neither lists nor requires these properties. */
+export function withoutProperties(schema: JsonSchema, names: string[]): JsonSchema {
+  if (names.length === 0) return schema;
+  const required = requiredOf(schema).filter((name) => !names.includes(name));
+  const changed = { ...schema, properties: omit(propertiesOf(schema), ...names), required };
+  return pick(changed, (keyword) => keyword !== 'required' || required.length > 0);
+}

@@ -1,0 +1,123 @@
+import type { ErrorObject, ValidateFunction } from 'ajv';
+import type { JsonSchema, SchemaLookup } from '../core/tool.ts';
+import { type Check, compiler } from './ajv.ts';
+import { expectation, type Fault, faultOf, faultText, isFile, kindOf } from './faults.ts';
+import { asSchema, branchesOf, listOf, mapChildren, omit, requiredOf, typesOf, UNIONS } from './keywords.ts';
+import { type Direction, facing, lookupFor, resolve } from './resolve.ts';
+
+const validators = { input: new WeakMap<JsonSchema, Validator>(), output: new WeakMap<JsonSchema, Validator>() };
+
+/** Every fault of `value`; none if it fits. Pass the same `schema` object again, and what was compiled is reused. */
+export function validate(
+  schema: JsonSchema,
+  shared: SchemaLookup,
+  value: unknown,
+  direction: Direction = 'input',
+): Fault[] {
+  const validator = validators[direction].get(schema) ?? new Validator(schema, lookupFor(schema, shared), direction);
+  validators[direction].set(schema, validator);
+  return validator.run(value);
+}
+
+/** Compiles one level of a schema at a time, when a value first reaches it: a call pays only for what it sends. */
+class Validator {
+  readonly #compile = compiler();
+  readonly #levels = new Map<JsonSchema, { resolved: JsonSchema; test: ValidateFunction }>();
+  /** The verdicts of this run. They keep unions that lead back to each other from taking for ever. */
+  readonly #verdicts = new Map<JsonSchema, Map<unknown, Fault[]>>();
+
+  constructor(
+    private readonly root: JsonSchema,
+    private readonly lookup: SchemaLookup,
+    private readonly direction: Direction,
+  ) {}
+
+  run(value: unknown): Fault[] {
+    try {
+      return [...new Map(this.#faults(this.root, value).map((fault) => [faultText(fault), fault])).values()];
+    } catch (error) {
+      if (error instanceof RangeError) return [{ path: [], keyword: 'depth', message: 'must be less deeply nested' }];
+      throw error;
+    } finally {
+      this.#verdicts.clear();
+    }
+  }
+
+  #faults(schema: JsonSchema, value: unknown): Fault[] {
+    const verdicts = this.#verdicts.get(schema) ?? new Map<unknown, Fault[]>();
+    this.#verdicts.set(schema, verdicts);
+    if (!verdicts.has(value)) verdicts.set(value, []).set(value, this.#judge(schema, value));
+    return verdicts.get(value) ?? [];
+  }
+
+  #judge(schema: JsonSchema, value: unknown): Fault[] {
+    const { resolved, test } = this.#level(schema);
+    // A file is a string whose content is not looked at.
+    if (isFile(value) && (typesOf(resolved).includes('string') || resolved.format === 'binary')) return [];
+    const errors = test(typeof value === 'bigint' ? Number(value) : value) ? [] : (test.errors ?? []);
+    const wrongType = errors.find(({ keyword }) => keyword === 'type');
+    if (wrongType) return this.#explain(wrongType, resolved, value);
+    const unions = UNIONS.flatMap((keyword) => this.#unionFaults(listOf(resolved[keyword]).map(asSchema), value));
+    return [...errors.flatMap((error) => this.#explain(error, resolved, value)), ...unions];
+  }
+
+  #explain(error: ErrorObject, schema: JsonSchema, value: unknown): Fault[] {
+    // `if` only repeats what its branch said, and Ajv takes any two files for equal.
+    if (error.keyword === 'if' || (error.keyword === 'uniqueItems' && listOf(value).some(isFile))) return [];
+    const key = error.instancePath.slice(1).replaceAll('~1', '/').replaceAll('~0', '~');
+    const step = error.instancePath === '' ? [] : [Array.isArray(value) ? Number(key) : key];
+    const faults: Fault[] = error.params.faults ?? [faultOf(error, schema, value, (inner) => this.#resolve(inner))];
+    return faults.map((fault) => ({ ...fault, path: [...step, ...fault.path] }));
+  }
+
+  /** `oneOf` is read as `anyOf`, since the branches of real documents overlap. The nearest branch gives the faults. */
+  #unionFaults(branches: JsonSchema[], value: unknown): Fault[] {
+    const attempts: Fault[][] = [];
+    for (const branch of branches) {
+      const faults = this.#faults(branch, value);
+      if (faults.length === 0) return [];
+      attempts.push(faults);
+    }
+    const [nearest] = attempts.filter((faults) => !faults.some(isOtherKind)).sort((a, b) => distance(a) - distance(b));
+    if (nearest || branches.length === 0) return nearest ?? [];
+    const isType = attempts.flat().every(({ keyword }) => keyword === 'type');
+    const message = `must be ${this.#expected(branches).join(' or ')}${isType ? `, not ${kindOf(value)}` : ''}`;
+    return [{ path: [], keyword: isType ? 'type' : 'enum', message }];
+  }
+
+  #expected(branches: unknown[], levels = 3): string[] {
+    const each = branches.flatMap((branch) => {
+      const resolved = this.#resolve(branch);
+      return expectation(resolved) || (levels > 0 ? this.#expected(branchesOf(resolved), levels - 1) : []);
+    });
+    return [...new Set(each)];
+  }
+
+  #resolve(schema: unknown): JsonSchema {
+    return resolve(schema, this.lookup);
+  }
+
+  #level(schema: JsonSchema) {
+    let level = this.#levels.get(schema);
+    if (!level) {
+      const resolved = this.#resolve(schema);
+      // A field that is not asked for is still accepted, so that what was read can be sent back.
+      const isArguments = schema === this.root && this.direction === 'input';
+      const required = requiredOf(isArguments ? resolved : facing(resolved, this.lookup, this.direction));
+      const own = omit(resolved, ...UNIONS, '$defs', 'unevaluatedProperties', 'unevaluatedItems');
+      const deferred = mapChildren(own, (child): { check: Check } => ({
+        check: (value) => this.#faults(child, value),
+      }));
+      level = { resolved, test: this.#compile({ ...deferred, required }) };
+      this.#levels.set(schema, level);
+    }
+    return level;
+  }
+}
+
+const isMismatch = ({ keyword }: Fault) => ['type', 'enum', 'const'].includes(keyword);
+const isOtherKind = (fault: Fault) => fault.path.length === 0 && isMismatch(fault);
+
+/** A wrong tag, such as `type: "cat"` on a dog, says more than any other fault that the branch is not the one meant. */
+const distance = (faults: Fault[]) =>
+  faults.reduce((sum, { keyword, path }) => sum + (path.length === 1 && /^(enum|const)$/.test(keyword) ? 100 : 1), 0);
