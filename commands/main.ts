@@ -13,6 +13,9 @@ export async function main(argv: string[], host: Host): Promise<number> {
     return 0;
   }
 
+  // What a user's module of tools logs must not mix with data, or with MCP messages, on stdout.
+  console.log = console.info = console.debug = console.error;
+
   const interruption = new AbortController();
   // Once only: a second Ctrl-C ends the process the usual way.
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) host.once(name, () => interruption.abort());

@@ -1,12 +1,21 @@
 import type { Command } from 'commander';
+import { printable } from '../src/core/text.ts';
+import { removeTools } from '../src/gateway/file-sources.ts';
 import { removeSource } from '../src/gateway/sources.ts';
+import { collect } from './support/options.ts';
 import type { Session } from './support/session.ts';
 
-export const examples = ['remove shop'];
+export const examples = ['remove shop', 'remove library --tool find_books'];
 
 export function define(command: Command, session: Session): void {
-  command.argument('<source>', "the source's name").action(async (source: string) => {
-    await removeSource(await session.gateway(), source);
-    await session.out.result({ ok: true, source }, () => `Removed ${source}.`);
-  });
+  command
+    .argument('<source>', "the source's name")
+    .option('--tool <tool>', 'remove only this declared tool or skill, or one name@version (repeatable)', collect)
+    .action(async (source: string, { tool }: { tool?: string[] }) => {
+      const gateway = await session.gateway();
+      const tools = tool && (await removeTools(gateway, source, tool));
+      if (!tools) await removeSource(gateway, source);
+      const removed = tools ? `${printable(tools.join(', '))} from ${source}` : source;
+      await session.out.result({ ok: true, source, tools }, () => `Removed ${removed}.`);
+    });
 }

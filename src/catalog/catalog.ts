@@ -11,7 +11,7 @@ import { SavedSnapshot } from '../workspace/snapshot-file.ts';
 import type { WorkspaceState } from '../workspace/workspace.ts';
 import { Lookup } from './lookup.ts';
 import type { ProxyStyle } from './names.ts';
-import { applyScope, inheritRisk, type Scope } from './scope.ts';
+import { applyScope, inheritFromUsed, type Scope } from './scope.ts';
 import { toolsOf } from './source-tools.ts';
 import { configuredParameters, type FixedArgument, fixedArguments, withoutProperty } from './supplied.ts';
 import type { Tool } from './tool.ts';
@@ -50,7 +50,7 @@ export class Catalog {
     const everySource = sourcesOf(state);
     for (const name of scope.sources ?? []) sourceNamed(everySource, name);
     const everyTool = ([] as Tool[]).concat(...everySource.map(({ tools }) => tools));
-    inheritRisk(everyTool, this.lookupAmong(everyTool));
+    inheritFromUsed(everyTool, this.lookupAmong(everyTool));
 
     this.sources = everySource.filter(({ name }) => scope.sources?.includes(name) ?? true);
     this.all = scope.sources ? this.sources.flatMap(({ tools }) => tools) : everyTool;

@@ -32,8 +32,8 @@ export function applyScope(tools: readonly Tool[], { tools: globs, readOnly }: S
   }
 }
 
-/** Makes each tool that calls others as risky as the riskiest of them. One that cannot be found counts as a write. */
-export function inheritRisk(tools: readonly Tool[], lookup: Lookup): void {
+/** Makes each tool that calls others as risky and as hidden as they are. One that cannot be found counts as a write. */
+export function inheritFromUsed(tools: readonly Tool[], lookup: Lookup): void {
   const settled = new Set<Tool>();
   const settle = (tool: Tool): Tool => {
     if (!tool.uses || settled.has(tool)) return tool;
@@ -41,6 +41,8 @@ export function inheritRisk(tools: readonly Tool[], lookup: Lookup): void {
     const used = tool.uses.map((spelling) => lookup.find(spelling));
     const risks = used.flatMap((other) => (other ? withVersions(other).map((each) => settle(each).risk) : 'write'));
     tool.risk = riskiest([tool.risk, ...risks]);
+    const hidden = used.find((other) => other?.exposure === 'hidden');
+    if (hidden && tool.exposure !== 'hidden') hide(tool, `calls ${hidden.name}, which is hidden`);
     return tool;
   };
   for (const tool of tools) if (tool.uses || tool.versions) withVersions(tool).forEach(settle);

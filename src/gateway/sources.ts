@@ -1,5 +1,6 @@
 import { Catalog, unknownSource } from '../catalog/catalog.ts';
 import { refuseCollisions } from '../catalog/collisions.ts';
+import { refuseBrokenUses } from '../catalog/uses.ts';
 import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
 import type { Discovery } from '../core/snapshot.ts';
 import { oneLine } from '../core/text.ts';
@@ -108,6 +109,7 @@ export async function addSource(
       [source]: { ...config, defaults: config.defaults ?? old?.defaults, tools: config.tools ?? old?.tools },
     };
     place(draft, source, snapshot);
+    if (snapshot.tools.some(({ uses }) => uses)) refuseBrokenUses(new Catalog(draft, { sources: [source] }));
   });
   return { source, replaced, warnings };
 }

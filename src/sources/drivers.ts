@@ -3,7 +3,10 @@ import type { SourceConfigOf, SourceKind } from '../workspace/config/source.ts';
 import type { Driver } from './source.ts';
 
 /** One line a kind of source. Each loads only when a source of its kind is added, refreshed or called. */
-const DRIVERS: { [K in SourceKind]?: () => Promise<{ driver: Driver<SourceConfigOf<K>> }> } = {};
+const DRIVERS: { [K in SourceKind]?: () => Promise<{ driver: Driver<SourceConfigOf<K>> }> } = {
+  declared: () => import('./declared/driver.ts'),
+  skill: () => import('./skill/driver.ts'),
+};
 
 export async function driverFor(kind: SourceKind): Promise<Driver> {
   const load = DRIVERS[kind];

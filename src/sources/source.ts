@@ -31,6 +31,21 @@ export interface DiscoverOptions {
   onStatus?(text: string): void;
 }
 
+/** What a skill's `model` step asks. */
+export interface ModelRequest {
+  prompt: string;
+  /** Absent for the workspace's default model group. */
+  group?: string;
+  /** The only catalog tools that the model is given, as the skill spells them. */
+  tools: readonly string[];
+  /** Calls one of `tools`, by that very spelling, through the pipeline. Throws when that call fails. */
+  callTool(spelling: string, args: JsonObject): Promise<ToolOutput>;
+  /** Absent for the default limits. */
+  maxSteps?: number;
+  maxTokens?: number;
+  signal: AbortSignal;
+}
+
 /** One attempt at one tool, with arguments that are already valid. */
 export interface Invocation {
   tool: ToolSummary;
@@ -51,6 +66,8 @@ export interface Invocation {
   onInput?(request: InputRequest): Promise<InputResponse>;
   /** Calls another catalog tool through the pipeline, as part of this request. Throws when that call fails. */
   callTool(name: string, args: JsonObject, signal?: AbortSignal): Promise<ToolOutput>;
+  /** Runs a model until it answers, and gives that text. Absent when no model is set up. */
+  askModel?(request: ModelRequest): Promise<string>;
 }
 
 /** Runs a source's tools. It makes one attempt and knows no policy. Nothing starts until it is first used. */

@@ -48,12 +48,14 @@ const mcp = z.strictObject({
 const declared = z.strictObject({
   kind: z.literal('declared'),
   paths: described(texts, 'Files and folders of tools, relative to the workspace.'),
+  omit: described(texts, 'Names, with any @version, that the files declare and the source leaves out.'),
   ...common,
 });
 
 const skill = z.strictObject({
   kind: z.literal('skill'),
   paths: described(texts, 'Files and folders of skills, relative to the workspace.'),
+  omit: described(texts, 'Names, with any @version, that the files declare and the source leaves out.'),
   ...common,
 });
 

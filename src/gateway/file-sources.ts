@@ -1,0 +1,63 @@
+import { Catalog } from '../catalog/catalog.ts';
+import { ToolfoldError } from '../core/errors.ts';
+import { fileOf } from '../sources/file-source.ts';
+import { versionedName } from '../sources/local-files.ts';
+import type { SourceConfigOf } from '../workspace/config/source.ts';
+import { sourceContext } from './runtime.ts';
+import { addSource, configOf, type Host, removeSource } from './sources.ts';
+
+/** A source whose tools come from the user's own files, so that single ones can be added and removed. */
+export type FilesConfig = SourceConfigOf<'declared' | 'skill'>;
+
+const orNothing = (names: string[]) => (names.length > 0 ? [...new Set(names)] : undefined);
+
+/** The config of the source `name` with the paths and options of `more` added. Their tools are no longer omitted. */
+export async function appended({ runtime, state }: Host, name: string, more: FilesConfig): Promise<FilesConfig> {
+  const sources = state.config.sources ?? {};
+  const old = Object.hasOwn(sources, name) ? sources[name] : undefined;
+  if (!old) return more;
+  if (old.kind !== more.kind) {
+    throw new ToolfoldError('usage', `${name} is a source of kind ${old.kind}, so nothing can be appended to it.`, {
+      hint: 'Give another --name.',
+    });
+  }
+  const driver = await runtime.driverFor(name, more);
+  const context = sourceContext(runtime, name, more, state.config);
+  const { tools } = await driver.discover(context, { signal: new AbortController().signal });
+  const names = new Set(tools.map(({ summary }) => versionedName(summary)));
+  const added = more.paths ?? [];
+  return {
+    ...old,
+    ...Object.fromEntries(Object.entries(more).filter(([, value]) => value !== undefined)),
+    policy: more.policy ? { ...old.policy, ...more.policy } : old.policy,
+    paths: [...(old.paths ?? []).filter((stored) => !added.includes(stored)), ...added],
+    omit: orNothing((old.omit ?? []).filter((omitted) => !names.has(omitted))),
+  };
+}
+
+/** Takes tools out of a source, and gives their names. No file of the user's changes. The last takes the source too. */
+export async function removeTools(host: Host, name: string, spellings: readonly string[]): Promise<string[]> {
+  const config = configOf(host.state, name);
+  if (config.kind !== 'declared' && config.kind !== 'skill') {
+    throw new ToolfoldError('usage', `The tools of ${name} come from its ${config.kind} source as a whole.`, {
+      hint: 'Hide one with `toolfold govern <tool> --exposure hidden`.',
+    });
+  }
+  const catalog = new Catalog(host.state);
+  const { tools, snapshot } = catalog.source(name);
+  const lookup = catalog.lookupAmong(tools);
+  const removed = spellings.map((spelling) => lookup.get(spelling)).flatMap((tool) => tool.versions ?? tool);
+  const kept = snapshot.tools.map((_, index) => index).filter((index) => !removed.some((tool) => tool.index === index));
+
+  if (kept.length === 0) await removeSource(host, name);
+  else {
+    // A file with no tool left is forgotten, so that it can be deleted.
+    const fileAt = (index: number) => fileOf(snapshot.definition(index));
+    const emptied = new Set(removed.map(({ index }) => fileAt(index)));
+    for (const index of kept) emptied.delete(fileAt(index));
+    const paths = config.paths?.filter((stored) => !emptied.has(stored));
+    const omit = orNothing([...(config.omit ?? []), ...removed.map(versionedName)]);
+    await addSource(host, name, { ...config, paths, omit });
+  }
+  return [...new Set(removed.map(versionedName))];
+}

@@ -1,0 +1,8 @@
+import type { JsonObject } from '../../core/json.ts';
+import type { ToolSummary } from '../../core/tool.ts';
+
+export function traitsOf(annotations: JsonObject = {}): Pick<ToolSummary, 'risk' | 'idempotent'> {
+  if (annotations.readOnlyHint === true) return { risk: 'read', idempotent: true };
+  const risk = annotations.destructiveHint === true ? 'destructive' : 'write';
+  return { risk, idempotent: annotations.idempotentHint === true || undefined };
+}

@@ -1,0 +1,58 @@
+import path from 'node:path';
+import { parseData, readDataText } from '../../core/data.ts';
+import { ToolfoldError } from '../../core/errors.ts';
+import type { SourceConfigOf } from '../../workspace/config/source.ts';
+import { type FileFormat, fileOf, finder, readAll } from '../file-source.ts';
+import { DATA_FILE, type FileBinding } from '../local-files.ts';
+import type { Driver } from '../source.ts';
+import { connectionTo } from './connection.ts';
+import { discoveryOf } from './discovery.ts';
+import { savedList } from './saved-list.ts';
+import type { DeclaredTool } from './tool.ts';
+
+const MODULE_FILE = /\.[cm]?[jt]s$/i;
+
+const format: FileFormat<DeclaredTool> = {
+  takes: (name) => DATA_FILE.test(name) || (MODULE_FILE.test(name) && !name.endsWith('.d.ts')),
+  async read(file, warn) {
+    if (MODULE_FILE.test(file.name)) return (await import('./module/load.ts')).moduleTools(file);
+    const content = await parseData(readDataText(file.path), file.name);
+    const whereabouts = { origin: file.name, folder: path.dirname(file.path) };
+    return savedList(content, file.name, warn) ?? (await import('./routed-tool.ts')).routedTools(content, whereabouts);
+  },
+  nothingIn: (stored) =>
+    new ToolfoldError('invalid_file', `There are no tools in ${stored}.`, {
+      hint: 'Give a module that exports tools with a handler, YAML or JSON tools with a route, or a tools/list result.',
+    }),
+};
+
+export const driver: Driver<SourceConfigOf<'declared'>> = {
+  async discover(context) {
+    const warnings: string[] = [];
+    const tools = await readAll(context, format, (text) => warnings.push(text));
+    for (const { definition, origin, runners } of tools) {
+      if (runners.length > 0) definition.binding = { file: origin } satisfies FileBinding;
+    }
+    return discoveryOf(tools, warnings);
+  },
+
+  connect(context, snapshot) {
+    const find = finder(context, format, snapshot);
+    const connection = connectionTo(
+      {
+        find: async (invocation) => (fileOf(invocation.definition) === undefined ? undefined : find(invocation)),
+        all: () => readAll(context, format, () => undefined),
+      },
+      context,
+    );
+    return {
+      ...connection,
+      // A dry run starts nothing, and loading a module runs it.
+      async preview(invocation) {
+        const file = fileOf(invocation.definition) ?? '';
+        if (!MODULE_FILE.test(file)) return connection.preview(invocation);
+        return { kind: 'other', target: `${invocation.tool.remoteName} in ${file}`, payload: invocation.args };
+      },
+    };
+  },
+};

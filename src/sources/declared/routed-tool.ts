@@ -1,0 +1,107 @@
+import * as z from 'zod/mini';
+import { ToolfoldError } from '../../core/errors.ts';
+import { isObject } from '../../core/json.ts';
+import { checkShape } from '../../core/shape.ts';
+import { summarize } from '../../core/text.ts';
+import { type JsonSchema, RISKS, riskiest } from '../../core/tool.ts';
+import { adoptInputSchema, adoptSchema } from '../../schema/normalize.ts';
+import { share } from '../../workspace/config/fields.ts';
+import {
+  checkInputSchema,
+  checkSchema,
+  nameField,
+  policyField,
+  recordsOf,
+  schemaField,
+  versionField,
+} from '../declaration.ts';
+import { literalsOf } from './literals.ts';
+import { compileRoute, type RouteConfig, routeSchema } from './routes/connectors.ts';
+import { Compiler } from './routes/fill.ts';
+import type { DeclaredTool } from './tool.ts';
+
+const toolSchema = z.strictObject({
+  name: nameField,
+  description: z.string(),
+  group: z.optional(z.string()),
+  version: versionField,
+  canary: z.optional(share),
+  deprecated: z.optional(z.boolean()),
+  risk: z.optional(z.enum(RISKS)),
+  input_schema: schemaField,
+  output_schema: schemaField,
+  route: z.optional(routeSchema),
+  routes: z.optional(z.array(routeSchema).check(z.minLength(1))),
+  policy: policyField,
+});
+
+type ToolConfig = z.infer<typeof toolSchema>;
+
+function routesOf({ route, routes, canary, version }: ToolConfig, place: string): RouteConfig[] {
+  const fault = (cause: string, hint: string) => new ToolfoldError('invalid_file', `${place}: ${cause}`, { hint });
+  if (canary !== undefined && version === undefined) throw fault('"canary" needs a "version".', 'Add "version".');
+  if (route && routes) throw fault('it has both "route" and "routes".', 'Keep one of them.');
+  const all = routes ?? (route && [route]);
+  if (!all) throw fault('"route" is missing.', 'Add "route", with a "connector": http, graphql, command or sql.');
+  if (all.every(({ weight }) => weight === 0)) throw fault('every route has weight 0.', 'Give one a weight above 0.');
+  return all;
+}
+
+/** The names that templates may read, or `undefined` where the schema leaves them open. */
+function propertiesOf(schema: JsonSchema): string[] | undefined {
+  if (['allOf', 'anyOf', 'oneOf', '$ref', 'additionalProperties'].some((word) => schema[word])) return undefined;
+  return isObject(schema.properties) ? Object.keys(schema.properties) : [];
+}
+
+interface Whereabouts {
+  /** The file that declares the tool, or whatever else a message should name. */
+  origin: string;
+  /** Where a command's relative paths start. Default: the workspace. */
+  folder?: string;
+}
+
+function routedTool(record: unknown, place: string, { origin, folder }: Whereabouts): DeclaredTool {
+  const config = checkShape(toolSchema, record, place);
+  const { name, description, group, version, canary, deprecated, policy } = config;
+  checkInputSchema(config.input_schema, place);
+  checkSchema(config.output_schema, 'output_schema', place);
+  const inputSchema = adoptInputSchema(config.input_schema ?? {});
+  const outputSchema = config.output_schema && adoptSchema(config.output_schema);
+
+  const routes = routesOf(config, place);
+  const runners = routes.map((route, index) => {
+    const compiler = new Compiler(place, config.routes ? `routes.${index}.` : 'route.', propertiesOf(inputSchema));
+    return compileRoute(route, { compiler, outputSchema, folder });
+  });
+  const shares = routes.map((route) => ({ weight: route.weight ?? 1, tool: 'tool' in route ? route.tool : undefined }));
+  const uses = [...new Set(shares.flatMap(({ tool }) => tool ?? []))];
+  const risk = config.risk ?? riskiest(runners.map((runner) => runner.risk));
+  const idempotent = config.risk === 'read' || runners.every((runner) => runner.idempotent);
+  return {
+    summary: {
+      remoteName: name,
+      summary: summarize(description),
+      group,
+      risk,
+      idempotent,
+      deprecated,
+      version,
+      canary,
+      uses: uses.length > 0 ? uses : undefined,
+    },
+    definition: {
+      description: description.trim(),
+      inputSchema,
+      outputSchema,
+      policy,
+      routes: routes.length > 1 || uses.length > 0 ? shares : undefined,
+    },
+    origin,
+    runners,
+    literals: literalsOf(routes, inputSchema),
+  };
+}
+
+/** Checks and compiles one tool or a list, in the format of a tools file. They need not come from a file. */
+export const routedTools = (content: unknown, whereabouts: Whereabouts): DeclaredTool[] =>
+  recordsOf(content, 'tools', whereabouts.origin).map(({ record, place }) => routedTool(record, place, whereabouts));

@@ -1,0 +1,93 @@
+import * as z from 'zod/mini';
+import { messageOf, ToolfoldError } from '../../../core/errors.ts';
+import { parseJson } from '../../../core/json.ts';
+import type { ToolOutput } from '../../../core/output.ts';
+import { clip, oneLine } from '../../../core/text.ts';
+import { Template } from '../../template.ts';
+import { textOf } from '../../template-filters.ts';
+import type { RouteSetting } from './route.ts';
+import { trimmed } from './trim.ts';
+
+/** The keys that every connector has for reading what came back. */
+export const answerKeys = {
+  parse: z.optional(z.enum(['auto', 'json', 'text'])),
+  error_rules: z.optional(z.array(z.strictObject({ when: z.string(), message: z.optional(z.string()) }))),
+  select: z.optional(z.string()),
+};
+
+type AnswerConfig = z.infer<z.ZodMiniObject<typeof answerKeys>>;
+
+export interface Answer {
+  body: unknown;
+  /** Set when every value in `body` is text, and one element looks like a list of one. */
+  isXml?: boolean;
+  status?: number;
+  headers?: Record<string, string>;
+}
+
+/** Finds a header in any case. */
+class HeaderMap extends Map<string, unknown> {
+  override get = (name: string) => super.get(name.toLowerCase());
+  override has = (name: string) => super.has(name.toLowerCase());
+}
+
+function attempt(text: string): { body: unknown } | undefined {
+  try {
+    return { body: parseJson(text) };
+  } catch {
+    return undefined;
+  }
+}
+
+/** In `auto`, text that is no JSON object or list and no XML document stays text, unless its media type says JSON. */
+export async function parseText(text: string, parse: AnswerConfig['parse'], mediaType = ''): Promise<Answer> {
+  if (parse === 'text') return { body: text };
+  if (text.trim() === '') return { body: null };
+  const json = parse === 'json' || /[/+]json\b/i.test(mediaType) || /^\s*[{[]/.test(text) ? attempt(text) : undefined;
+  if (json) return json;
+  if (parse === 'json') {
+    throw new ToolfoldError('tool_error', `The response is not JSON: ${clip(oneLine(text.slice(0, 500)), 200)}`, {
+      hint: 'Check the route, or set its "parse" to auto or text.',
+      delivery: 'answered',
+    });
+  }
+  const mayBeXml = /^\s*</.test(text) && !/html/i.test(mediaType) && !/^\s*<(?:!doctype )?html/i.test(text);
+  const xml = mayBeXml ? (await import('./xml.ts')).parseXml(text) : undefined;
+  return xml ? { body: xml, isXml: true } : { body: text };
+}
+
+const RULE_NAMES = ['body', 'headers', 'status'];
+
+/** Gives the function that applies a route's error rules to an answer, selects from it and trims it. */
+export function answerReader(config: AnswerConfig, { compiler, outputSchema }: RouteSetting) {
+  const compile = (make: (place: string) => Template, key: string) =>
+    compiler.checkNames(make(compiler.place(key)), key, RULE_NAMES);
+  const rules = (config.error_rules ?? []).map(
+    ({ when, message = `The response says that the call failed.` }, index) => ({
+      when: compile((place) => Template.expression(when, place), `error_rules.${index}.when`),
+      message: compile((place) => new Template(message, place), `error_rules.${index}.message`),
+    }),
+  );
+  const select =
+    config.select === undefined
+      ? undefined
+      : compile((place) => new Template(`{{ ${config.select} }}`, place), 'select');
+
+  return ({ body, isXml = false, status, headers = {} }: Answer): ToolOutput => {
+    const variables = () => ({ body, status, headers: new HeaderMap(Object.entries(headers)) });
+    const output: ToolOutput = { kind: 'data', value: body, status };
+    const failure = (message: string, hint?: string) =>
+      new ToolfoldError('tool_error', message, { hint, delivery: 'answered', output });
+    // The tool has run, so a template that fails now must not be reported as a call that never left.
+    const piecesOf = (template: Template) => {
+      try {
+        return template.pieces(variables()).map((piece) => ('text' in piece ? piece.text : piece.value));
+      } catch (error) {
+        throw failure(`The tool ran, but ${messageOf(error)}`, 'Test that a field "is defined" before comparing it.');
+      }
+    };
+    const broken = rules.find(({ when }) => piecesOf(when).length > 0);
+    if (broken) throw failure(piecesOf(broken.message).map(textOf).join(''));
+    return { ...output, value: trimmed(select ? (piecesOf(select)[0] ?? null) : body, outputSchema, isXml) };
+  };
+}

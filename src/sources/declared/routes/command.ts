@@ -1,0 +1,115 @@
+import path from 'node:path';
+import * as z from 'zod/mini';
+import { ToolfoldError } from '../../../core/errors.ts';
+import { printable } from '../../../core/text.ts';
+import type { Invocation } from '../../source.ts';
+import { textOf } from '../../template-filters.ts';
+import { answerKeys, answerReader, parseText } from './answer.ts';
+import {
+  type Compiler,
+  type Filling,
+  fillingOf,
+  forPreview,
+  type Part,
+  partsOf,
+  refusedValue,
+  wholeValue,
+} from './fill.ts';
+import { runProcess } from './process.ts';
+import { type CompiledRoute, type RouteSetting, scalar, scalars, weight } from './route.ts';
+
+const NO_SHELL = 'expected a list such as [git, log, "{{ ref }}"], as no shell is used';
+
+export const commandSchema = z.strictObject({
+  connector: z.literal('command'),
+  command: z.union([z.string().check(z.minLength(1)), z.array(scalar).check(z.minLength(1))], { error: NO_SHELL }),
+  args: z.optional(z.array(scalar)),
+  cwd: z.optional(z.string()),
+  env: scalars,
+  stdin: z.optional(z.string()),
+  success_codes: z.optional(z.array(z.int())),
+  ...answerKeys,
+  weight,
+});
+
+const INTERPRETER = /(?:^|[\\/])(?:(?:ba|da|z|k|fi)?sh|cmd|powershell|pwsh|node|python[\d.]*|perl|ruby)(?:\.exe)?$/i;
+const SCRIPT_FLAG = /^(?:-[a-z]*[ce]|-p|--eval|--print|-command|\/c)$/i;
+const STDERR_SHOWN = 1000;
+
+/** Whether a value, and not the author, would start this word with a dash. */
+function passesForOption(parts: Part[], word: string): boolean {
+  const first = parts.find((part) => !('value' in part) || textOf(part.value) !== '');
+  return first !== undefined && 'value' in first && first.filter !== 'safe' && /^-(?![\d.]+$)/.test(word);
+}
+
+/** Each item gives one word, whatever its value holds. A list gives one word an item, and an absent value none. */
+function compileWords(items: string[], compiler: Compiler): (filling: Filling) => string[] {
+  const templates = items.map((item, index) => compiler.template(item, `command.${index}`));
+  templates.forEach(({ names }, index) => {
+    const isScript = INTERPRETER.test(items[index - 2] ?? '') && SCRIPT_FLAG.test(items[index - 1] ?? '');
+    if (names.size === 0 || (index > 0 && !isScript)) return;
+    const hint = 'Pass the value as an item of its own after it, or in "env" or "stdin".';
+    throw compiler.fault(
+      `command.${index}`,
+      `puts an argument in the ${isScript ? 'script' : 'program'} to run.`,
+      hint,
+    );
+  });
+  return (filling) =>
+    templates.flatMap((template, index) => {
+      const parts = partsOf(template, filling);
+      const words = [wholeValue(parts, template) ?? []].flat().map(textOf);
+      const option = items.slice(0, index).includes('--')
+        ? undefined
+        : words.find((word) => passesForOption(parts, word));
+      if (option === undefined) return words;
+      throw refusedValue(
+        `${items[0]} would take ${JSON.stringify(option)} for an option.`,
+        'Do not start it with "-".',
+      );
+    });
+}
+
+export function commandRoute(config: z.infer<typeof commandSchema>, setting: RouteSetting): CompiledRoute {
+  const { compiler, folder } = setting;
+  if (typeof config.command === 'string' && !config.args && /\s/.test(config.command))
+    throw compiler.fault('command', `is wrong: ${NO_SHELL}.`, 'Give the program and each argument as an item.');
+  const words = compileWords([config.command, config.args ?? []].flat().map(String), compiler);
+  const env = compiler.texts(config.env, 'env');
+  const stdin = compiler.data(config.stdin, 'stdin');
+  const read = answerReader(config, setting);
+
+  function planOf(invocation: Invocation, secrets: Filling['secrets']) {
+    const filling = fillingOf(invocation, secrets);
+    const plan = { command: words(filling), env: env(filling), stdin: textOf(stdin(filling)) };
+    if (![...plan.command, ...Object.values(plan.env)].some((text) => text.includes('\0'))) return plan;
+    throw refusedValue('A command cannot be given a NUL character.', 'Take it out of the arguments.');
+  }
+
+  return {
+    risk: 'write',
+    idempotent: false,
+    async execute(invocation, context) {
+      const plan = planOf(invocation, context.secrets);
+      const { status, stdout, stderr } = await runProcess({
+        ...plan,
+        env: { ...context.secrets.env, TOOLFOLD_REQUEST_ID: invocation.requestId, ...plan.env },
+        cwd: path.resolve(context.dir, folder ?? '', context.secrets.resolve(config.cwd ?? '')),
+        signal: invocation.signal,
+        maxBytes: invocation.maxResponseBytes,
+      });
+      if (typeof status === 'number' && (config.success_codes ?? [0]).includes(status)) {
+        return read(await parseText(stdout.replace(/\r?\n$/, ''), config.parse));
+      }
+      const said = printable(context.secrets.mask(stderr.trim() || stdout.trim())).slice(-STDERR_SHOWN);
+      const ending = typeof status === 'number' ? `exited with code ${status}` : `was ended by ${status}`;
+      throw new ToolfoldError('tool_error', `${plan.command[0]} ${ending}${said ? `: ${said}` : '.'}`, {
+        delivery: 'answered',
+      });
+    },
+    async preview(invocation, context) {
+      const payload = planOf(invocation, forPreview(context.secrets));
+      return { kind: 'other', target: `command ${payload.command[0]}`, payload };
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import type { RequestPreview } from '../../../core/output.ts';
+import { MASK } from '../../../core/secrets.ts';
+import { checkHeaders, mergeHeaders } from '../../../net/headers.ts';
+import { httpUrl, send } from '../../../net/http.ts';
+import type { HttpResponse } from '../../../net/message.ts';
+import { isSecretName } from '../../../workspace/credentials.ts';
+import type { Invocation } from '../../source.ts';
+import type { Runner } from '../tool.ts';
+import { urlFrom } from './escape.ts';
+import { type Compiler, type Filling, fillingOf, forPreview, partsOf } from './fill.ts';
+
+export const AUTH_HINT = "Check the credentials in the route's headers.";
+
+/** Compiles a route's `endpoint`. `{id}`, as OpenAPI writes it, is `{{ id }}`. */
+export function compileEndpoint(source: string, compiler: Compiler): (filling: Filling) => string {
+  const spelled = source.trim().replace(/(?<![${])\{([A-Za-z_]\w*)\}(?!\})/g, '{{ $1 }}');
+  const template = compiler.template(spelled, 'endpoint');
+  const outline = spelled.replace(/\{\{[^}]*\|\s*safe\s*\}\}|\$\{[^{}]+\}/g, '$').replace(/\{\{.*?\}\}/g, '\0');
+  if (!/^(?:https?:\/\/.|\$)/i.test(outline)) {
+    throw compiler.fault('endpoint', 'is not an HTTP address.', 'Start it with https://, http:// or ${NAME}.');
+  }
+  const host = /^(?:\w+:\/\/)?([^/?]*)/.exec(outline)?.[1] ?? '';
+  if (host.split('.').slice(-2).join().includes('\0')) {
+    const hint = 'An argument may fill a subdomain, the path or the query. Mark it |safe to allow more.';
+    throw compiler.fault('endpoint', 'lets an argument choose the server.', hint);
+  }
+  return (filling) => {
+    const url = urlFrom(partsOf(template, filling)).replace(/#.*/s, '');
+    return url.startsWith(MASK) ? url : httpUrl(url).href;
+  };
+}
+
+type Request = Omit<Extract<RequestPreview, { kind: 'http' }>, 'kind'>;
+
+/** The runner of a connector that speaks HTTP: `build` makes its request, and `read` its output. */
+export function httpRunner(
+  build: (filling: Filling, invocation: Invocation) => Request,
+  read: (response: HttpResponse) => ReturnType<Runner['execute']>,
+): Runner {
+  function requestOf(invocation: Invocation, secrets: Filling['secrets']): Request {
+    const request = build(fillingOf(invocation, secrets), invocation);
+    const tracing = { 'x-request-id': invocation.requestId, traceparent: invocation.traceparent };
+    return { ...request, headers: mergeHeaders(tracing, request.headers) };
+  }
+  return {
+    async execute(invocation, context) {
+      const request = requestOf(invocation, context.secrets);
+      const { signal, maxResponseBytes: maxBytes } = invocation;
+      const secretQuery = [...new URL(request.url).searchParams.keys()].filter(isSecretName);
+      return read(await send({ ...request, env: context.secrets.env, signal, maxBytes, secretQuery }));
+    },
+    async preview(invocation, { secrets }) {
+      const request = requestOf(invocation, forPreview(secrets));
+      checkHeaders(request.headers);
+      return { kind: 'http', ...request };
+    },
+  };
+}

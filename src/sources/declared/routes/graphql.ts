@@ -1,0 +1,57 @@
+import * as z from 'zod/mini';
+import { ToolfoldError } from '../../../core/errors.ts';
+import { isObject, stringifyJson } from '../../../core/json.ts';
+import { mergeHeaders } from '../../../net/headers.ts';
+import { outputOf, textOf } from '../../../net/response.ts';
+import { answerKeys, answerReader, parseText } from './answer.ts';
+import { AUTH_HINT, compileEndpoint, httpRunner } from './endpoint.ts';
+import { type CompiledRoute, type RouteSetting, scalars, weight } from './route.ts';
+
+export const graphqlSchema = z.strictObject({
+  connector: z.literal('graphql'),
+  endpoint: z.string(),
+  headers: scalars,
+  query: z.string(),
+  variables: z.optional(z.record(z.string(), z.unknown())),
+  operation_name: z.optional(z.string()),
+  error_rules: answerKeys.error_rules,
+  select: answerKeys.select,
+  weight,
+});
+
+const HEADERS = { 'content-type': 'application/json', accept: 'application/graphql-response+json, application/json' };
+const STRINGS_AND_COMMENTS = /""".*?"""|"(?:\\.|[^"\\])*"|#[^\n]*/gs;
+
+export function graphqlRoute(config: z.infer<typeof graphqlSchema>, setting: RouteSetting): CompiledRoute {
+  const { compiler } = setting;
+  const { query, operation_name: operationName } = config;
+  if (/\{[{%]/.test(query)) {
+    const hint = 'Declare a variable, as in query($id: ID!). Each argument is sent as the variable of its name.';
+    throw compiler.fault('query', 'cannot hold a template.', hint);
+  }
+  const endpoint = compileEndpoint(config.endpoint, compiler);
+  const headers = compiler.texts(config.headers, 'headers');
+  const stated = config.variables && compiler.fields(config.variables, 'variables');
+  const code = query.replace(STRINGS_AND_COMMENTS, ' ');
+  const declared = new Set(code.match(/(?<=\$)\w+/g));
+  const read = answerReader(config, setting);
+
+  const runner = httpRunner(
+    (filling, { args }) => {
+      const given = Object.fromEntries(Object.entries(args).filter(([name]) => declared.has(name)));
+      const body = stringifyJson({ query, operationName, variables: { ...given, ...stated?.(filling) } });
+      return { method: 'POST', url: endpoint(filling), headers: mergeHeaders(HEADERS, headers(filling)), body };
+    },
+    async (response) => {
+      const output = outputOf(response, AUTH_HINT);
+      const { body } = await parseText(textOf(response), 'json');
+      const { data = null, errors } = isObject(body) ? body : {};
+      if (!Array.isArray(errors) || errors.length === 0)
+        return read({ body: data, status: response.status, headers: response.headers });
+      const messages = errors.slice(0, 5).map((error) => (isObject(error) ? error.message : error));
+      throw new ToolfoldError('tool_error', messages.join('\n'), { delivery: 'answered', output });
+    },
+  );
+  const isMutation = /(?:^|\})[\s,]*mutation\b/.test(code);
+  return { ...runner, risk: isMutation ? 'write' : 'read', idempotent: !isMutation };
+}

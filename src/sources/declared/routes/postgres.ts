@@ -1,0 +1,105 @@
+import type { Pool, PoolClient, QueryConfig } from 'pg';
+import { stringifyJson } from '../../../core/json.ts';
+import { literalSecrets } from '../../../workspace/credentials.ts';
+import { tooLarge } from '../limits.ts';
+import type { RouteContext } from '../tool.ts';
+import { connectionFailure, loadPg, type Pg, statementFailure, typesOf } from './pg.ts';
+
+export interface Statement {
+  text: string;
+  values: unknown[];
+}
+
+interface Limits {
+  readOnly: boolean;
+  signal: AbortSignal;
+  maxBytes: number;
+}
+
+interface Rows {
+  rows: unknown[];
+  /** The rows given, or those changed. */
+  row_count: number;
+}
+
+const CONNECT_TIMEOUT_MS = 10_000;
+const ignore = () => undefined;
+
+/** Takes rows as they arrive, so that a huge result is refused before it is in memory. */
+function rowsOf(pg: Pg, client: PoolClient, statement: Statement, maxBytes: number): Promise<Rows> {
+  // The extended protocol takes one statement only, so a query cannot end its transaction and go on.
+  const query = new pg.Query({ ...statement, queryMode: 'extended' } as QueryConfig);
+  const rows: unknown[] = [];
+  let size = 0;
+  return new Promise((resolve, reject) => {
+    query.on('row', (row) => {
+      size += stringifyJson(row).length;
+      if (size > maxBytes) reject(tooLarge(maxBytes));
+      else rows.push(row);
+    });
+    query.on('error', reject).on('end', ({ rowCount }) => resolve({ rows, row_count: rowCount ?? rows.length }));
+    client.query(query);
+  });
+}
+
+/** One route's pool of connections. It opens on first use, and never keeps the process alive. */
+export class Database {
+  #open: { pg: Pg; pool: Pool } | undefined;
+
+  /** `address` is as the user wrote it, references and all. */
+  constructor(private readonly address: string) {}
+
+  /** Runs one statement in a transaction of its own. */
+  async run(statement: Statement, { readOnly, signal, maxBytes }: Limits, context: RouteContext): Promise<Rows> {
+    this.#open ??= this.#connect(context);
+    const { pg, pool } = this.#open;
+    const client = await pool.connect().catch((cause) => Promise.reject(connectionFailure(cause)));
+    const cancel = () => this.#cancel(client);
+    signal.addEventListener('abort', cancel);
+    let isSound = false;
+    try {
+      signal.throwIfAborted();
+      await client.query(readOnly ? 'BEGIN READ ONLY' : 'BEGIN');
+      const result = await rowsOf(pg, client, statement, maxBytes);
+      signal.throwIfAborted();
+      await client.query(readOnly ? 'ROLLBACK' : 'COMMIT');
+      isSound = true;
+      return result;
+    } catch (error) {
+      signal.throwIfAborted();
+      throw statementFailure(error, pg);
+    } finally {
+      signal.removeEventListener('abort', cancel);
+      // Dropping a connection rolls its transaction back.
+      client.release(!isSound);
+    }
+  }
+
+  async close(): Promise<void> {
+    const pool = this.#open?.pool;
+    this.#open = undefined;
+    await pool?.end();
+  }
+
+  #connect({ dir, secrets }: RouteContext): { pg: Pg; pool: Pool } {
+    const connectionString = secrets.resolve(this.address);
+    for (const password of literalSecrets({ connectionString })) secrets.remember(password);
+    const pg = loadPg(dir);
+    const pool = new pg.Pool({
+      connectionString,
+      application_name: 'toolfold',
+      types: typesOf(pg),
+      allowExitOnIdle: true,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    });
+    // A lost connection fails the statement that uses it. Unheard, it would end the process too.
+    pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
+    return { pg, pool };
+  }
+
+  /** The server does not notice a closed socket while it works, so it is told to stop as well. */
+  #cancel(client: PoolClient & { processID?: number; end?(): Promise<void> }): void {
+    void this.#open?.pool.query('SELECT pg_cancel_backend($1)', [client.processID]).catch(ignore);
+    void client.end?.().catch(ignore);
+  }
+}

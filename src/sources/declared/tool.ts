@@ -1,0 +1,22 @@
+import type { RequestPreview, ToolOutput } from '../../core/output.ts';
+import type { Declaration } from '../file-source.ts';
+import type { Invocation, SourceContext } from '../source.ts';
+
+export type RouteContext = Pick<SourceContext, 'dir' | 'secrets'>;
+
+/** Runs one route of one tool. */
+export interface Runner {
+  execute(invocation: Invocation, context: RouteContext): Promise<ToolOutput>;
+  preview(invocation: Invocation, context: RouteContext): Promise<RequestPreview>;
+  /** Throws when the route could not work. Changes nothing. */
+  probe?(signal: AbortSignal, context: RouteContext): Promise<void>;
+  close?(): Promise<void>;
+}
+
+/** A tool that a user declared. Its summary and definition go in the snapshot; how it runs never does. */
+export interface DeclaredTool extends Declaration {
+  /** One for each route. A tool of a saved list has none. */
+  runners: Runner[];
+  /** Credentials that its author wrote out. They are masked, and kept out of the snapshot. */
+  literals?: string[];
+}

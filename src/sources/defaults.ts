@@ -1,0 +1,17 @@
+import { isObject, type JsonObject } from '../core/json.ts';
+
+/** Fills in the `default` of each property that is left out, in nested objects and lists too. */
+export function withDefaults(args: JsonObject, schema: unknown): JsonObject {
+  if (!isObject(schema) || !isObject(schema.properties)) return args;
+  const filled = Object.entries(schema.properties).flatMap(([name, property]) => {
+    if (!isObject(property)) return [];
+    const value = Object.hasOwn(args, name) ? args[name] : structuredClone(property.default);
+    return value === undefined ? [] : [[name, filledIn(value, property)]];
+  });
+  return { ...args, ...Object.fromEntries(filled) };
+}
+
+function filledIn(value: unknown, schema: unknown): unknown {
+  if (Array.isArray(value) && isObject(schema)) return value.map((item) => filledIn(item, schema.items));
+  return isObject(value) ? withDefaults(value, schema) : value;
+}

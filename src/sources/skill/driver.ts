@@ -1,0 +1,48 @@
+import { parseData, readDataText } from '../../core/data.ts';
+import { ToolfoldError } from '../../core/errors.ts';
+import { plural } from '../../core/text.ts';
+import type { SourceConfigOf } from '../../workspace/config/source.ts';
+import { recordsOf } from '../declaration.ts';
+import { withDefaults } from '../defaults.ts';
+import { type FileFormat, finder, readAll } from '../file-source.ts';
+import { DATA_FILE } from '../local-files.ts';
+import type { Driver } from '../source.ts';
+import { runSkill } from './execute.ts';
+import { compileSkill, type Skill } from './skill.ts';
+
+const format: FileFormat<Skill> = {
+  takes: (name) => DATA_FILE.test(name),
+  async read({ name, path }) {
+    const content = await parseData(readDataText(path), name);
+    return recordsOf(content, 'skills', name).map(({ record, place }) => compileSkill(record, place, name));
+  },
+  nothingIn: (stored) =>
+    new ToolfoldError('invalid_file', `There are no skills in ${stored}.`, {
+      hint: 'Give YAML or JSON files of skills.',
+    }),
+};
+
+export const driver: Driver<SourceConfigOf<'skill'>> = {
+  async discover(context) {
+    const warnings: string[] = [];
+    return { info: {}, tools: await readAll(context, format, (text) => warnings.push(text)), warnings };
+  },
+
+  connect(context, snapshot) {
+    const find = finder(context, format, snapshot);
+    return {
+      execute: async (invocation) => ({ kind: 'data', value: await runSkill(await find(invocation), invocation) }),
+      async preview(invocation) {
+        const { summary, definition, steps } = await find(invocation);
+        const payload = {
+          inputs: withDefaults(invocation.args, definition.inputSchema),
+          steps: steps.map(({ name }) => name),
+          tools: summary.uses,
+        };
+        return { kind: 'other', target: `skill ${summary.remoteName}`, payload };
+      },
+      probe: async () => plural((await readAll(context, format, () => undefined)).length, 'skill'),
+      close: async () => undefined,
+    };
+  },
+};

@@ -1,0 +1,20 @@
+import { parseJson } from '../../core/json.ts';
+import type { ToolOutput } from '../../core/output.ts';
+
+export function jsonOrText(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return text;
+  }
+}
+
+/** A tool's output as later steps see it. */
+export function resultOf(output: ToolOutput): unknown {
+  if (output.kind === 'data') return output.value;
+  if (output.kind === 'binary')
+    return { mediaType: output.mediaType, base64: Buffer.from(output.bytes).toString('base64') };
+  const { structuredContent, content } = output.value;
+  const texts = content.flatMap((block) => (block.type === 'text' ? (block.text ?? []) : []));
+  return structuredContent ?? (texts.length > 0 ? jsonOrText(texts.join('\n')) : output.value);
+}

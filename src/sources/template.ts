@@ -1,0 +1,121 @@
+import { messageOf, ToolfoldError } from '../core/errors.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
+import { Environment, Interpreter, type Node, parse, type Scope, type Value } from './jinja.ts';
+import { FILTERS } from './template-filters.ts';
+import { CONSTANTS, filterOf, freeNames, withOutputs } from './template-syntax.ts';
+
+/** Rendering keeps the author's text apart from values, so that each value is escaped for where it lands. */
+export type Piece = { text: string } | { value: unknown; filter?: string };
+
+/** The library's own conversion cannot take a bigint or a `Map`. */
+function toRuntime(value: unknown): Value {
+  const blank = (kind: unknown) => new Environment().set('', kind);
+  const holding = (kind: unknown, content: unknown) => Object.assign(blank(kind), { value: content });
+  if (typeof value === 'bigint') return holding(0, value);
+  if (Array.isArray(value)) return holding([], value.map(toRuntime));
+  if (value instanceof Map) {
+    for (const [key, item] of value) value.set(key, toRuntime(item));
+    return holding({}, value);
+  }
+  if (!isObject(value)) return blank(value);
+  return holding({}, new Map(Object.entries(value).map(([key, item]) => [key, toRuntime(item)])));
+}
+
+function fromRuntime({ value }: Value): unknown {
+  if (Array.isArray(value)) return value.map(fromRuntime);
+  if (value instanceof Map) return Object.fromEntries([...value].map(([key, item]) => [key, fromRuntime(item)]));
+  return typeof value === 'function' ? undefined : value;
+}
+
+class Renderer extends Interpreter {
+  readonly pieces: Piece[] = [];
+
+  override evaluate(node: Node | undefined, scope: Scope): Value {
+    switch (node?.type) {
+      case 'Text':
+        this.pieces.push({ text: node.value as string });
+        return toRuntime(null);
+      case 'Output': {
+        const value = fromRuntime(this.evaluate(node.operand, scope));
+        this.pieces.push({ value, filter: filterOf(node.operand)?.name });
+        return toRuntime(null);
+      }
+      case 'Known':
+        return node.value as Value;
+      case 'FilterExpression':
+        return this.#filter(node, scope);
+      default:
+        return super.evaluate(node, scope);
+    }
+  }
+
+  #filter(node: Node, scope: Scope): Value {
+    const { name = '', args = [] } = filterOf(node) ?? {};
+    const operand = this.evaluate(node.operand, scope);
+    const own = FILTERS.get(name);
+    if (own) {
+      const given = args.map((arg) => (arg.type === 'KeywordArgumentExpression' ? (arg.value as Node) : arg));
+      return toRuntime(own(fromRuntime(operand), ...given.map((arg) => fromRuntime(this.evaluate(arg, scope)))));
+    }
+    // An optional argument that was left out stays so, where the library would throw.
+    if (operand.value === undefined || operand.value === null) return operand;
+    return super.evaluate({ ...node, operand: { type: 'Known', value: operand } }, scope);
+  }
+}
+
+/** A Jinja template. It is interpreted over plain data, so it can reach no file and no code. */
+export class Template {
+  /** The variables that it reads. */
+  readonly names: ReadonlySet<string>;
+  readonly #program: Node;
+
+  /** `place` names the file and key in an error. */
+  constructor(
+    readonly source: string,
+    readonly place: string,
+  ) {
+    try {
+      // The library drops one final newline.
+      const program = parse(`${source}\n`);
+      this.names = freeNames(program);
+      this.#program = withOutputs(program);
+    } catch (cause) {
+      const why = cause instanceof TypeError ? 'a tag is not closed' : messageOf(cause).replace(/\.$/, '');
+      throw new ToolfoldError('invalid_file', `${place} is not a valid template: ${why}.`, {
+        hint: "Write {{ expression }} or {% statement %}, as in Jinja. Write {{ '{{' }} for the braces themselves.",
+        cause,
+      });
+    }
+  }
+
+  /** An expression with or without its braces. */
+  static expression(source: string, place: string): Template {
+    const bare = /^\s*\{\{(.*)\}\}\s*$/s.exec(source)?.[1] ?? source;
+    return new Template(`{% if ${bare} %}true{% endif %}`, place);
+  }
+
+  pieces(variables: JsonObject): Piece[] {
+    if (!/\{[{%#]/.test(this.source)) return [{ text: this.source }];
+    const scope = new Environment();
+    for (const [name, value] of CONSTANTS) scope.set(name, value);
+    for (const name of this.names) {
+      if (Object.hasOwn(variables, name)) scope.setVariable(name, toRuntime(variables[name]));
+    }
+    const renderer = new Renderer();
+    try {
+      renderer.evaluate(this.#program, scope);
+    } catch (cause) {
+      throw new ToolfoldError('invalid_arguments', `${this.place} cannot be filled in: ${messageOf(cause)}.`, {
+        hint: 'Check that every value it reads is given, and is of the right type.',
+        delivery: 'not-sent',
+        cause,
+      });
+    }
+    return renderer.pieces;
+  }
+
+  /** For an expression: whether it is true. */
+  holds(variables: JsonObject): boolean {
+    return this.pieces(variables).length > 0;
+  }
+}
