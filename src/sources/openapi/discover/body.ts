@@ -1,0 +1,83 @@
+import { isObject, type JsonObject } from '../../../core/json.ts';
+import { isJsonType } from '../../../net/media-type.ts';
+import type { Body, FormField } from '../binding.ts';
+import type { ApiDocument } from './document.ts';
+import { flagOf, listOf, objectOf, textOf } from './fields.ts';
+import { isMultipart, isUrlencoded, isWildcard, preferredType } from './media.ts';
+import { serializationOf } from './parameters.ts';
+
+/** A request body, with what its argument needs. `schema` is still in the document's dialect. */
+export interface DeclaredBody {
+  body: Body;
+  schema: unknown;
+  description?: string;
+}
+
+const ANY_JSON: DeclaredBody = { body: { mediaType: 'application/json' }, schema: {} };
+
+export function bodyOf(document: ApiDocument, node: unknown): DeclaredBody | undefined {
+  if (!isObject(node)) return undefined;
+  const requestBody = document.follow(node);
+  // Behind a broken reference, the caller may still know what to send.
+  if (!isObject(requestBody)) return ANY_JSON;
+  const content = document.object(requestBody.content);
+  const mediaType = preferredType(Object.keys(content));
+  if (mediaType === undefined) return undefined;
+
+  const media = document.object(content[mediaType]);
+  const required = flagOf(requestBody.required) || undefined;
+  if (!required && takesNothing(objectOf(media.schema))) return undefined;
+  const isForm = isUrlencoded(mediaType) || isMultipart(mediaType);
+  return {
+    body: { mediaType, required, fields: isForm ? formFieldsOf(document, media) : undefined },
+    schema: isForm ? (media.schema ?? { type: 'object' }) : schemaOf(document, mediaType, media.schema),
+    description: textOf(requestBody.description),
+  };
+}
+
+/** Some generators give every operation a body, even one that can hold no field. */
+const takesNothing = ({ type, properties, additionalProperties, ...rest }: JsonObject) =>
+  additionalProperties === false && Object.keys({ ...objectOf(properties), ...rest }).length === 0;
+
+/** A body in a format that toolfold does not write, such as XML, is given as its text. */
+function schemaOf(document: ApiDocument, mediaType: string, schema: unknown): unknown {
+  if (isJsonType(mediaType) || isWildcard(mediaType)) return schema ?? {};
+  const { type } = document.object(schema);
+  const isScalar = type !== undefined && type !== 'object' && type !== 'array';
+  if (isScalar || (type !== undefined && /json/i.test(mediaType))) return schema;
+  return { type: 'string', contentMediaType: mediaType };
+}
+
+function formFieldsOf(document: ApiDocument, { schema, encoding }: JsonObject): Body['fields'] {
+  const fields = new Map<string, FormField>();
+  for (const [name, value] of Object.entries(objectOf(encoding))) {
+    const field = { ...serializationOf(objectOf(value)), mediaType: textOf(objectOf(value).contentType) };
+    if (Object.values(field).some((setting) => setting !== undefined)) fields.set(name, field);
+  }
+  for (const { properties } of alternativesOf(document, schema)) {
+    for (const [name, property] of Object.entries(objectOf(properties))) {
+      if (holdsFiles(document, property)) fields.set(name, { ...fields.get(name), file: true });
+    }
+  }
+  return fields.size > 0 ? Object.fromEntries(fields) : undefined;
+}
+
+/** A schema, and all that it is composed of. */
+function alternativesOf(document: ApiDocument, schema: unknown): JsonObject[] {
+  const nodes = new Set([schema]);
+  const found: JsonObject[] = [];
+  for (const node of nodes) {
+    const each = document.object(node);
+    found.push(each);
+    for (const part of [each.allOf, each.anyOf, each.oneOf].flatMap(listOf)) nodes.add(part);
+  }
+  return found;
+}
+
+const isFile = ({ type, format, contentMediaType, contentEncoding }: JsonObject) =>
+  type === 'file' ||
+  format === 'binary' ||
+  (contentEncoding === undefined && typeof contentMediaType === 'string' && !isJsonType(contentMediaType));
+
+const holdsFiles = (document: ApiDocument, schema: unknown) =>
+  alternativesOf(document, schema).some((each) => isFile(each) || alternativesOf(document, each.items).some(isFile));

@@ -1,0 +1,68 @@
+import type { Discovery } from '../../../core/snapshot.ts';
+import { clip, oneLine, printable } from '../../../core/text.ts';
+import type { DiscoverOptions } from '../../source.ts';
+import type { ApiMeta, Binding } from '../binding.ts';
+import { credentialAdvice, serverAdvice } from './advice.ts';
+import type { ApiContext } from './context.ts';
+import type { ApiDocument } from './document.ts';
+import { textOf } from './fields.ts';
+import { operationsOf, pathsOf } from './paths.ts';
+import { Reader } from './reader.ts';
+import { securityOf, securitySchemesOf } from './security.ts';
+import { serverOf } from './servers.ts';
+import { ToolMaker } from './tools.ts';
+
+/** Every command parses a source's description, and some documents hold a whole manual there. */
+const LONGEST_DESCRIPTION = 1000;
+
+export async function discover(context: ApiContext, options: DiscoverOptions): Promise<Discovery> {
+  const { document, warnings } = await new Reader(context, options).read();
+  if (context.config.strict) (await import('./strict.ts')).checkStrictly(document);
+
+  const broken: string[] = [];
+  const noteBroken = (place: string) => {
+    for (const fault of document.takeBroken()) broken.push(oneLine(`${place}: ${fault}`));
+  };
+  const { title, description } = document.object(document.root.info);
+  const meta = metaOf(document);
+  const paths = pathsOf(document);
+  noteBroken('The document');
+
+  const maker = new ToolMaker(document, Object.values(meta.securitySchemes ?? {}));
+  const tools = paths.flatMap(([path, item]) => {
+    const operations = operationsOf(document, path, item);
+    noteBroken(`${path} lacks operations`);
+    return operations.map((operation) => {
+      const tool = maker.make(operation);
+      noteBroken(`${operation.method} ${path}`);
+      return tool;
+    });
+  });
+
+  const bindings = tools.map(({ definition }) => definition.binding as Binding);
+  return {
+    info: {
+      title: oneLine(textOf(title) ?? '') || undefined,
+      description: clip(printable(textOf(description) ?? ''), LONGEST_DESCRIPTION) || undefined,
+      meta,
+    },
+    tools,
+    schemas: Object.fromEntries(maker.schemas.shared),
+    warnings: [
+      ...warnings,
+      ...(tools.length === 0 ? ['The document has no operations under "paths".'] : []),
+      ...serverAdvice(context, meta, bindings),
+      ...credentialAdvice(context, meta, bindings),
+      ...broken,
+    ],
+  };
+}
+
+function metaOf(document: ApiDocument): ApiMeta {
+  const schemes = securitySchemesOf(document);
+  return {
+    server: serverOf(document, document.root),
+    securitySchemes: Object.keys(schemes).length > 0 ? schemes : undefined,
+    security: securityOf(document.root),
+  };
+}

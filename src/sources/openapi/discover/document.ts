@@ -1,0 +1,111 @@
+import path from 'node:path';
+import { unescape as decoded } from 'node:querystring';
+import { isObject, type JsonObject } from '../../../core/json.ts';
+import { isReferrer } from './scan.ts';
+
+/** One file of a document: its content, or why there is none. */
+export type Part = { value: unknown; fault?: undefined } | { fault: string; value?: undefined };
+
+const MAX_HOPS = 100;
+
+/** Splits a reference at its first `#`. */
+export function splitReference(reference: string): [file: string, fragment: string] {
+  const at = reference.indexOf('#');
+  return at < 0 ? [reference, ''] : [reference.slice(0, at), reference.slice(at + 1)];
+}
+
+/** The last name in a reference: `Pet` of `#/definitions/Pet` and of `models/Pet.yaml`. */
+export function lastNameOf(reference: string): string {
+  const [file, fragment] = splitReference(reference);
+  return fragment.length > 1 ? decoded(fragment).replace(/^.*\//s, '') : path.posix.parse(decoded(file)).name;
+}
+
+/** The member that a pointer's segment names. Generators differ on whether they percent-encode it. */
+function member(parent: unknown, segment: string): unknown {
+  if (typeof parent !== 'object' || parent === null) return undefined;
+  const key = [decoded(segment), segment]
+    .map((spelling) => spelling.replaceAll('~1', '/').replaceAll('~0', '~'))
+    .find((spelling) => Object.hasOwn(parent, spelling));
+  return key === undefined ? undefined : (parent as JsonObject)[key];
+}
+
+/**
+ * An API document and the files that it refers to. Every reference in them is written as if it were in the root file,
+ * so it means the same wherever it is met, and holds no path of this machine.
+ */
+export class ApiDocument {
+  /** By their path from the root file's folder. The root's is `''`. */
+  readonly parts = new Map<string, Part>();
+  /** The JSON pointer that each reference to an `$anchor` stands for. */
+  readonly anchors = new Map<string, string>();
+  readonly #targets = new Map<string, unknown>();
+  readonly #broken = new Map<string, string>();
+
+  constructor(readonly root: JsonObject) {
+    this.parts.set('', { value: root });
+  }
+
+  get isSwagger(): boolean {
+    return this.root.openapi === undefined;
+  }
+
+  /** What a reference points at, which may be another reference. */
+  target(reference: string): unknown {
+    if (!this.#targets.has(reference)) {
+      // Until it is known, a pointer that passes through itself finds nothing.
+      this.#targets.set(reference, undefined);
+      const [file, fragment] = splitReference(reference);
+      const pointer = this.anchors.get(reference) ?? fragment;
+      const isPointer = pointer === '' || pointer.startsWith('/');
+      const segments = pointer === '/' ? [] : pointer.split('/').slice(1);
+      if (isPointer) this.#targets.set(reference, this.#descend(this.parts.get(file)?.value, segments));
+    }
+    return this.#targets.get(reference);
+  }
+
+  /** Follows a chain of references to its end. Keys beside a `$ref` win. A broken one is noted, and gives nothing. */
+  follow(node: unknown): unknown {
+    let beside: JsonObject | undefined;
+    let current = node;
+    for (let hops = 0; isReferrer(current); hops++) {
+      const { $ref, ...rest } = current;
+      if (Object.keys(rest).length > 0) beside = { ...rest, ...beside };
+      current = hops < MAX_HOPS ? (this.target($ref) ?? undefined) : undefined;
+      if (current === undefined) this.#noteBroken($ref, hops >= MAX_HOPS);
+    }
+    return beside && isObject(current) ? { ...current, ...beside } : current;
+  }
+
+  /** `follow`, for a place that must hold an object. */
+  object(node: unknown): JsonObject {
+    const value = this.follow(node);
+    return isObject(value) ? value : {};
+  }
+
+  /** Says what is wrong with each broken reference that was met since the last call. */
+  takeBroken(): string[] {
+    const faults = [...this.#broken.values()];
+    this.#broken.clear();
+    return faults;
+  }
+
+  #noteBroken(reference: string, isLoop: boolean): void {
+    const cause = this.parts.get(splitReference(reference)[0])?.fault;
+    const fault = isLoop
+      ? 'leads only to other references.'
+      : cause
+        ? `cannot be followed. ${cause}`
+        : 'leads nowhere.';
+    this.#broken.set(reference, `The reference ${decoded(reference).replace(/#$/, '')} ${fault}`);
+  }
+
+  #descend(node: unknown, segments: string[]): unknown {
+    const [first, ...rest] = segments;
+    if (first === undefined || node === undefined) return node;
+    const child = member(node, first);
+    if (child !== undefined) return this.#descend(child, rest);
+    if (isReferrer(node)) return this.target(`${node.$ref}/${segments.join('/')}`);
+    // Some generators leave a slash in a name unescaped.
+    return member(node, segments.join('/'));
+  }
+}

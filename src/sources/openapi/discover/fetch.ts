@@ -1,0 +1,103 @@
+import { dataTooLarge, MAX_DATA_BYTES } from '../../../core/data.ts';
+import { ToolfoldError } from '../../../core/errors.ts';
+import { formatNumber } from '../../../core/text.ts';
+import { send } from '../../../net/http.ts';
+import type { HttpRequest, HttpResponse } from '../../../net/message.ts';
+import { Credentials } from '../../auth/credentials.ts';
+import type { ApiContext } from './context.ts';
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+const ACCEPT = 'application/json, application/yaml, */*;q=0.8';
+
+/** A URL as a message may show it: a query can hold a key. */
+const shownUrl = ({ origin, pathname }: URL): string => origin + pathname;
+
+const isRefusal = ({ status }: HttpResponse) => status === 401 || status === 403;
+
+/** Fetches a document's files. Credentials go only to the API's own origin. */
+export class Fetcher {
+  /** Set once a secret was found to be missing, and a file was fetched without it. */
+  unsetSecret: ToolfoldError | undefined;
+  readonly #credentials: Credentials;
+  #apiOrigin: string | undefined;
+
+  /** `named` is the document's address, as the user gave it. */
+  constructor(
+    private readonly context: ApiContext,
+    private readonly named: URL,
+    private readonly signal: AbortSignal,
+  ) {
+    const { baseUrl } = context.config;
+    this.#credentials = new Credentials(context);
+    this.#apiOrigin = baseUrl === undefined ? undefined : this.#originOf(baseUrl);
+  }
+
+  /** Takes the document's own origin for the API's. Says whether that gives it credentials that it did not have. */
+  trustNamedOrigin(): boolean {
+    if (this.#apiOrigin !== undefined) return false;
+    this.#apiOrigin = this.named.origin;
+    const { config, defaults } = this.context;
+    return [config.auth, config.headers, defaults.auth, defaults.headers].some(Boolean);
+  }
+
+  /** Gives a successful response, or throws. `follows` says which redirects to follow. */
+  async get(url: URL, follows?: (to: URL) => boolean): Promise<HttpResponse> {
+    let response = await this.#send(url, follows);
+    // With no base URL, only the document can say where the API is. A host that guards it is taken to be the API.
+    if (isRefusal(response) && url.origin === this.named.origin && this.trustNamedOrigin()) {
+      response = await this.#send(url, follows);
+    }
+    if (response.status < 300) return response;
+    if (isRefusal(response) && this.unsetSecret) throw this.unsetSecret;
+    throw new ToolfoldError(
+      isRefusal(response) ? 'auth_failed' : 'http_error',
+      `${shownUrl(url)} answered with status ${response.status}.`,
+      { hint: this.#fixFor(url, response), status: response.status },
+    );
+  }
+
+  #fixFor(url: URL, response: HttpResponse): string {
+    if (response.status < 400) return 'It redirects to another origin. Allow that with --allow-origin.';
+    if (!isRefusal(response)) return response.status < 500 ? 'Check the address.' : 'Try again later.';
+    return url.origin === this.#apiOrigin
+      ? 'Give a credential that it accepts, such as with --bearer-env or --header.'
+      : "Credentials go only to the API's own origin. Download the document, and add the file.";
+  }
+
+  async #send(url: URL, follows?: (to: URL) => boolean): Promise<HttpResponse> {
+    const timeoutMs = this.context.config.policy?.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    const timeout = AbortSignal.timeout(timeoutMs);
+    const signal = AbortSignal.any([this.signal, timeout]);
+    const request = { method: 'GET', url: url.href, headers: { accept: ACCEPT } };
+    try {
+      const authorized = url.origin === this.#apiOrigin ? await this.#authorize(request, signal) : request;
+      return await send({ ...authorized, follows, signal, maxBytes: MAX_DATA_BYTES, env: this.context.secrets.env });
+    } catch (cause) {
+      if (cause instanceof ToolfoldError && cause.code === 'too_large') throw dataTooLarge(shownUrl(url));
+      if (!timeout.aborted) throw cause;
+      throw new ToolfoldError('timeout', `${shownUrl(url)} did not arrive within ${formatNumber(timeoutMs)} ms.`, {
+        hint: 'Raise --timeout, or download the document and add the file.',
+        cause,
+      });
+    }
+  }
+
+  async #authorize(request: HttpRequest, signal: AbortSignal) {
+    const auth = this.context.config.auth ?? this.context.defaults.auth;
+    // These wait for the document to say where they go.
+    const isPublic = (auth?.type === 'apiKey' && !auth.name) || (auth?.type === 'oauth2' && !auth.tokenUrl);
+    try {
+      return await this.#credentials.authorize(request, signal, { isPublic });
+    } catch (error) {
+      if (!(error instanceof ToolfoldError && error.code === 'secret_unset')) throw error;
+      this.unsetSecret = error;
+      return request;
+    }
+  }
+
+  /** Only a reference in the host is resolved, so that one in the path need not be set. */
+  #originOf(address: string): string {
+    const start = this.context.secrets.resolve(address.replace(/(:\/\/[^/?]*).*/s, '$1'));
+    return URL.canParse(start) ? new URL(start).origin : '';
+  }
+}

@@ -1,0 +1,118 @@
+import { isObject, type JsonObject } from '../../../core/json.ts';
+import type { Parameter, SecurityScheme, Serialization, Style } from '../binding.ts';
+import type { ApiDocument } from './document.ts';
+import { flagOf, listOf, objectOf, textOf } from './fields.ts';
+import { collectionStyleOf, inlineSchemaOf } from './swagger.ts';
+
+/** A parameter, with what its argument needs. `schema` is still in the document's dialect. */
+export interface Declared {
+  parameter: Parameter;
+  required: boolean;
+  schema: JsonObject;
+}
+
+const LOCATIONS: Parameter['in'][] = ['path', 'query', 'querystring', 'header', 'cookie'];
+const STYLES: Style[] = [
+  'simple',
+  'label',
+  'matrix',
+  'form',
+  'cookie',
+  'spaceDelimited',
+  'pipeDelimited',
+  'tabDelimited',
+  'deepObject',
+];
+
+/** The specification says to ignore the first three, and the others belong to the connection. */
+const IGNORED_HEADERS = ['accept', 'content-type', 'authorization', 'content-length', 'host', 'transfer-encoding'];
+
+const keyOf = (location: unknown, name = '') => `${location} ${location === 'header' ? name.toLowerCase() : name}`;
+
+/** The `style`, `explode` and `allowReserved` of a parameter or of a form field's encoding. */
+export const serializationOf = ({ style, explode, allowReserved }: JsonObject): Serialization => ({
+  style: STYLES.find((known) => known === style),
+  explode: flagOf(explode),
+  allowReserved: flagOf(allowReserved) || undefined,
+});
+
+/** A path's parameters and its operation's, which replace those of the same name and location. */
+export function mergeParameters(document: ApiDocument, ...lists: unknown[]): JsonObject[] {
+  const all = lists.flatMap((list) => listOf(document.follow(list))).map((node) => document.follow(node));
+  return [...new Map(all.filter(isObject).map((each) => [keyOf(each.in, textOf(each.name)), each])).values()];
+}
+
+/** Reads the parameters that a caller gives. One that many operations share is read once. */
+export class Parameters {
+  readonly #withheld: Set<string>;
+  readonly #read = new Map<JsonObject, Declared | undefined>();
+
+  constructor(
+    private readonly document: ApiDocument,
+    schemes: SecurityScheme[],
+  ) {
+    const keys = schemes.flatMap((scheme) => (scheme.type === 'apiKey' ? keyOf(scheme.in, scheme.name) : []));
+    this.#withheld = new Set([...keys, ...IGNORED_HEADERS.map((name) => keyOf('header', name))]);
+  }
+
+  of(path: string, merged: JsonObject[]): Declared[] {
+    const declared = merged.flatMap((raw) => {
+      if (!this.#read.has(raw)) this.#read.set(raw, this.#declare(raw));
+      return this.#read.get(raw) ?? [];
+    });
+    return [...pathParameters(path, declared), ...declared.filter(({ parameter }) => parameter.in !== 'path')];
+  }
+
+  #declare(raw: JsonObject): Declared | undefined {
+    const name = textOf(raw.name);
+    const location = LOCATIONS.find((known) => known === raw.in);
+    if (!name || !location || this.#withheld.has(keyOf(location, name))) return undefined;
+
+    const [mediaType, media] = Object.entries(objectOf(raw.content))[0] ?? [];
+    const given = mediaType === undefined ? raw.schema : this.document.object(media).schema;
+    const isInline = this.document.isSwagger || (given === undefined && raw.type !== undefined);
+    const schema = isInline ? inlineSchemaOf(raw) : { ...objectOf(given) };
+    if (textOf(raw.description)) schema.description = raw.description;
+    if (flagOf(raw.deprecated)) schema.deprecated = true;
+    const serialization = isInline ? collectionStyleOf(raw) : serializationOf(raw);
+    return {
+      parameter: { name, in: location, ...serialization, mediaType },
+      required: location === 'path' || flagOf(raw.required) === true,
+      schema,
+    };
+  }
+}
+
+/** The `{variables}` of a path or a server's URL, each with its position. */
+export const variablesOf = (template: string): Map<string, number> =>
+  new Map([...template.matchAll(/\{([^{}]+)\}/g)].map((match) => [match[1] ?? '', match.index]));
+
+/** The template decides: documents leave its variables undeclared, and declare others that it has no place for. */
+function pathParameters(path: string, declared: Declared[]): Declared[] {
+  const find = (name: string) => declared.find(({ parameter }) => parameter.in === 'path' && parameter.name === name);
+  const pathEnd = path.search(/[?#]|$/);
+  return [...variablesOf(path)].flatMap(([name, index]) => {
+    // Routers' own marks, as in `{proxy+}` and `{id:[0-9]+}`, are no part of the argument's name.
+    const bare = name.replace(/^[+*]|[+*]$|:.*/g, '') || name;
+    const found = find(name) ?? find(bare);
+    if (found?.parameter.name === name) return found;
+    if (!found && index >= pathEnd) return [];
+    const parameter: Parameter = { ...found?.parameter, name, in: 'path', argument: bare === name ? undefined : bare };
+    return { parameter, required: true, schema: found?.schema ?? { type: 'string' } };
+  });
+}
+
+/** Gives its location as a prefix to each parameter whose name another has, or the body. */
+export function nameArguments(declared: Declared[], hasBody: boolean): (Declared & { argument: string })[] {
+  const wanted = declared.map(({ parameter }) => parameter.argument ?? parameter.name);
+  const uses = new Map(hasBody ? [['body', 1]] : []);
+  for (const name of wanted) uses.set(name, (uses.get(name) ?? 0) + 1);
+  return declared.map((each, index) => {
+    let argument = wanted[index] ?? '';
+    if (uses.get(argument) === 1) return { ...each, argument };
+    do argument = `${each.parameter.in}_${argument}`;
+    while (uses.has(argument));
+    uses.set(argument, 1);
+    return { ...each, argument, parameter: { ...each.parameter, argument } };
+  });
+}

@@ -1,0 +1,120 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { dataTooLarge, MAX_DATA_BYTES, parseData, readDataText } from '../../../core/data.ts';
+import { asToolfoldError, ToolfoldError } from '../../../core/errors.ts';
+import { decodeText } from '../../../core/files.ts';
+import type { JsonObject } from '../../../core/json.ts';
+import type { DiscoverOptions } from '../../source.ts';
+import { type ApiContext, isRemote } from './context.ts';
+import { ApiDocument, type Part } from './document.ts';
+import type { Fetcher } from './fetch.ts';
+import { link } from './link.ts';
+import { parseRoot } from './recognize.ts';
+import { serverOf } from './servers.ts';
+
+const originOf = (address: string, base?: URL) =>
+  URL.canParse(address, base?.href) ? new URL(address, base).origin : undefined;
+
+/** Reads a source's document, and decides what that untrusted text may have read beside it. */
+export class Reader {
+  readonly #named: URL;
+  readonly #origins: Set<string | undefined>;
+  #fetcher: Promise<Fetcher> | undefined;
+  #size = 0;
+
+  constructor(
+    private readonly context: ApiContext,
+    private readonly options: DiscoverOptions,
+  ) {
+    const { config, dir, secrets } = context;
+    const { location, allowOrigins = [] } = config;
+    const address = isRemote(location) ? secrets.resolve(location) : pathToFileURL(path.resolve(dir, location)).href;
+    if (!URL.canParse(address)) {
+      throw new ToolfoldError('usage', `${location} is not a valid URL.`, { hint: 'Check its host and port.' });
+    }
+    this.#named = new URL(address);
+    this.#origins = new Set(allowOrigins.map((origin) => originOf(origin)));
+  }
+
+  async read(): Promise<{ document: ApiDocument; warnings: string[] }> {
+    const { root, url } = await (this.#named.protocol === 'file:' ? this.#readRoot() : this.#fetchRoot());
+    const document = await link(root, url, (part, name, from) => this.#part(part, name, from));
+    const unset = (await this.#fetcher)?.unsetSecret;
+    return { document, warnings: unset ? [`${unset.message} The document was fetched without credentials.`] : [] };
+  }
+
+  async #readRoot(): Promise<{ root: JsonObject; url: URL }> {
+    const file = fileURLToPath(this.#named);
+    return { root: await parseRoot(this.#counted(readDataText(file)), file), url: this.#named };
+  }
+
+  async #fetchRoot(): Promise<{ root: JsonObject; url: URL }> {
+    const { origin, pathname } = this.#named;
+    const fetcher = await this.#remote();
+    this.options.onStatus?.(`Fetching ${origin}${pathname}…`);
+    const response = await fetcher.get(this.#named);
+    const text = decodeText(response.bytes, origin + pathname);
+    const root = await parseRoot(text, origin + pathname);
+    // An API that serves its own document may show more of it to a caller with credentials.
+    const server = serverOf(new ApiDocument(root), root)?.url ?? '/';
+    if (originOf(server, this.#named) === origin && fetcher.trustNamedOrigin()) return this.#fetchRoot();
+
+    const url = new URL(response.url);
+    this.#counted(text);
+    this.#origins.add(origin).add(url.origin);
+    return { root, url };
+  }
+
+  /** A file that is missing, broken or forbidden spoils only what refers to it. A host that is down fails the whole. */
+  async #part(url: URL, name: string, from: URL): Promise<Part> {
+    this.options.signal.throwIfAborted();
+    const refusal = this.#refusal(url, from);
+    if (refusal) return { fault: refusal };
+    try {
+      if (url.protocol === 'file:') return { value: await parseData(this.#counted(readPart(url)), name) };
+      this.options.onStatus?.(`Fetching ${name}…`);
+      const response = await (await this.#remote()).get(url, (to) => this.#origins.has(to.origin));
+      return { value: await parseData(this.#counted(decodeText(response.bytes, name)), name) };
+    } catch (cause) {
+      const { code, message, details } = asToolfoldError(cause);
+      const { status = 500, hint } = details;
+      const isLasting = code === 'invalid_file' || code === 'file_not_found' || (status < 500 && status !== 429);
+      if (!isLasting || this.#size > MAX_DATA_BYTES) throw cause;
+      return { fault: `${message} ${hint}` };
+    }
+  }
+
+  #refusal(url: URL, from: URL): string | undefined {
+    if (url.protocol === 'file:') {
+      if (from.protocol !== 'file:') return 'A remote document cannot read local files.';
+      // On Windows, a file URL with a host would reach out to a network share.
+      return url.host === from.host ? undefined : 'It is on another machine.';
+    }
+    if (!isRemote(url.href)) return 'Only files and HTTP addresses are read.';
+    return this.#origins.has(url.origin) ? undefined : `Allow its origin with --allow-origin ${url.origin}.`;
+  }
+
+  #counted(text: string): string {
+    this.#size += text.length;
+    if (this.#size > MAX_DATA_BYTES) throw dataTooLarge('The document, with the files that it refers to,');
+    return text;
+  }
+
+  /** The HTTP client loads only for a document that needs it. */
+  #remote(): Promise<Fetcher> {
+    const { context, options } = this;
+    this.#fetcher ??= import('./fetch.ts').then(({ Fetcher }) => new Fetcher(context, this.#named, options.signal));
+    return this.#fetcher;
+  }
+}
+
+/** Only a plain file: a device or a pipe might never end. */
+function readPart(url: URL): string {
+  try {
+    if (fs.statSync(url).isFile()) return readDataText(fileURLToPath(url));
+  } catch (error) {
+    if (error instanceof ToolfoldError) throw error;
+  }
+  throw new ToolfoldError('file_not_found', 'There is no such file.', { hint: 'Check the path.' });
+}

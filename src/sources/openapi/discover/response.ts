@@ -1,0 +1,28 @@
+import type { JsonObject } from '../../../core/json.ts';
+import { isJsonType } from '../../../net/media-type.ts';
+import type { ApiDocument } from './document.ts';
+import { textsOf } from './fields.ts';
+import { isPlainJson, isWildcard, preferredType } from './media.ts';
+import { contentOf } from './swagger.ts';
+
+/** What an operation gives when it succeeds. `schema` is still in the document's dialect. */
+export function responseOf(document: ApiDocument, operation: JsonObject): { schema?: unknown; accept?: string } {
+  const responses = document.object(operation.responses);
+  // Whole numbers come first and in rising order, so this is 200, 201, the others, then 2XX.
+  const successes = Object.keys(responses).filter((status) => /^2(?:\d\d|XX)$/i.test(status));
+  const produces = textsOf(operation.produces ?? document.root.produces);
+  // Beside a success, `default` describes the errors.
+  const contents = (successes.length > 0 ? successes : ['default']).map((status) => {
+    const response = document.object(responses[status]);
+    return document.isSwagger ? contentOf(produces, response.schema) : document.object(response.content);
+  });
+  const schemas = contents.map((content) => document.object(content[preferredType(Object.keys(content)) ?? '']).schema);
+  return { schema: schemas.find((schema) => schema != null), accept: acceptOf(contents.flatMap(Object.keys)) };
+}
+
+/** Nothing, where the default of JSON or else anything will do. */
+function acceptOf(mediaTypes: string[]): string | undefined {
+  if (mediaTypes.some((type) => isPlainJson(type) || isWildcard(type))) return undefined;
+  const json = mediaTypes.filter(isJsonType);
+  return [...new Set(json.length > 0 ? json : mediaTypes)].join(', ') || undefined;
+}

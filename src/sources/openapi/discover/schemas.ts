@@ -1,0 +1,71 @@
+import { hashOf } from '../../../core/hash.ts';
+import { isObject } from '../../../core/json.ts';
+import type { JsonSchema } from '../../../core/tool.ts';
+import { normalizeSchema } from '../../../schema/normalize.ts';
+import { type ApiDocument, lastNameOf } from './document.ts';
+
+/** A schema that is written in place, and reached again through its parameter or response, is shared from this size. */
+const WORTH_SHARING = 2000;
+const LONGEST_NAME = 100;
+
+const referenceTo = (name: string): JsonSchema => ({ $ref: `#/$defs/${name}` });
+
+/** Converts a document's schemas, and gathers those that they refer to. What nothing reaches is never converted. */
+export class Schemas {
+  readonly shared = new Map<string, JsonSchema>();
+  readonly #names = new Map<unknown, string>();
+  readonly #pending: [name: string, raw: unknown][] = [];
+  readonly #references = new Map<string, JsonSchema>();
+  readonly #converted = new Map<unknown, { schema: JsonSchema; reused?: JsonSchema }>();
+
+  constructor(private readonly document: ApiDocument) {}
+
+  convert(raw: unknown): JsonSchema {
+    const earlier = this.#converted.get(raw);
+    if (earlier) {
+      earlier.reused ??= this.#shareIfLarge(earlier.schema);
+      return earlier.reused;
+    }
+    const schema = this.#normalize(raw);
+    this.#converted.set(raw, { schema });
+    // A queue, as chains of references run deeper than the stack.
+    for (let next = this.#pending.pop(); next; next = this.#pending.pop()) {
+      this.shared.set(next[0], this.#normalize(next[1]));
+    }
+    return schema;
+  }
+
+  #normalize(raw: unknown): JsonSchema {
+    return normalizeSchema(raw, { ref: (reference) => this.#refer(reference) });
+  }
+
+  #refer(reference: string): JsonSchema {
+    const known = this.#references.get(reference);
+    if (known) return known;
+    const end = this.document.follow({ $ref: reference });
+    if (!isObject(end)) return {};
+    const target = this.document.target(reference);
+    const schema = referenceTo(this.#names.get(target) ?? this.#enqueue(target, reference));
+    this.#references.set(reference, schema);
+    return schema;
+  }
+
+  #enqueue(target: unknown, reference: string): string {
+    const written = lastNameOf(reference).replace(/[^\w.-]+/g, '_');
+    const readable = written.replace(/^_+|_+$/g, '').slice(0, LONGEST_NAME);
+    const isFree = readable !== '' && !this.shared.has(readable);
+    const name = isFree ? readable : `${readable || 'schema'}_${hashOf(reference, 8)}`;
+    this.shared.set(name, {});
+    this.#names.set(target, name);
+    this.#pending.push([name, target]);
+    return name;
+  }
+
+  #shareIfLarge(schema: JsonSchema): JsonSchema {
+    const text = JSON.stringify(schema);
+    if (text.length < WORTH_SHARING) return schema;
+    const name = `schema_${hashOf(text, 12)}`;
+    this.shared.set(name, schema);
+    return referenceTo(name);
+  }
+}

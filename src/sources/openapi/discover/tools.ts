@@ -1,0 +1,115 @@
+import type { Discovery } from '../../../core/snapshot.ts';
+import { oneLine, printable, summarize } from '../../../core/text.ts';
+import type { ArgumentLocation, JsonSchema, Risk, ToolDefinition, ToolSummary } from '../../../core/tool.ts';
+import type { Binding, SecurityScheme } from '../binding.ts';
+import { bodyOf, type DeclaredBody } from './body.ts';
+import type { ApiDocument } from './document.ts';
+import { flagOf, textOf, textsOf } from './fields.ts';
+import { mergeParameters, nameArguments, Parameters } from './parameters.ts';
+import type { Operation } from './paths.ts';
+import { responseOf } from './response.ts';
+import { Schemas } from './schemas.ts';
+import { securityOf } from './security.ts';
+import { serverOf } from './servers.ts';
+import { requestBodyOf } from './swagger.ts';
+
+const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'TRACE', 'QUERY', 'SEARCH', 'PROPFIND', 'REPORT']);
+
+const riskOf = (method: string): Risk => {
+  if (SAFE_METHODS.has(method)) return 'read';
+  return method === 'DELETE' ? 'destructive' : 'write';
+};
+
+interface Argument {
+  name: string;
+  location: ArgumentLocation;
+  required: boolean;
+  schema: JsonSchema;
+}
+
+/** Makes a tool of each operation of one document. */
+export class ToolMaker {
+  readonly schemas: Schemas;
+  readonly #parameters: Parameters;
+
+  constructor(
+    private readonly document: ApiDocument,
+    securitySchemes: SecurityScheme[],
+  ) {
+    this.schemas = new Schemas(document);
+    this.#parameters = new Parameters(document, securitySchemes);
+  }
+
+  make(operation: Operation): Discovery['tools'][number] {
+    const { document, schemas } = this;
+    const { method, path, pathItem, fields } = operation;
+    const merged = mergeParameters(document, pathItem.parameters, fields.parameters);
+    const consumes = textsOf(fields.consumes ?? document.root.consumes);
+    const body = bodyOf(document, fields.requestBody ?? requestBodyOf(merged, consumes));
+    const parameters = nameArguments(this.#parameters.of(path, merged), body !== undefined);
+    const response = responseOf(document, fields);
+
+    const all = parameters.map(({ argument, parameter, required, schema }): Argument => {
+      const location = parameter.in === 'querystring' ? 'query' : parameter.in;
+      return { name: argument, location, required, schema: schemas.convert(schema) };
+    });
+    if (body) all.push(this.#bodyArgument(body));
+
+    const binding: Binding = {
+      method,
+      path,
+      parameters: parameters.length > 0 ? parameters.map(({ parameter }) => parameter) : undefined,
+      body: body?.body,
+      accept: response.accept,
+      server: serverOf(document, fields) ?? serverOf(document, pathItem),
+      security: securityOf(fields),
+    };
+    const description = descriptionOf(operation);
+    const outputSchema = response.schema === undefined ? undefined : schemas.convert(response.schema);
+    return {
+      summary: summaryOf(operation, description),
+      definition: { description, ...inputOf(all), outputSchema, binding },
+    };
+  }
+
+  #bodyArgument({ body, schema, description }: DeclaredBody): Argument {
+    const converted = this.schemas.convert(schema);
+    const described = description === undefined ? converted : { ...converted, description };
+    return { name: 'body', location: 'body', required: body.required === true, schema: described };
+  }
+}
+
+function inputOf(all: Argument[]): Pick<ToolDefinition, 'inputSchema' | 'locations'> {
+  const required = all.filter((each) => each.required).map(({ name }) => name);
+  const properties = Object.fromEntries(all.map(({ name, schema }) => [name, schema]));
+  return {
+    inputSchema: { type: 'object', properties, ...(required.length > 0 && { required }) },
+    locations: Object.fromEntries(all.map(({ name, location }) => [name, location])),
+  };
+}
+
+/** The summary, then the description. An operation with neither takes its path's. */
+function descriptionOf({ fields, pathItem }: Operation): string {
+  const holder = textOf(fields.summary) || textOf(fields.description) ? fields : pathItem;
+  const summary = textOf(holder.summary) ?? '';
+  const details = textOf(holder.description) ?? '';
+  const isRepeated = details.startsWith(summary) && /^(?:[.。]|\s*$|\s*\n)/.test(details.slice(summary.length));
+  return printable(isRepeated ? details : `${summary}\n\n${details}`).trim();
+}
+
+function summaryOf({ method, path, fields }: Operation, description: string): ToolSummary {
+  const risk = riskOf(method);
+  return {
+    remoteName: oneLine(textOf(fields.operationId) ?? '') || nameFrom(method, path),
+    summary: summarize(description),
+    group: textsOf(fields.tags)[0],
+    endpoint: `${method} ${oneLine(path)}`,
+    risk,
+    idempotent: risk !== 'write' || method === 'PUT' || undefined,
+    deprecated: flagOf(fields.deprecated) || undefined,
+  };
+}
+
+/** `GET /pets/{id}` is `get_pets_id`. */
+const nameFrom = (method: string, path: string) =>
+  [method.toLowerCase(), ...(path.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [])].join('_');
