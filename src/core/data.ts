@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { messageOf, ToolfoldError } from './errors.ts';
+import { ToolfoldError } from './errors.ts';
 import { readText } from './files.ts';
 
 const MEGABYTE = 2 ** 20;
@@ -8,13 +8,11 @@ const MAX_DEPTH = 256;
 /** Aliases may make a YAML file this many times its size, or `ALIAS_ALLOWANCE` if that is more. */
 const ALIAS_FACTOR = 5;
 const ALIAS_ALLOWANCE = 16 * MEGABYTE;
-const MAX_MERGED_KEYS = 1_000_000;
 
 /** Broken JSON is often valid YAML that means something else, so text that opens like JSON is held to JSON. */
 const JSON_OPENING = /^\s*(?:\/[/*]|(?:\[\s*)?\{\s*["/]|\[\s*["/[])/;
 
-const invalid = (message: string, hint: string, cause?: unknown) =>
-  new ToolfoldError('invalid_file', message, { hint, cause });
+const invalid = (message: string, hint: string) => new ToolfoldError('invalid_file', message, { hint });
 
 export const dataTooLarge = (origin: string): ToolfoldError =>
   invalid(`${origin} is larger than the limit of ${MAX_DATA_BYTES / MEGABYTE} MB.`, 'Keep only the part you need.');
@@ -49,7 +47,9 @@ async function parse(text: string, origin: string): Promise<unknown> {
   try {
     return JSON.parse(text);
   } catch {
-    if (!JSON_OPENING.test(text) || /\.ya?ml$/i.test(origin)) return parseYaml(text, origin);
+    if (!JSON_OPENING.test(text) || /\.ya?ml$/i.test(origin)) {
+      return (await import('./yaml.ts')).parseYaml(text, origin, MAX_DEPTH);
+    }
   }
   const { parseJsonc } = await import('./jsonc.ts');
   try {
@@ -57,25 +57,6 @@ async function parse(text: string, origin: string): Promise<unknown> {
   } catch (error) {
     throw error instanceof RangeError ? tooDeep(origin) : error;
   }
-}
-
-async function parseYaml(text: string, origin: string): Promise<unknown> {
-  const { CORE_SCHEMA, loadAll, mergeTag, YAMLException } = await import('js-yaml');
-  const options = { schema: CORE_SCHEMA.withTags(mergeTag), maxDepth: MAX_DEPTH, maxTotalMergeKeys: MAX_MERGED_KEYS };
-  let documents: unknown[];
-  try {
-    // A stray `---` makes an empty document.
-    documents = loadAll(text, options).filter((document) => document !== null);
-  } catch (cause) {
-    const { reason, mark } = cause instanceof YAMLException ? cause : { reason: messageOf(cause), mark: undefined };
-    const place = mark ? ` at line ${mark.line + 1}, column ${mark.column + 1}` : '';
-    throw invalid(`${origin} is not valid YAML${place}: ${reason}.`, 'Mend that line, or the one before it.', cause);
-  }
-  if (documents.length === 0) throw invalid(`${origin} is empty.`, 'Check that this is the right file.');
-  if (documents.length > 1) {
-    throw invalid(`${origin} holds ${documents.length} YAML documents.`, 'Keep one: `---` starts another.');
-  }
-  return documents[0];
 }
 
 /** Walks a value as its readers will, aliases expanded, and stops as soon as it passes a limit. */
