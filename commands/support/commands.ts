@@ -23,7 +23,9 @@ export const SECTIONS: Record<string, Record<string, Entry>> = {
   'See what the model sees': {
     search: entry('Find tools by what they do', () => import('../search.ts')),
   },
-  'Call tools': {},
+  'Call tools': {
+    call: entry('Call a tool', () => import('../call.ts')),
+  },
   'Govern and check': {},
   'Serve agents': {},
   'Work interactively': {},

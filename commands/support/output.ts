@@ -39,6 +39,12 @@ export class Output {
     this.#write(this.io.stdout, text);
   }
 
+  /** Writes bytes as they are to a pipe. A terminal gets only what is printable of them. */
+  bytes(bytes: Uint8Array): void {
+    this.status(undefined);
+    this.io.stdout.write(this.io.stdout.isTTY ? printable(Buffer.from(bytes).toString()) : bytes);
+  }
+
   json(value: unknown, indent = this.io.stdout.isTTY ? 2 : 0): void {
     this.print(escapeControls(stringifyJson(value, indent)));
   }

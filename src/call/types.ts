@@ -42,6 +42,8 @@ export interface CallResult {
   ok: boolean;
   /** The tool's name in the catalog, or what was asked for when no tool has that name. */
   tool: string;
+  /** The version that ran, for a tool that has one. */
+  version?: string;
   requestId: string;
   elapsedMs: number;
   repairs: Repair[];

@@ -1,0 +1,47 @@
+import { ToolfoldError } from '../../core/errors.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
+import { type Fault, faultText, kindOf } from '../../schema/faults.ts';
+import { validate } from '../../schema/validate.ts';
+import type { Call } from '../call.ts';
+import type { Repair } from '../types.ts';
+import { withFixed, withoutFixed } from './fixed.ts';
+import { Place } from './place.ts';
+import { Repairer } from './repair.ts';
+
+const MOST_FAULTS = 30;
+
+function refusal(tool: string, faults: Fault[]): ToolfoldError {
+  const lines = faults.slice(0, MOST_FAULTS).map(faultText);
+  if (faults.length > MOST_FAULTS) lines.push(`and ${faults.length - MOST_FAULTS} more`);
+  const list = lines.length === 1 ? ` ${lines[0]}.` : lines.map((line) => `\n- ${line}`).join('');
+  return new ToolfoldError('invalid_arguments', `Wrong arguments for ${tool}:${list}`, {
+    hint: `Nothing was sent: mend them and call again. See them all with \`toolfold detail ${tool}\`.`,
+    delivery: 'not-sent',
+  });
+}
+
+/** The arguments to send: repaired, valid, and with the fixed ones. What was changed goes into `repairs`. */
+export function checkArguments(
+  { host, tool, definition, options }: Call,
+  given: unknown,
+  repairs: Repair[],
+): JsonObject {
+  const { inputSchema, locations } = definition;
+  const shared = host.catalog.schemas(tool);
+  const fixed = host.catalog.fixedArguments(tool);
+  const place = Place.of(inputSchema, shared);
+
+  let args: unknown = given ?? {};
+  if (options.repair !== false) {
+    const repairer = new Repairer();
+    args = repairer.arguments(args, place, locations?.body === 'body');
+    for (const repair of repairer.repairs) repairs.push(repair);
+  }
+  args = withoutFixed(args, fixed, place);
+  if (!isObject(args)) {
+    throw refusal(tool.name, [{ path: [], keyword: 'type', message: `must be an object, not ${kindOf(args)}` }]);
+  }
+  const faults = validate(inputSchema, shared, args);
+  if (faults.length > 0) throw refusal(tool.name, faults);
+  return withFixed(args, fixed);
+}

@@ -1,0 +1,28 @@
+import { parseJson } from '../../core/json.ts';
+import { type Place, typeOf } from './place.ts';
+
+const DECIMAL = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
+const WHOLE = /^([+-]?\d+)(?:\.0*)?$/;
+
+/** The value that a text spells as JSON, or `undefined`. */
+export function jsonIn(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function numberIn(text: string): number | bigint | undefined {
+  const digits = WHOLE.exec(text)?.[1];
+  if (digits !== undefined) return Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits);
+  return DECIMAL.test(text) && Number.isFinite(Number(text)) ? Number(text) : undefined;
+}
+
+/** The number, boolean, object or list that a text spells, if the place takes it. Never null. */
+export function literalFor(place: Place, given: string): unknown {
+  const text = given.trim();
+  const value = /^(?:true|false)$/i.test(text) ? text.toLowerCase() === 'true' : (numberIn(text) ?? jsonIn(text));
+  const type = typeOf(value);
+  return ['undefined', 'null', 'string'].includes(type) || !place.allows(type) ? undefined : value;
+}

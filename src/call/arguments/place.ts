@@ -1,0 +1,99 @@
+import { isObject } from '../../core/json.ts';
+import type { JsonSchema, SchemaLookup } from '../../core/tool.ts';
+import { branchesOf, choicesOf, listOf, propertiesOf, typesOf } from '../../schema/keywords.ts';
+import { lookupFor, resolve } from '../../schema/resolve.ts';
+
+const TYPE_BY_KEYWORD = { properties: 'object', items: 'array' };
+
+export function typeOf(value: unknown): string {
+  if (value === null) return 'null';
+  if (Array.isArray(value)) return 'array';
+  if (typeof value === 'bigint' || Number.isInteger(value)) return 'integer';
+  return value instanceof Blob ? 'string' : typeof value;
+}
+
+function typesIn(schema: JsonSchema): string[] {
+  const declared = typesOf(schema);
+  if (declared.length > 0) return declared;
+  const implied = Object.entries(TYPE_BY_KEYWORD).flatMap(([keyword, type]) => (keyword in schema ? type : []));
+  return choicesOf(schema)?.map(typeOf) ?? implied;
+}
+
+/** One place in a tool's arguments, and all that its schema may want there, over every branch of a union. */
+export class Place {
+  readonly #forms: JsonSchema[] = [];
+  /** Empty where any value will do. */
+  readonly types: ReadonlySet<string>;
+  /** The only values allowed, where every branch lists them. */
+  readonly choices: unknown[] | undefined;
+
+  static of(schema: JsonSchema, shared: SchemaLookup): Place {
+    return new Place([schema], lookupFor(schema, shared));
+  }
+
+  private constructor(
+    schemas: unknown[],
+    private readonly lookup: SchemaLookup,
+  ) {
+    const leaves: JsonSchema[] = [];
+    const seen = new Set<unknown>();
+    const visit = (schema: unknown, outer: JsonSchema) => {
+      if (seen.has(schema)) return;
+      seen.add(schema);
+      const form = resolve(schema, lookup);
+      this.#forms.push(form);
+      const narrowed = typesIn(form).length > 0 ? form : outer;
+      const branches = branchesOf(form);
+      if (branches.length === 0) leaves.push(narrowed);
+      for (const branch of branches) visit(branch, narrowed);
+    };
+    for (const schema of schemas) visit(schema, {});
+    this.types = new Set(leaves.every((leaf) => typesIn(leaf).length > 0) ? leaves.flatMap(typesIn) : []);
+    const valued = leaves.filter((leaf) => typesIn(leaf).join() !== 'null');
+    const isListed = valued.length > 0 && valued.every(choicesOf);
+    this.choices = isListed ? [...new Set(valued.flatMap((leaf) => choicesOf(leaf) ?? []))] : undefined;
+  }
+
+  allows(type: string): boolean {
+    return this.types.size === 0 || this.types.has(type) || (type === 'integer' && this.types.has('number'));
+  }
+
+  hasFormat(format: string): boolean {
+    return this.#forms.some((form) => form.format === format);
+  }
+
+  /** How a file given here is sent, where the schema wants its bytes. */
+  get binary(): 'base64' | 'bytes' | undefined {
+    if (this.#forms.some((form) => form.contentEncoding === 'base64') || this.hasFormat('byte')) return 'base64';
+    return this.hasFormat('binary') || this.#forms.some((form) => form.contentMediaType) ? 'bytes' : undefined;
+  }
+
+  get names(): string[] {
+    return [...new Set(this.#forms.flatMap((form) => Object.keys(propertiesOf(form))))];
+  }
+
+  has(name: string): boolean {
+    return this.#forms.some((form) => Object.hasOwn(propertiesOf(form), name));
+  }
+
+  /** Whether the schema says that it takes keys of the caller's own choosing. */
+  get isMap(): boolean {
+    return this.#forms.some((form) => form.additionalProperties || form.patternProperties);
+  }
+
+  /** The one property that `name` spells in another case, such as `perPage` for `per_page`. */
+  respelled(name: string): string | undefined {
+    const folded = (text: string) => text.toLowerCase().replace(/(?<=.)[-_]/g, '');
+    const matches = this.names.filter((known) => folded(known) === folded(name));
+    return matches.length === 1 ? matches[0] : undefined;
+  }
+
+  child(step: string | number): Place {
+    const isNamed = typeof step === 'string' && this.has(step);
+    const inner = this.#forms.map((form) => {
+      if (typeof step === 'number') return listOf(form.prefixItems)[step] ?? form.items;
+      return isNamed ? Object.getOwnPropertyDescriptor(propertiesOf(form), step)?.value : form.additionalProperties;
+    });
+    return new Place(inner.filter(isObject), this.lookup);
+  }
+}

@@ -1,0 +1,98 @@
+import { isObject, type JsonObject } from '../../core/json.ts';
+import { isFile, pathText } from '../../schema/faults.ts';
+import type { Repair } from '../types.ts';
+import { asDate, asDateTime } from './dates.ts';
+import { literalFor } from './literals.ts';
+import { own } from './paths.ts';
+import { type Place, typeOf } from './place.ts';
+
+type Path = (string | number)[];
+type Fix = [to: unknown, reason: string] | undefined;
+
+const DEEPEST = 64;
+
+function retyped(value: unknown, place: Place): Fix {
+  const type = typeOf(value);
+  if (value === null || value === undefined || place.allows(type)) return undefined;
+  const literal = typeof value === 'string' ? literalFor(place, value) : undefined;
+  if (literal !== undefined) return [literal, `read the text as ${typeof literal === 'object' ? 'JSON' : 'its value'}`];
+  // A fraction may have lost digits on its way here: 1.10 arrives as 1.1.
+  if ((type === 'integer' || type === 'boolean') && place.allows('string')) return [String(value), 'made it text'];
+  // Text that is empty, or a list gone wrong, is not one item.
+  const isDoubtful = typeof value === 'string' && /^\s*(?:\[|$|null\s*$)/.test(value);
+  return place.allows('array') && !isDoubtful ? [[value], 'made it a list of one'] : undefined;
+}
+
+function rechosen(value: unknown, { choices }: Place): Fix {
+  if (typeof value !== 'string' || !choices || choices.includes(value)) return undefined;
+  const matches = choices.filter((choice) => String(choice).toLowerCase() === value.trim().toLowerCase());
+  return matches.length === 1 && matches[0] !== null ? [matches[0], 'matched it to the listed value'] : undefined;
+}
+
+function redated(value: unknown, place: Place): Fix {
+  if (typeof value !== 'string') return undefined;
+  const date = place.hasFormat('date') ? asDate(value) : undefined;
+  const to = date ?? (place.hasFormat('date-time') ? asDateTime(value) : undefined);
+  return to === undefined || to === value ? undefined : [to, 'wrote the date as ISO 8601'];
+}
+
+/** Makes arguments fit their schema wherever they have one clear meaning, and lists what it changed. */
+export class Repairer {
+  readonly repairs: Repair[] = [];
+
+  /** `hasBody` says that the tool is an HTTP operation whose request body is the argument `body`. */
+  arguments(given: unknown, place: Place, hasBody: boolean): unknown {
+    const args = this.#fixed(given, place, []);
+    if (!isObject(args)) return args;
+    const named = this.#renamed(args, place, []);
+    return this.#value(hasBody ? this.#gathered(named, place) : named, place, []);
+  }
+
+  #fixed(given: unknown, place: Place, path: Path): unknown {
+    return [retyped, rechosen, redated].reduce((value, fixOf) => {
+      const [to, reason] = fixOf(value, place) ?? [value];
+      if (reason) this.#note(path, value, to, reason);
+      return to;
+    }, given);
+  }
+
+  #value(given: unknown, place: Place, path: Path): unknown {
+    if (path.length > DEEPEST || (place.types.size === 0 && place.names.length === 0)) return given;
+    const value = this.#fixed(given, place, path);
+    const inner = (item: unknown, step: string | number) => this.#value(item, place.child(step), [...path, step]);
+    if (Array.isArray(value)) return value.map(inner);
+    if (!isObject(value) || isFile(value)) return value;
+    const entries = Object.entries(this.#renamed(value, place, path));
+    return Object.fromEntries(entries.map(([key, item]) => [key, inner(item, key)]));
+  }
+
+  #renamed(object: JsonObject, place: Place, path: Path): JsonObject {
+    const taken = new Set(Object.keys(object));
+    const entries = Object.entries(object).map(([key, value]) => {
+      const name = place.has(key) || place.isMap ? undefined : place.respelled(key);
+      if (name === undefined || taken.has(name)) return [key, value];
+      taken.add(name);
+      this.#note([...path, name], key, name, 'respelled the key');
+      return [name, value];
+    });
+    return Object.fromEntries(entries);
+  }
+
+  /** Moves the body's fields into it from beside it. */
+  #gathered(args: JsonObject, place: Place): JsonObject {
+    const inside = place.child('body');
+    const isField = (key: string) => !place.has(key) && (inside.has(key) || inside.respelled(key) !== undefined);
+    if (!Object.keys(args).some(isField)) return args;
+    const body = this.#fixed(own(args, 'body') ?? {}, inside, ['body']);
+    if (!isObject(body)) return args;
+    const isStray = (key: string) => isField(key) && !Object.hasOwn(body, key);
+    const strays = Object.entries(args).filter(([key]) => isStray(key));
+    for (const [key] of strays) this.#note(['body', key], key, `body.${key}`, 'moved it into body');
+    const others = Object.entries(args).filter(([key]) => !isStray(key));
+    return { ...Object.fromEntries(others), body: { ...body, ...Object.fromEntries(strays) } };
+  }
+
+  #note(path: Path, from: unknown, to: unknown, reason: string): void {
+    this.repairs.push({ path: pathText(path), from, to, reason });
+  }
+}

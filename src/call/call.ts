@@ -1,0 +1,35 @@
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Tool } from '../catalog/tool.ts';
+import type { Secrets } from '../core/secrets.ts';
+import type { StateStore } from '../core/stores.ts';
+import type { ToolDefinition } from '../core/tool.ts';
+import type { Connection } from '../sources/source.ts';
+import type { CallPolicy } from './policy.ts';
+import type { Caller, CallOptions } from './types.ts';
+
+/** What the pipeline needs of the gateway. */
+export interface CallHost {
+  catalog: Catalog;
+  secrets: Secrets;
+  state: StateStore;
+  connect<T>(source: string, caller: Caller, work: (connection: Connection) => Promise<T>): Promise<T>;
+}
+
+/** One call on its way through the pipeline, once its tool is known. */
+export interface Call {
+  host: CallHost;
+  options: CallOptions;
+  caller: Caller;
+  requestId: string;
+  traceparent: string;
+  tool: Tool;
+  definition: ToolDefinition;
+  policy: CallPolicy;
+  /** The call that made this one, as a step or a route. */
+  parent?: Call;
+  /** Set once a call that this one made may have changed something, so that this one is never repeated. */
+  hasWritten?: boolean;
+}
+
+/** A call and those that led to it, innermost first. */
+export const chainOf = (call: Call | undefined): Call[] => (call ? [call, ...chainOf(call.parent)] : []);

@@ -1,0 +1,64 @@
+import { isObject, parseJson } from '../../core/json.ts';
+import type { ContentBlock, McpResult, ToolOutput } from '../../core/output.ts';
+import { plural } from '../../core/text.ts';
+
+/** The types and the size that every provider takes as an image. */
+const IMAGE_TYPE = /^image\/(?:png|jpeg|gif|webp)\b/i;
+const LARGEST_IMAGE_BYTES = 5 * 1024 * 1024;
+
+/** A tool's output as something to read, whatever its source. */
+export interface Content {
+  /** Text, or data. */
+  value: unknown;
+  /** Images, audio and binary resources. `value` mentions each, unless it is structured content. */
+  attachments: ContentBlock[];
+}
+
+const mention = (kind: string, mediaType: unknown, bytes: number) =>
+  `[${kind}: ${mediaType ?? 'unknown type'}, ${plural(bytes, 'byte')}]`;
+
+const resourceOf = (block: ContentBlock) => (isObject(block.resource) ? block.resource : {});
+
+/** The base64 of a block that holds bytes. */
+export function base64Of(block: ContentBlock): string | undefined {
+  const data = block.data ?? resourceOf(block).blob;
+  return typeof data === 'string' ? data : undefined;
+}
+
+export function blockText(block: ContentBlock): string {
+  const resource = resourceOf(block);
+  const text = block.text ?? resource.text;
+  if (typeof text === 'string') return block.type === 'text' ? text : `[resource: ${resource.uri}]\n${text}`;
+  const data = base64Of(block);
+  if (data === undefined) return `[${[`${block.type}:`, block.name, block.uri].filter(Boolean).join(' ')}]`;
+  const kind = resource.uri ? `resource ${resource.uri}` : block.type;
+  return mention(kind, block.mimeType ?? resource.mimeType, Buffer.byteLength(data, 'base64'));
+}
+
+/** The object or list that a text spells, else the text. */
+export function dataIn(value: unknown): unknown {
+  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
+  try {
+    return parseJson(value);
+  } catch {
+    return value;
+  }
+}
+
+function mcpContent({ content = [], structuredContent }: McpResult): Content {
+  const attachments = content.filter((block) => base64Of(block) !== undefined);
+  const hasText = content.length > attachments.length;
+  const value = hasText || structuredContent === undefined ? content.map(blockText).join('\n') : structuredContent;
+  return { value, attachments };
+}
+
+export function contentOf(output: ToolOutput): Content {
+  if (output.kind === 'data') return { value: output.value, attachments: [] };
+  if (output.kind === 'mcp') return mcpContent(output.value);
+  const { bytes, mediaType } = output;
+  const mimeType = bytes.length <= LARGEST_IMAGE_BYTES ? IMAGE_TYPE.exec(mediaType)?.[0].toLowerCase() : undefined;
+  return {
+    value: mention(mimeType ? 'image' : 'binary', mediaType, bytes.length),
+    attachments: mimeType ? [{ type: 'image', mimeType, data: Buffer.from(bytes).toString('base64') }] : [],
+  };
+}

@@ -1,0 +1,92 @@
+import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
+import { cut, cutFields, SMALLEST_CUT, startOf } from './cut.ts';
+
+export interface PageOptions {
+  maxChars: number;
+  maxFieldChars?: number;
+  /** What the model must know besides, such as `_fallback`. */
+  notes?: Record<string, string>;
+  /** Where the whole can be read. Absent when the model has no way to. */
+  resultId?: string;
+  /** The expression that gave this value, and how many of its items, keys or characters to skip. */
+  select?: string;
+  offset?: number;
+}
+
+export interface Page {
+  text: string;
+  isCut: boolean;
+}
+
+/** Below this, advice would crowd out the result. */
+const ROOM_FOR_ADVICE = 600;
+
+function textPage(whole: string, { maxChars, notes = {}, resultId, select, offset = 0 }: PageOptions): Page {
+  const lines = Object.entries(notes).map(([name, note]) => `[${name}: ${note}]\n`);
+  const rest = lines.join('') + whole.slice(offset);
+  if (rest.length <= maxChars) return { text: rest, isCut: false };
+  const marker = (end: number) => {
+    const next = resultId && ` Read on with ${JSON.stringify({ result_id: resultId, select, offset: end })}`;
+    return `\n[_truncated: ${whole.length - end} more chars.${next ?? ''}]`;
+  };
+  const room = maxChars - marker(whole.length).length - String(whole.length).length;
+  const text = startOf(rest, room);
+  return { text: text + marker(offset + Math.max(0, text.length - lines.join('').length)), isCut: true };
+}
+
+function skipped(value: unknown, offset: number): unknown {
+  if (offset === 0) return value;
+  if (Array.isArray(value)) return value.slice(offset);
+  return isObject(value) ? Object.fromEntries(Object.entries(value).slice(offset)) : value;
+}
+
+/** How many items or keys are left of a list or object that lost some, and else `undefined`. */
+function keptOf(shown: unknown, whole: unknown): number | undefined {
+  if (shown === whole) return undefined;
+  if (!Array.isArray(shown))
+    return isObject(shown) && '_truncated' in shown ? Object.keys(shown).length - 1 : undefined;
+  const last: unknown = shown.at(-1);
+  return isObject(last) && Object.keys(last).join() === '_truncated' ? shown.length - 1 : undefined;
+}
+
+const fieldPath = (base: string | undefined, key: string) =>
+  `${base === undefined ? '' : `${base} | `}${/^[A-Za-z_]\w*$/.test(key) ? key : JSON.stringify(key)}`;
+
+/** The arguments that read on from the first cut: in the value itself, or else in the field that kept the most. */
+function nextOf(shown: unknown, whole: unknown, select: string | undefined, offset: number): JsonObject {
+  const kept = keptOf(shown, whole);
+  if (kept) return { select, offset: offset + kept };
+  if (!isObject(shown) || !isObject(whole))
+    return Array.isArray(shown) ? { select: `${select ?? '@'} | [${offset}]` } : {};
+  const [key] = Object.keys(shown)
+    .filter((name) => Object.hasOwn(whole, name) && shown[name] !== whole[name])
+    .sort((a, b) => stringifyJson(shown[b]).length - stringifyJson(shown[a]).length);
+  if (key === undefined) return {};
+  return { select: fieldPath(select, key), ...nextOf(shown[key], whole[key], fieldPath(select, key), 0) };
+}
+
+function dataPage(whole: unknown, options: PageOptions): Page {
+  const { maxChars, maxFieldChars, notes, resultId, select, offset = 0 } = options;
+  const rest = skipped(whole, offset);
+  const value = maxFieldChars === undefined ? rest : cutFields(rest, maxFieldChars);
+  const plain = notes && Object.keys(notes).length > 0 ? { ...notes, result: value } : value;
+  if (value === rest && cut(plain, maxChars) === plain) return { text: stringifyJson(plain), isCut: false };
+
+  const advice = resultId
+    ? 'Parts are left out. Call with next to read on, or with result_id and a JMESPath select. Do not repeat the call.'
+    : 'Parts are left out. Ask the tool for less.';
+  const isRoomy = maxChars >= ROOM_FOR_ADVICE;
+  for (let budget = maxChars; ; ) {
+    const result = cut(value, Math.max(SMALLEST_CUT, budget));
+    const next = resultId && isRoomy ? { result_id: resultId, ...nextOf(result, rest, select, offset) } : undefined;
+    const _truncated = { note: isRoomy ? advice : undefined, result_id: resultId, next };
+    const text = stringifyJson({ ...notes, result, _truncated });
+    if (text.length <= maxChars) return { text, isCut: true };
+    if (budget <= SMALLEST_CUT) return textPage(stringifyJson(whole), { ...options, select: undefined, offset: 0 });
+    budget = Math.min(budget, stringifyJson(result).length) - (text.length - maxChars);
+  }
+}
+
+/** A value as a model reads it, within `maxChars`, the marker included. Data stays valid JSON when it is cut. */
+export const pageOf = (value: unknown, options: PageOptions): Page =>
+  typeof value === 'string' ? textPage(value, options) : dataPage(value, options);
