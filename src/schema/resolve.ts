@@ -1,6 +1,16 @@
 import { isObject } from '../core/json.ts';
 import type { JsonSchema, SchemaLookup } from '../core/tool.ts';
-import { asSchema, listOf, omit, pick, propertiesOf, referenceOf, requiredOf, UNIONS } from './keywords.ts';
+import {
+  ANNOTATIONS,
+  asSchema,
+  listOf,
+  omit,
+  pick,
+  propertiesOf,
+  referenceOf,
+  requiredOf,
+  UNIONS,
+} from './keywords.ts';
 import { merge } from './merge.ts';
 
 /** Whether a schema describes what is sent to a tool or what comes back. */
@@ -30,6 +40,18 @@ export function partsOf(schema: unknown, lookup: SchemaLookup): JsonSchema[] {
   collect(schema, 0);
   return parts;
 }
+
+const ids = new WeakMap<JsonSchema, number>();
+let lastId = 0;
+const idOf = (part: JsonSchema) => ids.get(part) ?? ids.set(part, ++lastId).get(part);
+const isRule = (keyword: string) => !ANNOTATIONS.has(keyword) && !['$ref', '$defs', 'allOf'].includes(keyword);
+
+/** Equal for two places that use the same schema, whatever each says to describe it. */
+export const identityOf = (parts: readonly JsonSchema[]): string =>
+  parts
+    .filter((part) => Object.keys(part).some(isRule))
+    .map(idOf)
+    .join();
 
 /** `merge`, but a Cat that extends a Pet that is "a Cat or a Dog" is not asked again which it is. */
 export function mergeParts(parts: readonly JsonSchema[]): JsonSchema {

@@ -1,6 +1,6 @@
 import type { JsonSchema, SchemaLookup } from '../core/tool.ts';
 import { ANNOTATIONS, childrenOf, DEFS, defNamer, mapChildren, omit, pick, referenceOf } from './keywords.ts';
-import { type Direction, facing, lookupFor, mergeParts, partsOf } from './resolve.ts';
+import { type Direction, facing, identityOf, lookupFor, mergeParts, partsOf } from './resolve.ts';
 
 /** The most distinct schemas that are expanded, nearest the root first. Those beyond allow anything. */
 const BUDGET: Record<Direction, number> = { input: 50_000, output: 2_000 };
@@ -23,23 +23,19 @@ interface Use {
   notes: JsonSchema;
 }
 
-const isRule = (keyword: string) => !ANNOTATIONS.has(keyword) && !['$ref', '$defs', 'allOf'].includes(keyword);
-
 /** Visits each distinct schema once, breadth first, so the work is linear even where inlining would never end. */
-function explore(root: JsonSchema, lookup: SchemaLookup, direction: Direction): Map<JsonSchema, Use> {
-  const ids = new Map<JsonSchema, number>();
-  const idOf = (part: JsonSchema) => ids.get(part) ?? ids.set(part, ids.size).size - 1;
+function explore(root: JsonSchema, lookup: SchemaLookup, direction: Direction, isWhole: boolean): Map<JsonSchema, Use> {
   const nodes = new Map<string, Node>();
   const uses = new Map<JsonSchema, Use>();
 
   const visit = (schema: JsonSchema): void => {
     const parts = partsOf(schema, lookup);
     const merged = mergeParts(parts);
-    const key = parts.flatMap((part) => (Object.keys(part).some(isRule) ? idOf(part) : [])).join();
+    const key = identityOf(parts);
     if (!nodes.has(key) && nodes.size < BUDGET[direction]) {
       const rules = pick(merged, (keyword) => !ANNOTATIONS.has(keyword));
       // An argument is asked for even if its type is read-only elsewhere, as an id in a path is.
-      const isArguments = schema === root && direction === 'input';
+      const isArguments = isWhole && schema === root && direction === 'input';
       const name = parts.map(referenceOf).findLast(Boolean) ?? 'schema';
       nodes.set(key, { rules: isArguments ? rules : facing(rules, lookup, direction), name, uses: 0 });
     }
@@ -56,10 +52,10 @@ function explore(root: JsonSchema, lookup: SchemaLookup, direction: Direction): 
 
 /**
  * A schema that needs nothing else: references are written out and `allOf` is merged. What is recursive, or both large
- * and used twice, is written once under `$defs`.
+ * and used twice, is written once under `$defs`. `isWhole` is false for one part of a tool's schema.
  */
-export function standalone(schema: JsonSchema, shared: SchemaLookup, direction: Direction): JsonSchema {
-  const uses = explore(schema, lookupFor(schema, shared), direction);
+export function standalone(schema: JsonSchema, shared: SchemaLookup, direction: Direction, isWhole = true): JsonSchema {
+  const uses = explore(schema, lookupFor(schema, shared), direction, isWhole);
   const nameFor = defNamer();
   const defined = new Map<Node, string>();
 

@@ -1,0 +1,43 @@
+import type { Tool } from '../catalog/tool.ts';
+import { hashOf } from '../core/hash.ts';
+import { cachedJson } from '../core/stores.ts';
+import { type DetailOptions, detailText } from '../view/detail/detail.ts';
+import { mostTokens } from '../view/detail/fit.ts';
+import { subjectOf } from '../view/detail/subject.ts';
+import { loadCounter } from '../view/tokens.ts';
+import type { CountTokens } from '../view/types.ts';
+import type { Lens } from './lens.ts';
+
+/** Replies share this many hex digits' worth of cache slots, so that no run of requests can fill the disk. */
+const SLOT_DIGITS = 3;
+/** No token is longer, so a text with more characters a token than this is not worth counting. */
+const LONGEST_TOKEN = 128;
+
+/** What the detail proxy tool replies. The tokenizer loads only for a text that may be over the cap, and then once. */
+export async function detailReply(lens: Lens, spelling: string, options: DetailOptions = {}): Promise<string> {
+  const { catalog, runtime } = lens;
+  const tool = catalog.lookup.get(spelling);
+  const subject = subjectOf(catalog, tool);
+  const cap = catalog.settings.maxDetailTokens;
+
+  let isSure = true;
+  const unmeasured = detailText(subject, options, (text) => {
+    isSure &&= mostTokens(text) < cap;
+    return true;
+  });
+  if (isSure) return unmeasured;
+
+  const request = JSON.stringify([tool.name, tool.version, options.path ?? '', options.schema ?? false]);
+  const key = hashOf(catalog.id + request);
+  return cachedJson(runtime.workspace.cache, `detail-${hashOf(request, SLOT_DIGITS)}`, key, async () =>
+    countedDetail(lens, tool, await loadCounter(), options),
+  );
+}
+
+/** The same reply, for a caller that has the tokenizer at hand and goes through many tools. */
+export function countedDetail({ catalog }: Lens, tool: Tool, count: CountTokens, options: DetailOptions = {}): string {
+  const cap = catalog.settings.maxDetailTokens;
+  // One token is left for the newline that follows the reply when it is printed.
+  const fits = (text: string) => mostTokens(text) < cap || (text.length < cap * LONGEST_TOKEN && count(text) < cap);
+  return detailText(subjectOf(catalog, tool), options, fits);
+}

@@ -1,0 +1,46 @@
+import { fittedSchema } from './exact.ts';
+import { cutToFit, type Fits, largestFitting } from './fit.ts';
+import { FOLDS, type Fold, UNFOLDED } from './fold.ts';
+import { lengthOf, openedFields, openedLeaf } from './opened.ts';
+import { type Part, partAt } from './path.ts';
+import { foldedSignature } from './signature.ts';
+import type { Subject } from './subject.ts';
+
+export interface DetailOptions {
+  /** Opens one part of the tool, such as `body.labels` or `response`. */
+  path?: string;
+  /** Asks for the exact JSON Schema. */
+  schema?: boolean;
+}
+
+const SCHEMA_TOO_LARGE = 'The JSON Schema is too large to show. Ask for it with a path.\n';
+
+/** The reply of the detail proxy tool: the least folded text that fits. */
+export function detailText(subject: Subject, { path = '', schema }: DetailOptions, fits: Fits): string {
+  const part = partAt(subject, path);
+  const exact = schema ? fittedSchema(part.field, fits) : undefined;
+  if (exact) return exact;
+  const preface = schema ? SCHEMA_TOO_LARGE : '';
+  const fitsAfter: Fits = (text) => fits(preface + text);
+  if (path.trim() === '') return preface + folded(FOLDS, (fold) => foldedSignature(subject, fold), fitsAfter);
+  return preface + opened(part, fitsAfter);
+}
+
+function opened(part: Part, fits: Fits): string {
+  const folds = [UNFOLDED, ...FOLDS];
+  if (part.field.fields.length > 0) return folded(folds, (fold) => openedFields(part, fold), fits);
+  const least = Math.min(lengthOf(part), 1);
+  const fold = folds.find((each) => fits(openedLeaf(part, least, each))) ?? { ...UNFOLDED, prose: 0 };
+  const write = (more: number) => openedLeaf(part, least + more, fold);
+  return largestFitting(lengthOf(part) - least, write, fits) ?? cutToFit(write(0), fits);
+}
+
+function folded(folds: readonly Fold[], write: (fold: Fold) => string, fits: Fits): string {
+  let tightest = UNFOLDED;
+  for (tightest of folds) {
+    const text = write(tightest);
+    if (fits(text)) return text;
+  }
+  const withFields = (fields: number) => write({ ...tightest, fields, returned: 0 });
+  return largestFitting(tightest.fields, withFields, fits) ?? cutToFit(withFields(0), fits);
+}

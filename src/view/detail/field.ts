@@ -1,0 +1,86 @@
+import type { JsonSchema, SchemaLookup } from '../../core/tool.ts';
+import { omit, propertiesOf, requiredOf } from '../../schema/keywords.ts';
+import { type Direction, facing, resolve } from '../../schema/resolve.ts';
+import { entriesOf, type Form, formsOf, leavesOf } from './forms.ts';
+
+export interface Context {
+  lookup: SchemaLookup;
+  direction: Direction;
+}
+
+interface Place {
+  name: string;
+  /** An option is one of the objects that a union allows. An entry stands for every key of a map. */
+  role?: 'root' | 'option' | 'entry';
+  isRequired?: boolean;
+  /** The identities of the schemas around it. */
+  within?: string[];
+}
+
+/** A place in a schema. What lies inside it is worked out when asked for, so a schema of any size can be walked. */
+export class Field {
+  readonly name: string;
+  readonly role: Place['role'];
+  readonly isRequired: boolean;
+  #shape: { schema: JsonSchema; forms: Form[] } | undefined;
+  #fields: Field[] | undefined;
+
+  constructor(
+    readonly raw: unknown,
+    readonly context: Context,
+    private readonly place: Place,
+  ) {
+    this.name = place.name;
+    this.role = place.role;
+    this.isRequired = place.isRequired ?? false;
+  }
+
+  get schema(): JsonSchema {
+    return this.#resolved().schema;
+  }
+
+  get forms(): Form[] {
+    return this.#resolved().forms;
+  }
+
+  /** The fields of the object, or of the objects in the array, that this one holds. Required ones come first. */
+  get fields(): Field[] {
+    this.#fields ??= this.#findFields().sort((a, b) => Number(b.isRequired) - Number(a.isRequired));
+    return this.#fields;
+  }
+
+  /** The same field seen with nothing around it, so that a circular one opens. */
+  detached(): Field {
+    return new Field(this.raw, this.context, { ...this.place, within: [] });
+  }
+
+  #findFields(): Field[] {
+    const objects = leavesOf(this.forms).filter((form) => form.kind === 'object');
+    const [only, ...others] = objects;
+    if (!only) return [];
+    if (others.length > 0) {
+      return objects.map(
+        ({ schema, within }, at) =>
+          new Field(omit(schema, 'allOf'), this.context, { name: `${at + 1}`, role: 'option', within }),
+      );
+    }
+    const { lookup, direction } = this.context;
+    const { within } = only;
+    const schema = this.role === 'root' && direction === 'input' ? only.schema : facing(only.schema, lookup, direction);
+    const required = new Set(requiredOf(schema));
+    const properties = propertiesOf(schema);
+    const fields = [...new Set([...Object.keys(properties), ...required])]
+      .filter((name) => properties[name] !== false)
+      .map((name) => new Field(properties[name], this.context, { name, isRequired: required.has(name), within }));
+    const entries = entriesOf(schema);
+    return entries ? [...fields, new Field(entries, this.context, { name: '<key>', role: 'entry', within })] : fields;
+  }
+
+  #resolved() {
+    this.#shape ??= {
+      schema: resolve(this.raw, this.context.lookup),
+      forms: formsOf(this.raw, this.context.lookup, this.place.within ?? []),
+    };
+    return this.#shape;
+  }
+}

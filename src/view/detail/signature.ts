@@ -1,0 +1,56 @@
+import type { Catalog } from '../../catalog/catalog.ts';
+import type { Tool } from '../../catalog/tool.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { type Fold, UNFOLDED } from './fold.ts';
+import { type Subject, subjectOf } from './subject.ts';
+import { descriptionOf, needsOf, Writer } from './writer.ts';
+
+/** A tool's whole definition as text, under no token cap. */
+export const signature = (catalog: Catalog, tool: Tool): string =>
+  signatureLines(subjectOf(catalog, tool), new Writer(UNFOLDED)).join('\n');
+
+/** The signature under a fold, with a last line that counts what is folded and says how to open it. */
+export function foldedSignature(subject: Subject, fold: Fold): string {
+  const writer = new Writer(fold);
+  const lines = signatureLines(subject, writer);
+  if (!writer.folded) return lines.join('\n');
+  const { input, output, description } = subject;
+  const parent = input.fields.find(({ fields }) => fields.length > 0);
+  const inner = parent?.fields.find(({ fields }) => fields.length > 0) ?? parent?.fields[0];
+  const paths = [
+    input.fields.length > fold.fields
+      ? '[0:]'
+      : parent && inner
+        ? `${parent.name}.${inner.name}`
+        : input.fields[0]?.name,
+    output?.name,
+    descriptionOf(description).length > fold.prose ? description.name : undefined,
+  ];
+  return [
+    ...lines,
+    foldNote(
+      writer,
+      paths.filter((path) => path !== undefined),
+    ),
+  ].join('\n');
+}
+
+export const foldNote = ({ folded }: Writer, paths: string[]): string =>
+  `Folded: ${folded}. Open with path, e.g. ${paths.map((path) => JSON.stringify(clip(oneLine(path), 200))).join(', ')}.`;
+
+function signatureLines({ tool, description, input, output }: Subject, writer: Writer): string[] {
+  const notes = [...(input.fields.length > 0 ? ['* required'] : []), ...needsOf(input.schema)];
+  const isFreeForm = input.schema.additionalProperties === true;
+  return [
+    [tool.name, clip(oneLine(tool.endpoint ?? ''), 300), ...cautionsOf(tool)].filter(Boolean).join(' '),
+    writer.prose(descriptionOf(description)),
+    notes.length > 0 ? `Arguments (${notes.join('; ')}):` : `Arguments: ${isFreeForm ? 'any' : 'none'}`,
+    ...writer.lines(input.fields),
+    output ? `Returns: ${writer.outline(output)}` : '',
+  ].filter(Boolean);
+}
+
+const cautionsOf = ({ risk, confirm }: Tool) => [
+  risk === 'destructive' ? '[destructive]' : '',
+  confirm ? '[needs confirmation]' : '',
+];

@@ -1,0 +1,144 @@
+import { stringifyJson } from '../../core/json.ts';
+import { clip, oneLine, plural, printable } from '../../core/text.ts';
+import type { JsonSchema } from '../../core/tool.ts';
+import { asSchema, branchesOf, listOf, requiredOf } from '../../schema/keywords.ts';
+import type { Field } from './field.ts';
+import { byImportance, type Fold } from './fold.ts';
+import { type Form, isOnlyRequired } from './forms.ts';
+
+const LONGEST_VALUE = 200;
+const MARKDOWN_LINK = /\[([^[\]]{1,200})\]\(https?:[^()\s]{1,400}\)/g;
+const HTML_TAG = /<\/?(?:p|br|a|b|i|em|strong|code|ul|li|span|div)(?: [^<>]{0,300})?\/?>/g;
+
+const valueText = (value: unknown) => clip(printable(stringifyJson(value)), LONGEST_VALUE);
+export const nameText = (name: string): string => (/^[^\s:*"\p{C}]{1,200}$/u.test(name) ? name : valueText(name));
+
+/** Writes fields as text under one fold, and counts what that leaves out. */
+export class Writer {
+  readonly #folded = { field: 0, 'enum value': 0, description: 0 };
+
+  constructor(private readonly fold: Fold) {}
+
+  /** `3 fields, 1 description`, or nothing. */
+  get folded(): string {
+    return Object.entries(this.#folded)
+      .flatMap(([noun, count]) => (count > 0 ? plural(count, noun) : []))
+      .join(', ');
+  }
+
+  /** A description without its markup, cut to `limit` characters. */
+  prose(text: string, limit = this.fold.prose): string {
+    const plain = text
+      .replace(MARKDOWN_LINK, '$1')
+      .replace(HTML_TAG, '')
+      .replace(/\n\s*\n/g, '\n')
+      .trim();
+    if (plain.length <= limit) return plain;
+    this.#folded.description++;
+    return limit > 0 ? clip(plain, limit) : '';
+  }
+
+  /** One line a field, with the fields inside it indented below. */
+  lines(top: readonly Field[]): string[] {
+    const shown = new Set(byImportance(top, this.fold.fields));
+    const write = (fields: readonly Field[], indent: string, noteLength: number): string[] => {
+      const kept = fields.filter((field) => shown.has(field));
+      const lines = kept.flatMap((field) => {
+        const isOpen = field.fields.some((inner) => shown.has(inner));
+        const innerLength = field.name === 'body' || field.role === 'option' ? noteLength : this.fold.innerNote;
+        const line = indent + this.#line(field, noteLength, isOpen);
+        return isOpen ? [line, ...write(field.fields, `${indent}  `, innerLength)] : line;
+      });
+      return kept.length < fields.length ? [...lines, indent + this.#more(fields.length - kept.length)] : lines;
+    };
+    return write(top, '', this.fold.note);
+  }
+
+  /** A response on one line: names and types only, the outer fields first. */
+  outline(root: Field): string {
+    const shown = new Set([root]);
+    for (const field of shown) for (const inner of field.fields) if (shown.size <= this.fold.returned) shown.add(inner);
+    const write = (field: Field): string => {
+      const kept = field.fields.filter((inner) => shown.has(inner));
+      const isUnion = kept[0]?.role === 'option';
+      const parts = kept.map((inner) => (isUnion ? write(inner) : `${nameText(inner.name)}: ${write(inner)}`));
+      if (kept.length < field.fields.length) parts.push(this.#more(field.fields.length - kept.length));
+      const object = kept.length === 0 ? 'object' : isUnion ? `(${parts.join(' | ')})` : `{${parts.join(', ')}}`;
+      return this.#union(field.forms, Math.min(this.fold.choices, 5), object);
+    };
+    return write(root);
+  }
+
+  /** What a field is, with its default and its limits. */
+  type(field: Field): string {
+    const notes = notesOf(field.schema);
+    return this.#union(field.forms, this.fold.choices, 'object') + (notes.length > 0 ? ` (${notes.join(', ')})` : '');
+  }
+
+  #line(field: Field, noteLength: number, isOpen: boolean): string {
+    const label =
+      field.role === 'option' ? `option ${field.name}` : nameText(field.name) + (field.isRequired ? '*' : '');
+    const closed = isOpen || field.fields.length === 0 ? '' : ` {${this.#more(field.fields.length)}}`;
+    const note = this.prose(oneLine(descriptionOf(field)), noteLength);
+    return `${label}: ${this.type(field)}${closed}${note && ` - ${note}`}`;
+  }
+
+  #more(count: number): string {
+    this.#folded.field += count;
+    return `+${count} more`;
+  }
+
+  #union(forms: Form[], limit: number, object: string, isItem = false): string {
+    const choices = forms.filter(({ kind }) => kind === 'choice');
+    const left = new Set(choices.length > limit + 1 ? choices.slice(limit) : []);
+    const texts = forms
+      .filter((form) => !left.has(form))
+      .map((form) => {
+        if (form.kind === 'array') return `${this.#union(form.items, limit, object, true)}[]`;
+        if (form.kind === 'tuple') return `[${form.items.map((item) => this.#union(item, limit, object)).join(', ')}]`;
+        return form.kind === 'choice' ? valueText(form.value) : form.kind === 'named' ? form.name : object;
+      });
+    this.#folded['enum value'] += left.size;
+    const distinct = [...new Set(texts), ...(left.size > 0 ? [`+${left.size} more`] : [])];
+    return isItem && distinct.length > 1 ? `(${distinct.join('|')})` : distinct.join('|');
+  }
+}
+
+export const descriptionOf = ({ schema, role }: Field): string =>
+  String(schema.description ?? (role === 'option' ? schema.title : undefined) ?? '');
+
+const LIMITS = {
+  minimum: '>=',
+  exclusiveMinimum: '>',
+  maximum: '<=',
+  exclusiveMaximum: '<',
+  multipleOf: 'multiple of ',
+  minLength: 'length >=',
+  maxLength: 'length <=',
+  minItems: 'items >=',
+  maxItems: 'items <=',
+};
+/** A limit this high is a storage size, and tells a model nothing. */
+const isTelling = (keyword: string, limit: unknown) =>
+  typeof limit === 'number' &&
+  (/Length|Items/.test(keyword) ? limit > 0 && limit < 5000 : Math.abs(limit) < 2 ** 31 - 1);
+
+/** `needs id or name`, where a union only says which fields to give. */
+export function needsOf(schema: JsonSchema): string[] {
+  const branches = branchesOf(schema);
+  if (branches.length === 0 || !branches.every(isOnlyRequired)) return [];
+  const each = branches.map((branch) => requiredOf(asSchema(branch)).map(nameText).join(' + '));
+  return [clip(`needs ${each.join(' or ')}`, LONGEST_VALUE)];
+}
+
+function notesOf(schema: JsonSchema): string[] {
+  const [example] = schema.enum || 'default' in schema ? [] : listOf(schema.examples);
+  return [
+    ...(schema.default === undefined || schema.default === null ? [] : [`default ${valueText(schema.default)}`]),
+    ...Object.entries(LIMITS).flatMap(([key, words]) => (isTelling(key, schema[key]) ? `${words}${schema[key]}` : [])),
+    ...(schema.pattern ? [`pattern ${clip(oneLine(String(schema.pattern)), LONGEST_VALUE)}`] : []),
+    ...(typeof example === 'string' && example.length <= 40 ? [`e.g. ${valueText(example)}`] : []),
+    ...needsOf(schema),
+    ...(schema.deprecated ? ['deprecated'] : []),
+  ];
+}
