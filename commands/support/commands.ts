@@ -18,15 +18,27 @@ const entry = (summary: string, load: Entry['load']): Entry => ({ summary, load 
 /** Every command, under its heading in the help. Only the one that runs is loaded. */
 export const SECTIONS: Record<string, Record<string, Entry>> = {
   'Add and manage sources': {
+    sources: entry('List the sources', () => import('../sources.ts')),
+    refresh: entry('Ask sources for their tools again', () => import('../refresh.ts')),
+    enable: entry('Turn a source on', () => import('../enable.ts')),
+    disable: entry('Turn a source off, and keep it', () => import('../disable.ts')),
     remove: entry('Remove a source', () => import('../remove.ts')),
   },
   'See what the model sees': {
+    list: entry('List the tools, with their tokens and risk', () => import('../list.ts')),
+    mode: entry('Show the stage and what it costs, or pin one', () => import('../mode.ts')),
+    'render-instruction': entry(
+      'Print the view: all that the model is given',
+      () => import('../render-instruction.ts'),
+    ),
     search: entry('Find tools by what they do', () => import('../search.ts')),
   },
   'Call tools': {
     call: entry('Call a tool', () => import('../call.ts')),
   },
-  'Govern and check': {},
+  'Govern and check': {
+    config: entry('Get or set a key of toolfold.json', () => import('../config.ts')),
+  },
   'Serve agents': {},
   'Work interactively': {},
 };

@@ -16,6 +16,8 @@ export const settingsShape = {
     'The most characters of a result that a model gets. Default 8000.',
   ),
   maxDetailTokens: described(z.int().check(z.gte(200)), 'The most tokens in a detail reply. Default 2000.'),
+  directWarning: described(count, 'More tools than this given directly is a warning. Default 20.'),
+  directLimit: described(count, 'More tools than this given directly fails `check`. Default 40.'),
   instructionIn: described(
     z.enum(['instructions', 'tool']),
     "Where the instruction goes. tool puts it in a proxy tool's description, for clients that ignore instructions.",
@@ -32,6 +34,8 @@ const DEFAULTS = {
   searchThreshold: 100,
   maxContextLength: 8000,
   maxDetailTokens: 2000,
+  directWarning: 20,
+  directLimit: 40,
   instructionIn: 'instructions',
 } satisfies SettingsConfig;
 

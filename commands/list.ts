@@ -1,0 +1,78 @@
+import type { Command } from 'commander';
+import { compareText, formatNumber, plural } from '../src/core/text.ts';
+import { type Listing, listTools } from '../src/gateway/listing.ts';
+import { choiceOption, readOnlyOption, sourceOption, tokenizerOption, type ViewFlags } from './support/options.ts';
+import type { Style } from './support/output.ts';
+import type { Session } from './support/session.ts';
+import { type Column, table } from './support/table.ts';
+
+export const examples = [
+  'list',
+  'list --source shop --sort tokens',
+  'list --all',
+  "list --json | jq -r '.tools[].name'",
+];
+
+const ORDERS: Record<string, (a: Listing, b: Listing) => number> = {
+  name: (a, b) => compareText(a.name, b.name),
+  group: (a, b) => compareText(a.source, b.source) || compareText(a.group, b.group) || compareText(a.name, b.name),
+  tokens: (a, b) => b.tokens - a.tokens || compareText(a.name, b.name),
+};
+
+interface Options extends ViewFlags {
+  all?: boolean;
+  sort: string;
+}
+
+export function define(command: Command, session: Session): void {
+  command
+    .option('--all', 'hidden tools too, with how the model gets each and the rule that decided')
+    .addOption(choiceOption('--sort <order>', 'tokens also draws where they go', Object.keys(ORDERS)).default('group'))
+    .addOption(sourceOption())
+    .addOption(readOnlyOption())
+    .addOption(tokenizerOption())
+    .action(async (options: Options) => {
+      const { out } = session;
+      const lens = await session.lens(options);
+      out.status('Counting tokens…');
+      const tools = (await listTools(lens, options)).sort(ORDERS[options.sort]);
+      await out.result({ tools }, (style) =>
+        tools.length === 0 ? '' : table(out, tools, columns(tools, options, style)),
+      );
+
+      const hidden = lens.catalog.all.length - tools.length;
+      if (!out.isJson && (out.columns !== undefined || tools.length === 0)) {
+        out.note(`${plural(tools.length, 'tool')}.${hidden > 0 ? ` --all shows ${formatNumber(hidden)} hidden.` : ''}`);
+      }
+    });
+}
+
+const BAR_WIDTH = 20;
+
+function columns(tools: Listing[], { all, sort }: Options, style: Style): Column<Listing>[] {
+  const most = tools.reduce((largest, { tokens }) => Math.max(largest, tokens), 1);
+  const riskPaint = { read: String, write: style.yellow, destructive: style.red };
+  const bar: Column<Listing> = {
+    head: 'share',
+    cell: ({ tokens }) => '█'.repeat(Math.ceil((tokens / most) * BAR_WIDTH)),
+    paint: style.cyan,
+  };
+  const reach: Column<Listing>[] = [
+    {
+      head: 'given',
+      cell: ({ given }) => given,
+      paint: (text, { given }) => (given === 'never' ? style.dim(text) : text),
+    },
+    { head: 'rule', cell: ({ rule }) => rule },
+  ];
+  const about: Column<Listing> = { head: 'description', cell: ({ description }) => description, flexible: true };
+  return [
+    { head: 'name', cell: ({ name }) => name, paint: style.bold },
+    { head: 'group', cell: ({ group }) => group, flexible: true },
+    { head: 'risk', cell: ({ risk }) => risk, paint: (text, { risk }) => riskPaint[risk](text) },
+    { head: 'tokens', cell: ({ tokens }) => String(tokens), align: 'right' },
+    ...(sort === 'tokens' ? [bar] : []),
+    ...(all ? reach : []),
+    ...(all || sort === 'tokens' ? [] : [about]),
+  ];
+}

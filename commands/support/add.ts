@@ -1,0 +1,98 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { plural } from '../../src/core/text.ts';
+import { addSource } from '../../src/gateway/sources.ts';
+import { foldOf } from '../../src/gateway/view.ts';
+import type { SourceConfig, SourceConfigOf } from '../../src/workspace/config/source.ts';
+import { collect, integerFrom } from './options.ts';
+import type { Session } from './session.ts';
+
+export interface AddOptions {
+  prefix?: string;
+  description?: string;
+  allow?: string[];
+  deny?: string[];
+  timeout?: number;
+}
+
+/** The options of every `add-*` command. */
+export const withAddOptions = (command: Command): Command =>
+  command
+    .option('--prefix <prefix>', "start tool names with this, or '' for nothing (default: the source's name)")
+    .option('--description <text>', 'what the source is for; a model reads it in SEARCH')
+    .option('--allow <glob>', 'show only the tools that match, by name or endpoint (repeatable)', collect)
+    .option('--deny <glob>', 'hide the tools that match (repeatable)', collect)
+    .option('--timeout <ms>', 'how long a call may take (default: 30000)', integerFrom(1));
+
+export const commonConfig = ({ prefix, description, allow, deny, timeout }: AddOptions) => ({
+  description,
+  prefix,
+  allow,
+  deny,
+  policy: timeout === undefined ? undefined : { timeoutMs: timeout },
+});
+
+export interface CredentialOptions {
+  header?: Record<string, string>;
+  bearerEnv?: string;
+}
+
+function addHeader(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = /^\s*([\w!#$%&'*+.^`|~-]+)\s*:[ \t]*([^\r\n]*)$/.exec(text) ?? [];
+  if (name === undefined || value === undefined)
+    throw new InvalidArgumentError("Write it as 'Name: value', on one line.");
+  return { ...earlier, [name]: value.trim() };
+}
+
+export function variableName(text: string): string {
+  if (/^[A-Za-z_]\w*$/.test(text)) return text;
+  throw new InvalidArgumentError("Give the variable's name, such as API_TOKEN, and not its value.");
+}
+
+/** The options of a source that is reached over HTTP. */
+export const withCredentialOptions = (command: Command): Command =>
+  command
+    .option(
+      '--header <header>',
+      "send 'Name: value' with each request; the value can hold ${NAME} (repeatable)",
+      addHeader,
+    )
+    .option('--bearer-env <variable>', 'send the value of this environment variable as a bearer token', variableName);
+
+export const credentialConfig = ({
+  header,
+  bearerEnv,
+}: CredentialOptions): Pick<SourceConfigOf<'openapi'>, 'headers' | 'auth'> => ({
+  headers: header,
+  auth: bearerEnv === undefined ? undefined : { type: 'bearer', token: `\${${bearerEnv}}` },
+});
+
+const MOST_WARNINGS = 10;
+
+export function printWarnings({ out }: Session, warnings: readonly string[]): void {
+  for (const warning of warnings.slice(0, MOST_WARNINGS)) out.warn(warning);
+  if (warnings.length > MOST_WARNINGS) out.warn(`${warnings.length - MOST_WARNINGS} more. --json lists them all.`);
+}
+
+/** Adds a source and says what it brought. With no name, the source's title gives one. */
+export async function addAndReport(session: Session, name: string | undefined, config: SourceConfig): Promise<void> {
+  const { out, io } = session;
+  const gateway = await session.gateway({ create: true });
+  out.status(`Reading ${name ?? 'the source'}…`);
+  const added = await addSource(gateway, name, config, { signal: io.signal, onStatus: (text) => out.status(text) });
+
+  const { source, replaced } = added;
+  const lens = gateway.lens();
+  const { tools } = lens.catalog.source(source);
+  const toolCount = tools.filter(({ exposure }) => exposure !== 'hidden').length;
+  const fold = await foldOf(lens);
+  const allHidden =
+    toolCount === 0 && tools.length > 0 ? 'Every tool is hidden. `toolfold list --all` says why.' : undefined;
+  const warnings = [...added.warnings, allHidden ?? [], fold.warning ?? []].flat();
+
+  printWarnings(session, warnings);
+  await out.result({ ok: true, source, replaced, toolCount, stage: fold.stage, warnings }, ({ bold, dim }) => {
+    const hidden = tools.length > toolCount ? dim(` (${tools.length - toolCount} more hidden)`) : '';
+    const whole = `The catalog has ${plural(lens.catalog.tools.length, 'tool')}, at stage ${bold(fold.stage)}.`;
+    return `${replaced ? 'Replaced' : 'Added'} ${bold(source)}: ${plural(toolCount, 'tool')}${hidden}. ${whole}`;
+  });
+}

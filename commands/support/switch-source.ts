@@ -1,0 +1,15 @@
+import { plural } from '../../src/core/text.ts';
+import { setEnabled } from '../../src/gateway/sources.ts';
+import { foldOf } from '../../src/gateway/view.ts';
+import type { Session } from './session.ts';
+
+export async function switchSource(session: Session, source: string, enabled: boolean): Promise<void> {
+  await setEnabled(await session.gateway(), source, enabled);
+  const lens = await session.lens();
+  const { stage } = await foldOf(lens);
+  await session.out.result(
+    { ok: true, source, enabled, stage },
+    () =>
+      `${enabled ? 'Enabled' : 'Disabled'} ${source}. The catalog has ${plural(lens.catalog.tools.length, 'tool')}, at stage ${stage}.`,
+  );
+}

@@ -1,0 +1,69 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Tool } from '../catalog/tool.ts';
+import { hashOf } from '../core/hash.ts';
+import { signature } from '../view/detail/signature.ts';
+import { type Layout, planAt } from '../view/plan.ts';
+import { loadCounter, type Tokenizer, type ViewTokens, viewTokens } from '../view/tokens.ts';
+import { definedIn, PARAGRAPH_BREAK, renderView, viewTool } from '../view/view.ts';
+import type { Lens } from './lens.ts';
+
+/**
+ * A tool's piece of a view, cut where the tokenizers always start a new token: after a blank line, and at the first
+ * key of an object. So the pieces' counts add up to the exact count of the whole, and can be kept source by source.
+ */
+const PIECES = {
+  own: (catalog: Catalog, tool: Tool) => `${JSON.stringify(viewTool(catalog, tool)).slice('{"'.length)},{"`,
+  defined: (catalog: Catalog, tool: Tool) => signature(catalog, tool) + PARAGRAPH_BREAK,
+};
+
+/** How long counting may keep a running process from its keys and requests. */
+const SLICE_MS = 10;
+
+async function countPieces(lens: Lens, piece: keyof typeof PIECES, tools: readonly Tool[], tokenizer: Tokenizer) {
+  const { catalog } = lens;
+  const { cache } = lens.runtime.workspace;
+  const counts = new Map<Tool, number>();
+  let sliceEnd = performance.now() + SLICE_MS;
+  for (const { name, config, snapshot } of catalog.sources) {
+    const wanted = tools.filter(({ source }) => source === name);
+    if (wanted.length === 0) continue;
+    const slot = `tokens-${name}-${piece}-${tokenizer}`;
+    const key = hashOf(JSON.stringify([snapshot.id, config, catalog.config.headers]));
+    const known = JSON.parse(cache.read(slot, key)?.toString() ?? '{}') as Record<string, number>;
+    const sizeBefore = Object.keys(known).length;
+    for (const tool of wanted) {
+      // A skill's risk comes from other sources, so the key above does not cover it.
+      const id = tool.uses ? `${tool.index} ${tool.risk}` : tool.index;
+      known[id] ??= (await loadCounter(tokenizer))(PIECES[piece](catalog, tool));
+      counts.set(tool, known[id]);
+      if (performance.now() > sliceEnd) sliceEnd = await setImmediate().then(() => performance.now() + SLICE_MS);
+    }
+    if (Object.keys(known).length > sizeBefore) cache.write(slot, key, JSON.stringify(known));
+  }
+  return counts;
+}
+
+/** What each tool costs when it is given as a tool of its own. */
+export const toolTokens = (
+  lens: Lens,
+  tools: readonly Tool[],
+  tokenizer: Tokenizer = 'o200k_base',
+): Promise<Map<Tool, number>> => countPieces(lens, 'own', tools, tokenizer);
+
+const sumOf = (counts: Map<Tool, number>) => [...counts.values()].reduce((sum, count) => sum + count, 0);
+
+export async function countView(lens: Lens, layout: Layout, tokenizer: Tokenizer): Promise<ViewTokens> {
+  const { catalog } = lens;
+  const plan = planAt(catalog, layout);
+  const count = await loadCounter(tokenizer);
+  // Inside a tool's description the definitions are escaped, and count differently.
+  const defined = catalog.settings.instructionIn === 'tool' ? [] : definedIn(plan);
+  const rest = viewTokens(
+    renderView(catalog, { ...plan, own: plan.own.slice(-1) }, definedIn(plan).slice(defined.length)),
+    count,
+  );
+  const instruction = rest.instruction + sumOf(await countPieces(lens, 'defined', defined, tokenizer));
+  const tools = rest.tools + sumOf(await countPieces(lens, 'own', plan.own.slice(0, -1), tokenizer));
+  return { instruction, tools, total: instruction + tools };
+}

@@ -1,0 +1,54 @@
+import type { Exposure, Risk } from '../core/tool.ts';
+import type { Tokenizer } from '../view/tokens.ts';
+import { toolTokens } from './counting.ts';
+import type { Lens } from './lens.ts';
+import { planOf } from './view.ts';
+
+/** One tool, as `list` gives it. */
+export interface Listing {
+  name: string;
+  source: string;
+  remoteName: string;
+  group: string;
+  description: string;
+  endpoint?: string;
+  version?: string;
+  exposure: Exposure;
+  risk: Risk;
+  confirm: boolean;
+  /** As a tool of its own. */
+  tokens: number;
+  /** How the model gets it at the current stage. */
+  given: 'directly' | 'by proxy' | 'never';
+  rule: string;
+}
+
+export async function listTools(
+  lens: Lens,
+  { all, tokenizer }: { all?: boolean; tokenizer?: Tokenizer } = {},
+): Promise<Listing[]> {
+  const tools = all ? lens.catalog.all : lens.catalog.tools;
+  const plan = await planOf(lens);
+  const own = new Set(plan.own);
+  const tokens = await toolTokens(lens, tools, tokenizer);
+  return tools.map((tool) => {
+    const { name, source, remoteName, group, summary, endpoint, version, exposure, risk, confirm } = tool;
+    const given = exposure === 'hidden' ? 'never' : own.has(tool) ? 'directly' : 'by proxy';
+    const rule = tool.rule === 'default' ? `stage ${plan.layout}` : tool.rule;
+    return {
+      name,
+      source,
+      remoteName,
+      group,
+      description: summary,
+      endpoint,
+      version,
+      exposure,
+      risk,
+      confirm,
+      tokens: tokens.get(tool) ?? 0,
+      given,
+      rule,
+    };
+  });
+}
