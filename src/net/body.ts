@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { pipeline, type Readable } from 'node:stream';
 import { ToolfoldError } from '../core/errors.ts';
 import { formatNumber } from '../core/text.ts';
@@ -14,12 +15,19 @@ const DECODERS = new Map<string, 'createUnzip' | 'createBrotliDecompress'>([
 export const hasBody = (method: string, { status, headers }: OpenResponse): boolean =>
   method !== 'HEAD' && ![204, 205, 304].includes(status) && headers['content-length'] !== '0';
 
+async function endsAtOnce(body: Readable): Promise<boolean> {
+  await Promise.race([once(body, 'readable'), once(body, 'end')]);
+  return body.readableLength === 0;
+}
+
 /** The body, decompressed as it is read. */
 export async function decompressed({ headers, body }: OpenResponse): Promise<Readable> {
   const encodings = headers['content-encoding']?.toLowerCase().split(',') ?? [];
   const decoders = encodings.reverse().flatMap((encoding) => DECODERS.get(encoding.trim()) ?? []);
   if (decoders.length === 0) return body;
-  const zlib = await import('node:zlib');
+  // Some servers label even an empty body as compressed, which zlib takes for one that was cut short.
+  const [zlib, isEmpty] = await Promise.all([import('node:zlib'), endsAtOnce(body)]);
+  if (isEmpty) return body;
   // A failure at any stage reaches whoever reads the last.
   return decoders.reduce((stream: Readable, decoder) => pipeline(stream, zlib[decoder](), () => {}), body);
 }

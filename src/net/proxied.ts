@@ -3,14 +3,26 @@ import { type Dispatcher, ProxyAgent, request } from 'undici';
 import { receivedHeaders } from './headers.ts';
 import type { Hop, OpenResponse } from './message.ts';
 
-const agents = new Map<string, ProxyAgent>();
+/**
+ * undici heeds a request's signal only once its tunnel is open, so a proxy that stalls would hold it for ever. Each
+ * request therefore borrows an agent of its own, whose sockets can be closed without harm to any other.
+ */
+interface Lane {
+  agent: ProxyAgent;
+  sockets: AbortController;
+}
 
-function agentFor({ href }: URL): ProxyAgent {
-  // Plain HTTP is forwarded, as many proxies open tunnels only to port 443. The caller's signal is the only timeout.
-  const agent =
-    agents.get(href) ?? new ProxyAgent({ uri: href, proxyTunnel: false, headersTimeout: 0, bodyTimeout: 0 });
-  agents.set(href, agent);
-  return agent;
+const idleLanes = new Map<string, Lane[]>();
+
+function newLane(proxy: URL): Lane {
+  const sockets = new AbortController();
+  const agent = new ProxyAgent({
+    uri: proxy.href,
+    proxyTls: { signal: sockets.signal } as ProxyAgent.Options['proxyTls'],
+    // Plain HTTP is forwarded, as many proxies open tunnels only to port 443.
+    proxyTunnel: false,
+  });
+  return { agent, sockets };
 }
 
 const reportingStart =
@@ -29,10 +41,25 @@ const reportingStart =
     });
 
 export async function sendProxied({ url, onConnected, ...hop }: Hop, proxy: URL): Promise<OpenResponse> {
-  const dispatcher = agentFor(proxy).compose(reportingStart(onConnected));
+  const idle = idleLanes.get(proxy.href) ?? [];
+  idleLanes.set(proxy.href, idle);
+  const lane = idle.pop() ?? newLane(proxy);
+  const hangUp = () => lane.sockets.abort();
+  hop.signal?.addEventListener('abort', hangUp);
   // Node's client sends the user and password of a URL by itself.
   const user = Buffer.from(percentDecode(`${url.username}:${url.password}`)).toString('base64');
-  const sent = url.username || url.password ? { authorization: `Basic ${user}`, ...hop.headers } : hop.headers;
-  const { statusCode, headers, body } = await request(url, { ...hop, headers: sent, dispatcher });
-  return { status: statusCode, headers: receivedHeaders(headers), url: url.href, body };
+  try {
+    const { statusCode, headers, body } = await request(url, {
+      ...hop,
+      headers: url.username || url.password ? { authorization: `Basic ${user}`, ...hop.headers } : hop.headers,
+      dispatcher: lane.agent.compose(reportingStart(onConnected)),
+      // The caller's signal is the only timeout.
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    });
+    body.once('end', () => idle.push(lane));
+    return { status: statusCode, headers: receivedHeaders(headers), url: url.href, body };
+  } finally {
+    hop.signal?.removeEventListener('abort', hangUp);
+  }
 }

@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { ToolfoldError } from '../core/errors.ts';
 import { parseJson } from '../core/json.ts';
 import type { ToolOutput } from '../core/output.ts';
 import { charsetOf, essenceOf, isJsonType } from './media-type.ts';
@@ -9,24 +8,26 @@ import { statusFailure } from './status.ts';
 const BINARY_TYPE = /^(?:image\/(?!svg)|audio\/|video\/|font\/)|\/(?:octet-stream|pdf|zip|gzip)$/;
 const TEXT_TYPE = /^text\/|[/+](?:xml|json)$/;
 
-/** The body as text, in the charset that its media type names, else UTF-8. */
-export function textOf({ headers, bytes, status }: HttpResponse): string {
-  const charset = charsetOf(headers['content-type'])?.replace(/^utf_?8.*/i, 'utf-8');
+/** For the charset that the media type names, else UTF-8. `undefined` for a charset that is not known. */
+function decoderFor({ headers }: HttpResponse) {
   try {
-    return new TextDecoder(charset).decode(bytes);
-  } catch (cause) {
-    throw new ToolfoldError('http_error', `The response is in the charset ${charset}, which is not known.`, {
-      hint: 'Set the header Accept-Charset: utf-8 for this source.',
-      delivery: 'answered',
-      status,
-      cause,
-    });
+    return new TextDecoder(charsetOf(headers['content-type']));
+  } catch {
+    return undefined;
   }
 }
 
-function isText({ headers, bytes }: HttpResponse): boolean {
-  const type = essenceOf(headers['content-type']);
-  return !BINARY_TYPE.test(type) && (TEXT_TYPE.test(type) || (isUtf8(bytes) && !bytes.includes(0)));
+export const textOf = (response: HttpResponse): string =>
+  (decoderFor(response) ?? new TextDecoder()).decode(response.bytes);
+
+/** What cannot be decoded stays bytes, so that nothing of it is lost. */
+function isText(response: HttpResponse): boolean {
+  const type = essenceOf(response.headers['content-type']);
+  if (BINARY_TYPE.test(type)) return false;
+  return (
+    (TEXT_TYPE.test(type) && decoderFor(response) !== undefined) ||
+    (isUtf8(response.bytes) && !response.bytes.includes(0))
+  );
 }
 
 /** A body that claims to be JSON and is not, such as a gateway's error page, is still worth reading. */

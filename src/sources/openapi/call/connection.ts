@@ -1,6 +1,7 @@
 import type { RequestPreview, ToolOutput } from '../../../core/output.ts';
 import type { Snapshot } from '../../../core/snapshot.ts';
 import { checkHeaders } from '../../../net/headers.ts';
+import type { HttpResponse } from '../../../net/message.ts';
 import { outputOf } from '../../../net/response.ts';
 import { statusFailure } from '../../../net/status.ts';
 import { Credentials } from '../../auth/credentials.ts';
@@ -32,8 +33,7 @@ export class ApiConnection implements Connection {
     const { signal, maxResponseBytes: maxBytes } = invocation;
     const body = content && (await bytesOf(content));
     const response = await this.#credentials.send({ ...request, body, signal, maxBytes }, wanted);
-    const isRefused = response.status === 401 || response.status === 403;
-    return outputOf(response, isRefused ? authHint(this.context, this.#meta, binding, request.url) : undefined);
+    return outputOf(response, this.#authHint(binding, request.url, response));
   }
 
   async preview(invocation: Invocation): Promise<RequestPreview> {
@@ -52,7 +52,7 @@ export class ApiConnection implements Connection {
     const { status } = response;
     // A 403 may only mean that this one operation is not allowed, or that the base URL has no page.
     if (status === 401 || status === 407 || status >= 500 || (binding && status === 403)) {
-      throw statusFailure(response, undefined, authHint(this.context, this.#meta, binding, url));
+      throw statusFailure(response, undefined, this.#authHint(binding, url, response));
     }
     const found = `GET ${base.origin}${new URL(url).pathname} answered ${status}`;
     return binding && status < 400 ? found : `${found}; credentials not confirmed`;
@@ -60,6 +60,13 @@ export class ApiConnection implements Connection {
 
   /** Idle sockets belong to the HTTP client, and keep no process alive. */
   async close(): Promise<void> {}
+
+  #authHint(binding: Binding | undefined, url: string, response: HttpResponse): string | undefined {
+    if (response.status !== 401 && response.status !== 403) return undefined;
+    const { origin } = new URL(response.url);
+    if (origin === new URL(url).origin) return authHint(this.context, this.#meta, binding, url);
+    return `Credentials do not follow a redirect. If the API has moved to ${origin}, set sources.${this.context.name}.baseUrl.`;
+  }
 
   #prepare({ definition, args, requestId, traceparent }: Invocation) {
     const binding = definition.binding as Binding;
