@@ -5,6 +5,7 @@ import type { Driver } from './source.ts';
 /** One line a kind of source. Each loads only when a source of its kind is added, refreshed or called. */
 const DRIVERS: { [K in SourceKind]?: () => Promise<{ driver: Driver<SourceConfigOf<K>> }> } = {
   openapi: () => import('./openapi/driver.ts'),
+  mcp: () => import('./mcp/driver.ts'),
   declared: () => import('./declared/driver.ts'),
   skill: () => import('./skill/driver.ts'),
 };

@@ -1,0 +1,107 @@
+import type { RequestPreview, ToolOutput } from '../../core/output.ts';
+import { plural } from '../../core/text.ts';
+import type { Connection, Invocation } from '../source.ts';
+import { unlessAborted } from './abort.ts';
+import { callTool } from './call.ts';
+import { discoverTools } from './discover.ts';
+import { SessionLost } from './failures.ts';
+import { openSession } from './open.ts';
+import type { McpSession } from './session.ts';
+import type { Dialect, McpContext } from './types.ts';
+
+/** Servers announce changes in bursts, one for each tool. */
+const SETTLE_MS = 50;
+
+/** One warm session that all calls share. It opens on first use, and again after it has died. */
+export class McpConnection implements Connection {
+  #current: McpSession | undefined;
+  #opening: Promise<McpSession> | undefined;
+  /** Every session that is not closed yet, with how many requests use it. */
+  readonly #users = new Map<McpSession, number>();
+  readonly #closing = new AbortController();
+  #announcement: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly context: McpContext,
+    private dialect: Dialect | undefined,
+  ) {}
+
+  execute(invocation: Invocation): Promise<ToolOutput> {
+    return this.#use(invocation.signal, (session) => callTool(session, invocation));
+  }
+
+  async preview({ tool, args }: Invocation): Promise<RequestPreview> {
+    const payload = { name: tool.remoteName, arguments: args };
+    return { kind: 'other', target: `MCP tools/call ${tool.remoteName}`, payload };
+  }
+
+  probe(signal: AbortSignal): Promise<string> {
+    return this.#use(signal, async (session) => {
+      const { tools } = await discoverTools(session, signal);
+      const revision = session.client.getNegotiatedProtocolVersion();
+      return `${plural(tools.length, 'tool')}, MCP ${revision} over ${session.dialect.transport}`;
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    clearTimeout(this.#announcement);
+    await this.#opening?.catch(() => undefined);
+    await Promise.all([...this.#users.keys()].map((session) => session.close()));
+  }
+
+  async #use<T>(signal: AbortSignal, work: (session: McpSession) => Promise<T>, mayReconnect = true): Promise<T> {
+    const session = this.#current?.isAlive ? this.#current : await unlessAborted(this.#open(), signal);
+    this.#count(session, 1);
+    try {
+      return await work(session);
+    } catch (error) {
+      if (!(error instanceof SessionLost)) throw error;
+      if (this.#current === session) this.#current = undefined;
+      if (!mayReconnect) throw error;
+    } finally {
+      this.#count(session, -1);
+    }
+    return this.#use(signal, work, false);
+  }
+
+  /** A session that was replaced is closed only after its last request, which may yet be answered. */
+  #count(session: McpSession, change: number): void {
+    const users = (this.#users.get(session) ?? 0) + change;
+    this.#users.set(session, users);
+    if (users === 0 && session !== this.#current) void session.close().then(() => this.#users.delete(session));
+  }
+
+  #open(): Promise<McpSession> {
+    this.#opening ??= this.#replaceSession().finally(() => {
+      this.#opening = undefined;
+    });
+    return this.#opening;
+  }
+
+  async #replaceSession(): Promise<McpSession> {
+    const dead = this.#current;
+    const isRestart = this.#users.size > 0;
+    this.#current = undefined;
+    if (dead) this.#count(dead, 0);
+    const session = await openSession(this.context, this.#closing.signal, this.dialect);
+    this.#current = session;
+    this.dialect = session.dialect;
+    this.#count(session, 0);
+    if (this.context.onToolsChanged) {
+      session.watchTools(() => this.#announce());
+      // What came back may be another version of the server.
+      if (isRestart) this.#announce();
+    }
+    return session;
+  }
+
+  #announce(): void {
+    const { signal } = this.#closing;
+    if (signal.aborted) return;
+    this.#announcement ??= setTimeout(() => {
+      this.#announcement = undefined;
+      this.context.onToolsChanged?.(() => this.#use(signal, (session) => discoverTools(session, signal)));
+    }, SETTLE_MS).unref();
+  }
+}

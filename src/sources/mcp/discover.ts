@@ -1,0 +1,72 @@
+import { messageOf, ToolfoldError } from '../../core/errors.ts';
+import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
+import type { Discovery } from '../../core/snapshot.ts';
+import { formatNumber, summarize } from '../../core/text.ts';
+import { unlessAborted } from './abort.ts';
+import { setupTimeoutOf } from './open.ts';
+import type { McpSession } from './session.ts';
+import { toolFrom } from './tool.ts';
+
+const MOST_PAGES = 10_000;
+
+export async function discoverTools(session: McpSession, signal: AbortSignal): Promise<Discovery> {
+  const warnings: string[] = [];
+  const tools = new Map<string, Discovery['tools'][number]>();
+  for (const [index, raw] of (await listAll(session, signal, warnings)).entries()) {
+    if (!isObject(raw) || typeof raw.name !== 'string' || raw.name === '') {
+      warnings.push(`Left out tool number ${index + 1}: it has no name.`);
+    } else if (tools.has(raw.name)) warnings.push(`The server lists ${raw.name} twice. The first is kept.`);
+    else {
+      try {
+        tools.set(raw.name, toolFrom(raw.name, raw, warnings));
+      } catch (error) {
+        warnings.push(`Left out ${raw.name}: ${messageOf(error)}`);
+      }
+    }
+  }
+  if (tools.size === 0) warnings.push(`The MCP server ${session.context.name} offers no tools.`);
+
+  const server = session.client.getServerVersion();
+  const description = summarize(server?.description ?? '') || undefined;
+  const info = { title: server?.title ?? server?.name, description, meta: session.dialect };
+  return { info, tools: [...tools.values()], warnings: [...new Set(warnings)] };
+}
+
+async function listAll(session: McpSession, signal: AbortSignal, warnings: string[]): Promise<unknown[]> {
+  const { name } = session.context;
+  /** By their text, so that a page which comes again adds nothing. */
+  const pages = new Map<string, unknown[]>();
+  const cursors = new Set<unknown>();
+  let cursor: unknown;
+  do {
+    cursors.add(cursor);
+    const page = await listPage(session, cursor, signal);
+    if (!Array.isArray(page.tools)) throw badList(`The MCP server ${name} gave a list with no "tools" in it.`);
+    if (cursors.size > MOST_PAGES) throw badList(`The list of ${name} has over ${formatNumber(MOST_PAGES)} pages.`);
+    pages.set(stringifyJson(page.tools), page.tools);
+    cursor = page.nextCursor;
+  } while (typeof cursor === 'string' && !cursors.has(cursor));
+  if (cursor) warnings.push(`The MCP server ${name} repeated a cursor, so its list was read only up to there.`);
+  return [...pages.values()].flat();
+}
+
+async function listPage(session: McpSession, cursor: unknown, signal: AbortSignal): Promise<JsonObject> {
+  const timeoutMs = setupTimeoutOf(session.context);
+  const deadline = AbortSignal.timeout(timeoutMs);
+  try {
+    return await unlessAborted(session.request('tools/list', { cursor }, { signal }), deadline);
+  } catch (error) {
+    if (deadline.aborted) {
+      const message = `The MCP server ${session.context.name} did not list its tools within ${timeoutMs} ms.`;
+      throw new ToolfoldError('timeout', message, { hint: 'If it is only slow, raise --timeout.' });
+    }
+    if (!(error instanceof ToolfoldError) || error.code !== 'tool_error') throw error;
+    // Some servers have tools and do not say so, which is why even those that claim none are asked.
+    const hasNoMore = cursor === '' || !session.client.getServerCapabilities()?.tools;
+    if (hasNoMore) return { tools: [] };
+    throw badList(error.message);
+  }
+}
+
+const badList = (message: string) =>
+  new ToolfoldError('source_failed', message, { hint: "The fault is the server's. Try another version of it." });

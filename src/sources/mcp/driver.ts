@@ -1,0 +1,19 @@
+import type { Driver } from '../source.ts';
+import { McpConnection } from './connection.ts';
+import { discoverTools } from './discover.ts';
+import { openSession } from './open.ts';
+import type { Dialect, McpConfig } from './types.ts';
+
+export const driver: Driver<McpConfig> = {
+  async discover(context, { signal, onStatus }) {
+    onStatus?.(`${context.config.url ? 'Connecting to' : 'Starting'} ${context.name}…`);
+    const session = await openSession(context, signal);
+    try {
+      onStatus?.(`Listing the tools of ${context.name}…`);
+      return await discoverTools(session, signal);
+    } finally {
+      await session.close();
+    }
+  },
+  connect: (context, snapshot) => new McpConnection(context, snapshot.info.meta as Dialect | undefined),
+};

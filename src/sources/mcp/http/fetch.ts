@@ -1,0 +1,75 @@
+import { createFetch } from '../../../net/fetch.ts';
+import type { HttpRequest } from '../../../net/message.ts';
+import { statusFailure } from '../../../net/status.ts';
+import { Credentials } from '../../auth/credentials.ts';
+import { SessionLost, tooLarge } from '../failures.ts';
+import { LoginTokens } from '../oauth/tokens.ts';
+import { MAX_MESSAGE_BYTES, type McpContext } from '../types.ts';
+import { unquoteLongIntegers } from './long-integers.ts';
+
+/** Statuses that say the same whatever the revision or the transport. The SDK reads the others. */
+const isRefusal = (status: number) => [401, 403, 407, 429, 502, 503, 504].includes(status);
+
+/** The `fetch` for one server: it adds credentials, renews a login, and throws where the SDK would lose the cause. */
+export function serverFetch(context: McpContext, url: URL): typeof fetch {
+  const credentials = new Credentials(context);
+  const login = new LoginTokens(context, url);
+
+  const attempt = (input: Parameters<typeof fetch>[0], init: RequestInit, token: string | undefined) =>
+    createFetch(context.secrets.env, async (plain: HttpRequest) => {
+      const request = await credentials.authorize(plain, init.signal ?? undefined);
+      // A login was made for this one server, so it beats the workspace's default. The source's own credential beats it.
+      return token ? { ...request, headers: { ...request.headers, authorization: `Bearer ${token}` } } : request;
+    })(input, init);
+
+  return async (input, given = {}) => {
+    const init = typeof given.body === 'string' ? { ...given, body: unquoteLongIntegers(given.body) } : given;
+    const token = hasOwnCredential(context) ? undefined : await login.current();
+    let response = await attempt(input, init, token);
+    const renewed = response.status === 401 && token ? await login.renew(token) : undefined;
+    if (renewed) {
+      await response.body?.cancel();
+      response = await attempt(input, init, renewed);
+    }
+    const failure = await failureOf(context, response, init, String(input) !== url.href);
+    if (!failure) return init.method === 'POST' ? limited(response, context.name) : response;
+    await response.body?.cancel();
+    throw failure;
+  };
+}
+
+const hasOwnCredential = ({ config }: McpContext) =>
+  config.auth !== undefined || Object.keys(config.headers ?? {}).some((name) => /^authorization$/i.test(name));
+
+async function failureOf(context: McpContext, response: Response, init: RequestInit, isSseEndpoint: boolean) {
+  const { status, url } = response;
+  const headers = Object.fromEntries(response.headers);
+  if (isRefusal(status))
+    return statusFailure({ status, url, headers, bytes: Buffer.alloc(0) }, undefined, authHint(context));
+  if (init.method !== 'POST' || (status !== 404 && status !== 400)) return undefined;
+  if (!new Headers(init.headers).has('mcp-session-id') && !(isSseEndpoint && status === 404)) return undefined;
+  // The specification says 404. Many servers say 400, and only their text tells it from a bad request.
+  const isLost = status === 404 || /session|not initialized/i.test(await response.clone().text());
+  return isLost ? new SessionLost(context.name) : undefined;
+}
+
+function authHint(context: McpContext): string {
+  if (hasOwnCredential(context)) return "Check the source's credentials, and what they are allowed to do.";
+  const { name, config } = context;
+  // A source that is being added has no snapshot, and `login` cannot look its URL up.
+  const login = ['toolfold login', name, ...(config.snapshot ? [] : [config.url])].join(' ');
+  return `Sign in with \`${login}\`, or add the server with --bearer-env or --header.`;
+}
+
+function limited(response: Response, source: string): Response {
+  if (!response.body) return response;
+  let bytes = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, stream) {
+      bytes += chunk.length;
+      if (bytes > MAX_MESSAGE_BYTES) throw tooLarge(source, MAX_MESSAGE_BYTES);
+      stream.enqueue(chunk);
+    },
+  });
+  return new Response(response.body.pipeThrough(counter), response);
+}

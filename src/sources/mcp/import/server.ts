@@ -1,0 +1,71 @@
+import path from 'node:path';
+import { parseEnv } from 'node:util';
+import { split } from 'shlex';
+import { readText } from '../../../core/files.ts';
+import type { JsonObject } from '../../../core/json.ts';
+import { portable } from '../stdio/portable.ts';
+import type { McpConfig } from '../types.ts';
+import { objectAt } from './settings.ts';
+import { HOME, translateVariables } from './variables.ts';
+
+export interface Surroundings {
+  /** The workspace's folder. */
+  dir: string;
+  project: string;
+  inputs: readonly JsonObject[];
+}
+
+type Translate = (value: unknown) => string;
+
+const listOf = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat());
+const reference = (name: unknown) => `\${${name}}`;
+const unlessEmpty = <T extends object>(value: T) => (Object.keys(value).length > 0 ? value : undefined);
+
+const mapValues = (map: unknown, change: Translate): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(objectAt(map)).flatMap(([key, value]) => (value === null ? [] : [[key, change(value)]])),
+  );
+
+/** A client's entry for a server, as a source. It throws a sentence that says why it cannot be one. */
+export function sourceFrom(entry: JsonObject, around: Surroundings): McpConfig {
+  const translate: Translate = (value) => translateVariables(String(value), around.project, around.inputs);
+  const url = entry.url ?? entry.serverUrl;
+  if (typeof entry.command !== 'string' && typeof url !== 'string') throw new Error('It has no command and no URL.');
+  const timeoutMs = Math.round(Number(entry.tool_timeout_sec) * 1000);
+  return {
+    kind: 'mcp',
+    ...(entry.command ? local(entry, translate, around) : remote(translate(url), entry, translate)),
+    allow: unlessEmpty(listOf(entry.enabled_tools).map(String)),
+    deny: unlessEmpty(listOf(entry.disabled_tools ?? entry.disabledTools).map(String)),
+    policy: timeoutMs > 0 ? { timeoutMs } : undefined,
+  };
+}
+
+function remote(url: string, entry: JsonObject, translate: Translate): Partial<McpConfig> {
+  const headers = {
+    ...mapValues(entry.headers ?? entry.http_headers, translate),
+    ...mapValues(entry.env_http_headers, reference),
+  };
+  const token = entry.bearer_token_env_var ? reference(entry.bearer_token_env_var) : entry.bearer_token;
+  return {
+    url,
+    headers: unlessEmpty(headers),
+    auth: typeof token === 'string' ? { type: 'bearer', token } : undefined,
+  };
+}
+
+function local(entry: JsonObject, translate: Translate, { dir, project }: Surroundings): Partial<McpConfig> {
+  const line = translate(entry.command).replace(/^~(?=[\\/])/, () => HOME);
+  // Cursor takes a whole command line here. A path with spaces in it is one word.
+  const [command, ...first] = entry.args === undefined && /^[\w.-]+ /.test(line) ? split(line) : [line];
+  const args = [...first, ...listOf(entry.args).map(translate)];
+  const passedOn = listOf(entry.env_vars).map((each) => String(objectAt(each).name ?? each));
+  const env = {
+    ...Object.fromEntries(passedOn.map((name) => [name, `\${${name}:-}`])),
+    ...(entry.envFile ? mapValues(parseEnv(readText(path.resolve(project, translate(entry.envFile)))), String) : {}),
+    ...mapValues(entry.env, translate),
+  };
+  const cwd = translate(entry.cwd ?? '.').replace(/^~(?=$|[\\/])/, () => HOME);
+  const config = portable({ command, args: unlessEmpty(args), env: unlessEmpty(env) }, dir, path.resolve(project, cwd));
+  return cwd.startsWith('${') ? { ...config, cwd } : config;
+}

@@ -1,0 +1,103 @@
+import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from '@modelcontextprotocol/client';
+import { messageOf, ToolfoldError } from '../../../core/errors.ts';
+import { clip, oneLine } from '../../../core/text.ts';
+import { createFetch } from '../../../net/fetch.ts';
+import { httpUrl } from '../../../net/http.ts';
+import { unlessAborted } from '../abort.ts';
+import type { McpContext } from '../types.ts';
+import { type Callback, listenForCallback } from './callback.ts';
+import { type Login, LoginTokens } from './tokens.ts';
+
+export interface LoginOptions {
+  signal: AbortSignal;
+  /** Sends the person to the page where they sign in. */
+  visit(url: URL): void;
+  /** For a server that does not register clients by itself. */
+  clientId?: string;
+  clientSecret?: string;
+  scope?: string;
+  port?: number;
+}
+
+const LOGIN_MINUTES = 5;
+
+const urlOf = ({ config, secrets }: McpContext) => httpUrl(secrets.resolve(config.url ?? ''));
+
+export const logOut = (context: McpContext): Promise<boolean> => new LoginTokens(context, urlOf(context)).forget();
+
+/** OAuth's authorisation code flow with PKCE. An earlier login stays until this one has succeeded. */
+export async function logIn(context: McpContext, options: LoginOptions): Promise<void> {
+  const serverUrl = urlOf(context);
+  const deadline = AbortSignal.timeout(LOGIN_MINUTES * 60_000);
+  const signal = AbortSignal.any([options.signal, deadline]);
+  const fetch = createFetch(context.secrets.env);
+  const fetchFn = (url: string | URL, init?: RequestInit) => fetch(url, { ...init, signal });
+  const callback = await listenForCallback(options.port);
+  try {
+    const { resourceMetadataUrl, scope } = await challengeOf(serverUrl, fetchFn);
+    const flow = { serverUrl, resourceMetadataUrl, scope: options.scope ?? scope, fetchFn };
+    const login: Partial<Login> = {};
+    const provider = providerFor(login, callback, options);
+    await auth(provider, flow);
+    const query = await unlessAborted(callback.visited, signal);
+    const authorizationCode = query.get('code');
+    if (!authorizationCode)
+      throw new Error(query.get('error_description') ?? query.get('error') ?? 'no code came back');
+    await auth(provider, { ...flow, authorizationCode, iss: query.get('iss') ?? undefined });
+    await new LoginTokens(context, serverUrl).save(login as Login);
+  } catch (cause) {
+    if (cause instanceof ToolfoldError) throw cause;
+    const why = deadline.aborted
+      ? `nobody signed in within ${LOGIN_MINUTES} minutes`
+      : clip(oneLine(messageOf(cause)), 300);
+    throw new ToolfoldError('auth_failed', `Cannot sign in to ${context.name}: ${why}`, {
+      hint: 'Try again. A server that registers no clients needs --client-id; one with no OAuth, add-mcp --bearer-env.',
+      cause,
+    });
+  } finally {
+    callback.close();
+  }
+}
+
+/** A server's refusal can say where its OAuth settings are, and which scopes it wants. */
+async function challengeOf(url: URL, fetch: (url: URL, init: RequestInit) => Promise<Response>) {
+  const headers = { accept: 'application/json, text/event-stream', 'content-type': 'application/json' };
+  for (const init of [{ method: 'POST', body: '{"jsonrpc":"2.0","id":0,"method":"ping"}' }, { method: 'GET' }]) {
+    const response = await fetch(url, { ...init, headers });
+    await response.body?.cancel();
+    if (response.status === 401) return extractWWWAuthenticateParams(response);
+  }
+  return {};
+}
+
+/** Gathers in `login` what the SDK learns on the way. */
+function providerFor(login: Partial<Login>, callback: Callback, options: LoginOptions): OAuthClientProvider {
+  let verifier = '';
+  const keep = (found: Partial<Login>) => void Object.assign(login, found);
+  if (options.clientId) keep({ client: { client_id: options.clientId, client_secret: options.clientSecret } });
+  return {
+    redirectUrl: callback.url,
+    clientMetadata: {
+      client_name: 'toolfold',
+      redirect_uris: [callback.url],
+      grant_types: ['authorization_code', 'refresh_token'],
+      response_types: ['code'],
+      token_endpoint_auth_method: 'none',
+    },
+    sdkLogger: {},
+    state: () => callback.state,
+    clientInformation: () => login.client,
+    saveClientInformation: (client) => keep({ client }),
+    tokens: () => undefined,
+    saveTokens: (tokens) => keep({ tokens }),
+    discoveryState: () => login.discovery,
+    saveDiscoveryState: (discovery) => keep({ discovery }),
+    saveResourceUrl: (resource) => keep({ resource }),
+    codeVerifier: () => verifier,
+    saveCodeVerifier(made) {
+      verifier = made;
+    },
+    // The address is the server's word, and goes to a program that would open a file or an app just as well.
+    redirectToAuthorization: (url) => options.visit(httpUrl(url.href)),
+  };
+}

@@ -1,0 +1,122 @@
+import { once } from 'node:events';
+import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
+import { messageOf, systemCodeOf, ToolfoldError } from '../../../core/errors.ts';
+import { isObject, parseJson, stringifyJson } from '../../../core/json.ts';
+import { tooLarge } from '../failures.ts';
+import { type Link, MAX_MESSAGE_BYTES, type McpContext } from '../types.ts';
+import { launchOf } from './launch.ts';
+import { ProcessGroup } from './process-group.ts';
+
+const KEPT_OUTPUT = 8000;
+const SHOWN_LINES = 15;
+const SHOWN_CHARACTERS = 1500;
+
+/** Unlike the SDK's own, this transport ends grandchildren, keeps long integers and can say why a server died. */
+export class StdioLink implements Link, Transport {
+  readonly transport = this;
+  onmessage?: (message: JSONRPCMessage) => void;
+  onclose?: () => void;
+  #group: ProcessGroup | undefined;
+  /** The end of stderr, with any lines of stdout that were not messages. */
+  #output = '';
+  #fault: ToolfoldError | undefined;
+  #death: string | undefined;
+  #closed: Promise<void> | undefined;
+
+  constructor(
+    private readonly context: McpContext,
+    private readonly command: string,
+  ) {}
+
+  /** The SDK tells a stdio transport by these two. */
+  readonly pid = null;
+  readonly stderr = null;
+
+  async start(): Promise<void> {
+    this.#group = new ProcessGroup(launchOf(this.context, this.command));
+    const { child } = this.#group;
+    child.on('error', (cause) => {
+      this.#fault ??= this.#notStarted(cause);
+      void this.close();
+    });
+    child.once('exit', (code, signal) => {
+      if (!this.#closed) this.#death = signal ? `was ended by ${signal}` : `exited with code ${code}`;
+      void this.close();
+    });
+    // A write to a server that has died fails; its exit says why.
+    child.stdin.on('error', () => undefined);
+    child.stderr.setEncoding('utf8').on('data', (text: string) => this.#keep(text));
+    this.#readLines(child.stdout.setEncoding('utf8'));
+    await once(child, 'spawn');
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#group?.child.stdin.write(`${stringifyJson(message)}\n`);
+  }
+
+  failure(): ToolfoldError | undefined {
+    if (this.#fault || !this.#death) return this.#fault;
+    return new ToolfoldError(
+      'source_failed',
+      `The MCP server ${this.context.name} ${this.#death}.${this.lastWords()}`,
+      {
+        hint: 'Check its command and its environment: of your variables it gets only those given with --env.',
+      },
+    );
+  }
+
+  lastWords(): string {
+    // Masked before it is cut, as half of a secret would no longer be recognised.
+    const lines = this.context.secrets.mask(this.#output).trim().split(/\r?\n/);
+    const end = lines.slice(-SHOWN_LINES).join('\n  ').slice(-SHOWN_CHARACTERS);
+    return end && ` Its last output:\n  ${end}`;
+  }
+
+  close(): Promise<void> {
+    this.#closed ??= Promise.resolve(this.#group?.end()).then(() => this.onclose?.());
+    return this.#closed;
+  }
+
+  #readLines(stream: NodeJS.ReadableStream): void {
+    let partial = '';
+    stream.on('data', (text: string) => {
+      const lines = text.split('\n');
+      lines[0] = partial + lines[0];
+      partial = lines.pop() ?? '';
+      for (const line of lines) this.#receive(line);
+      if (partial.length <= MAX_MESSAGE_BYTES) return;
+      partial = '';
+      this.#fault ??= tooLarge(this.context.name, MAX_MESSAGE_BYTES);
+      void this.close();
+    });
+  }
+
+  #receive(line: string): void {
+    let message: unknown;
+    try {
+      message = parseJson(line.trim());
+    } catch {
+      // Many servers log to stdout by mistake.
+    }
+    if (isObject(message) && 'jsonrpc' in message) this.onmessage?.(message as JSONRPCMessage);
+    else this.#keep(`${line}\n`);
+  }
+
+  #keep(text: string): void {
+    this.#output = (this.#output + text).slice(-KEPT_OUTPUT);
+  }
+
+  #notStarted(cause: Error): ToolfoldError {
+    const isMissing = systemCodeOf(cause) === 'ENOENT';
+    const why = isMissing ? `there is no command ${JSON.stringify(this.command)}` : messageOf(cause);
+    const hint = !isMissing
+      ? 'Check that the file may be run, or name its interpreter first, such as node or python.'
+      : /\s/.test(this.command)
+        ? 'Give the command and each argument as words of their own, not in one pair of quotes.'
+        : 'Install it, or give its path.';
+    return new ToolfoldError('source_failed', `Cannot start the MCP server ${this.context.name}: ${why}.`, {
+      hint,
+      cause,
+    });
+  }
+}
