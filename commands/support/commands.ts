@@ -38,6 +38,7 @@ export const SECTIONS: Record<string, Record<string, Entry>> = {
   },
   'Govern and check': {
     config: entry('Get or set a key of toolfold.json', () => import('../config.ts')),
+    govern: entry('Set exposure, risk and other rules for tools', () => import('../govern.ts')),
   },
   'Serve agents': {},
   'Work interactively': {},

@@ -1,0 +1,78 @@
+import type { Catalog } from '../catalog/catalog.ts';
+import { toolMatcher } from '../catalog/rules.ts';
+import type { Tool } from '../catalog/tool.ts';
+import { ToolfoldError } from '../core/errors.ts';
+import { isGlob } from '../core/glob.ts';
+import type { Override } from '../workspace/config/override.ts';
+import type { WorkspaceState } from '../workspace/workspace.ts';
+import { configOf } from './sources.ts';
+
+/** One place in toolfold.json for an override, and the tools that it reaches. No `key` means the source's defaults. */
+export interface Target {
+  source: string;
+  key?: string;
+  tools: readonly Tool[];
+}
+
+/** Overrides are keyed by remote name, which outlasts a change of prefix, unless that would reach other tools too. */
+export function targetOfTool(catalog: Catalog, tool: Tool): Target {
+  const others = catalog.source(tool.source).tools.filter(({ name }) => name !== tool.name);
+  const reachesOnlyIt = (key: string | undefined) =>
+    key !== undefined && !isGlob(key) && !others.some(toolMatcher(key));
+  return { source: tool.source, key: [tool.remoteName, tool.endpoint].find(reachesOnlyIt) ?? tool.name, tools: [tool] };
+}
+
+/** A glob is kept as a glob, in each source that it matches, so that it also governs tools that a refresh brings. */
+export function targetsOf(catalog: Catalog, text: string): Target[] {
+  const lookup = catalog.lookupAmong(catalog.all);
+  const tool = isGlob(text) ? lookup.find(text) : lookup.get(text);
+  if (tool) return [targetOfTool(catalog, tool)];
+
+  const matches = toolMatcher(text);
+  const targets = catalog.sources
+    .map(({ name, tools, config }) => ({
+      source: name,
+      key: text,
+      tools: tools.filter(matches),
+      isSet: !!config.tools?.[text],
+    }))
+    .filter(({ tools, isSet }) => tools.length > 0 || isSet);
+  if (targets.length > 0) return targets;
+  const hint = 'A glob matches a whole name, remote name or endpoint. See them with `toolfold list --all`.';
+  throw new ToolfoldError('unknown_tool', `No tool matches ${JSON.stringify(text)}.`, { hint });
+}
+
+/** Adds `change` to a target's override in a draft. `reset` first removes what was there. */
+export function applyOverride(
+  draft: WorkspaceState,
+  { source, key }: Omit<Target, 'tools'>,
+  change: Override,
+  reset = false,
+): void {
+  const config = configOf(draft, source);
+  const old = reset ? undefined : key === undefined ? config.defaults : config.tools?.[key];
+  const given = Object.entries(change).filter(([, value]) => value !== undefined);
+  const merged: Override = { ...old, ...Object.fromEntries(given) };
+  if (old?.fixed && change.fixed) merged.fixed = { ...old.fixed, ...change.fixed };
+  if (old?.keywords && change.keywords) merged.keywords = [...new Set([...old.keywords, ...change.keywords])];
+
+  const orNone = <T extends object>(value: T) => (Object.keys(value).length > 0 ? value : undefined);
+  if (key === undefined) config.defaults = orNone(merged);
+  else {
+    const tools = { ...config.tools, [key]: merged };
+    if (!orNone(merged)) delete tools[key];
+    config.tools = orNone(tools);
+  }
+}
+
+/** Says so when a change did not take, because a nearer rule or a deny list decides for some of its tools. */
+export function overruled(tools: readonly Tool[], change: Override): string | undefined {
+  for (const key of ['exposure', 'risk', 'confirm', 'group', 'version'] as const) {
+    const [first, ...others] = tools.filter((tool) => change[key] !== undefined && tool[key] !== change[key]);
+    if (!first) continue;
+    const who = others.length > 0 ? `${first.name} and ${others.length} more keep` : `${first.name} keeps`;
+    const why = { exposure: first.rule, version: 'no such version' }[key as string] ?? 'a nearer rule';
+    return `${who} ${key} ${first[key] ?? 'none'}: ${why}.`;
+  }
+  return undefined;
+}
