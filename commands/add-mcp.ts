@@ -1,0 +1,71 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { ToolfoldError } from '../src/core/errors.ts';
+import { portable } from '../src/sources/mcp/stdio/portable.ts';
+import type { McpConfig } from '../src/sources/mcp/types.ts';
+import {
+  type AddOptions,
+  addAndReport,
+  type CredentialOptions,
+  commonConfig,
+  credentialConfig,
+  withAddOptions,
+  withCredentialOptions,
+} from './support/add.ts';
+import type { Session } from './support/session.ts';
+
+interface Options extends AddOptions, CredentialOptions {
+  env?: Record<string, string>;
+  cwd?: string;
+  keepAlive?: boolean;
+  perRun?: boolean;
+}
+
+export const examples = [
+  'add-mcp files -- npx -y @modelcontextprotocol/server-filesystem .',
+  'add-mcp notes --env NOTES_TOKEN --keep-alive -- node server.js',
+  'add-mcp tracker https://mcp.example.com/mcp --bearer-env TRACKER_TOKEN',
+];
+
+export function define(command: Command, session: Session): void {
+  command
+    .usage('<name> [options] -- <command> [args...]\n       toolfold add-mcp <name> <url> [options]')
+    .argument('<name>', "the source's name")
+    .argument('<server...>', 'the URL, or the command that starts the server')
+    .option('--env <variable>', 'give the server NAME=value, or your own NAME (repeatable)', addVariable)
+    .option('--cwd <dir>', 'where the server starts (default: the current folder)')
+    .option('--keep-alive', 'keep the server connected between commands, with its state')
+    .option('--per-run', 'give each run of an agent a connection of its own');
+  withAddOptions(withCredentialOptions(command)).action(async (name: string, words: string[], options: Options) => {
+    const { dir } = (await session.gateway({ create: true })).runtime.workspace;
+    const reach = /^https?:\/\//i.test(words[0] ?? '')
+      ? remote(words, options)
+      : portable(local(words, options), dir, session.resolve(options.cwd ?? '.'));
+    const { keepAlive, perRun } = options;
+    await addAndReport(session, name, { kind: 'mcp', ...reach, keepAlive, perRun, ...commonConfig(options) });
+  });
+}
+
+function addVariable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = /^([A-Za-z_][\w.-]*)(?:=(.*))?$/s.exec(text) ?? [];
+  if (name === undefined) throw new InvalidArgumentError('Write it as NAME=value, or as NAME to pass on your own.');
+  return { ...earlier, [name]: value ?? `\${${name}}` };
+}
+
+function remote([url, extra]: string[], options: Options): Partial<McpConfig> {
+  if (extra !== undefined) throw misuse('A URL takes no arguments.', 'For a command, put -- and the program first.');
+  if (options.env || options.cwd) throw misuse('--env and --cwd are for a command.', 'With a URL, use --header.');
+  return { url, ...credentialConfig(options) };
+}
+
+function local([command, ...args]: string[], { env, header, bearerEnv }: Options): Partial<McpConfig> {
+  if (/^(?:\w+:\/\/|localhost[:/]|[\w.-]+:\d+(?:\/|$))/.test(command ?? '')) {
+    throw misuse(
+      `${command} is not an HTTP address.`,
+      `Write it as http://${command?.replace(/^\w+:\/\//, '')}, or with https.`,
+    );
+  }
+  if (header || bearerEnv) throw misuse('--header and --bearer-env are for a URL.', 'With a command, use --env.');
+  return { command, args: args.length > 0 ? args : undefined, env };
+}
+
+const misuse = (message: string, hint: string) => new ToolfoldError('usage', message, { hint });

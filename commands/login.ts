@@ -1,0 +1,75 @@
+import type { Command } from 'commander';
+import { ToolfoldError } from '../src/core/errors.ts';
+import { sourceContext } from '../src/gateway/runtime.ts';
+import { checkSourceName, configOf } from '../src/gateway/sources.ts';
+import type { McpConfig } from '../src/sources/mcp/types.ts';
+import type { WorkspaceState } from '../src/workspace/workspace.ts';
+import { addAndReport, variableName } from './support/add.ts';
+import { openInBrowser } from './support/browser.ts';
+import { integerFrom } from './support/options.ts';
+import type { Session } from './support/session.ts';
+
+interface Options {
+  scope?: string;
+  clientId?: string;
+  clientSecretEnv?: string;
+  port?: number;
+  browser: boolean;
+  forget?: boolean;
+}
+
+export const examples = [
+  'login tracker https://mcp.example.com/mcp',
+  'login tracker',
+  'login tracker --client-id my-app --port 8976 --no-browser',
+  'login tracker --forget',
+];
+
+export function define(command: Command, session: Session): void {
+  command
+    .argument('<source>', "an MCP server's name")
+    .argument('[url]', 'its URL, to add it once you have signed in')
+    .option('--scope <scopes>', 'ask for these, separated by spaces (default: what the server wants)')
+    .option('--client-id <id>', 'a client that you registered with the server yourself')
+    .option('--client-secret-env <variable>', "the environment variable that holds that client's secret", variableName)
+    .option('--port <port>', 'where the browser comes back to, on 127.0.0.1 (default: any free one)', integerFrom(1))
+    .option('--no-browser', 'only print the address to sign in at')
+    .option('--forget', 'delete the saved login')
+    .action(async (source: string, url: string | undefined, options: Options) => {
+      const { out, io } = session;
+      const { runtime, state } = await session.gateway({ create: url !== undefined });
+      const config = serverOf(state, source, url);
+      const context = { ...sourceContext(runtime, source, config, state.config), config };
+      const { logIn, logOut } = await import('../src/sources/mcp/oauth/login.ts');
+      if (options.forget) {
+        const forgotten = await logOut(context);
+        return out.result(
+          { ok: true, source, forgotten },
+          () => `${source} has no saved login${forgotten ? ' now' : ''}.`,
+        );
+      }
+      await logIn(context, {
+        ...options,
+        clientSecret: options.clientSecretEnv && runtime.secrets.resolve(`\${${options.clientSecretEnv}}`),
+        signal: io.signal,
+        visit(page) {
+          out.note(`Sign in to ${source} at:\n${page.href}`);
+          if (options.browser) openInBrowser(page, io.env);
+          out.status('Waiting for you to sign in…');
+        },
+      });
+      if (config.snapshot) return out.result({ ok: true, source }, () => `Signed in to ${source}.`);
+      out.note(`Signed in to ${source}.`);
+      await addAndReport(session, source, config);
+    });
+}
+
+function serverOf(state: WorkspaceState, name: string, url: string | undefined): McpConfig {
+  checkSourceName(name);
+  if (url !== undefined && !Object.hasOwn(state.config.sources ?? {}, name)) return { kind: 'mcp', url };
+  const config = configOf(state, name);
+  if (config.kind === 'mcp' && config.url) return url === undefined ? config : { ...config, url, snapshot: undefined };
+  throw new ToolfoldError('usage', `${name} is not an MCP server with a URL.`, {
+    hint: 'Other sources take their credentials when they are added: see --bearer-env, --header and --env.',
+  });
+}

@@ -1,0 +1,47 @@
+import fs from 'node:fs';
+import type { Environment } from '../../src/core/secrets.ts';
+import { VERSION } from '../../src/core/version.ts';
+import { connect } from '../../src/daemon/address.ts';
+import { type Relayed, relay } from '../../src/daemon/relay.ts';
+import type { Io } from './io.ts';
+
+/** A daemon that is leaving takes no command. More tries than this mean that two versions keep replacing each other. */
+const MOST_TRIES = 5;
+
+/** Paths that mean another file in every process. */
+const OWN_STREAM = /(?:^|[@=])\/(?:dev\/(?:std(?:in|out|err)|tty|fd\/\d+)|proc\/self\/.*)$/;
+
+/** What is fixed when a process starts. This chunk's name holds a hash of all the code that it can load. */
+export const buildOf = (env: Environment): string =>
+  JSON.stringify([
+    VERSION,
+    import.meta.url,
+    process.version,
+    env.NODE_EXTRA_CA_CERTS,
+    env.NODE_TLS_REJECT_UNAUTHORIZED,
+  ]);
+
+/** Has the daemon run a call on a source that is kept alive, and gives its exit code. Any other call gets `undefined`. */
+export async function handOver(argv: string[], io: Io, workspace: string, bin: string): Promise<number | undefined> {
+  const dir = fs.realpathSync(workspace);
+  const hasOwnStream = argv.some((word) => OWN_STREAM.test(word));
+  const send = (channel: Parameters<typeof relay>[0]) => relay(channel, argv, io, buildOf(io.env));
+  const running = hasOwnStream ? undefined : await connect(dir);
+  let outcome: Relayed = running ? await send(running) : 'absent';
+  if (outcome === 'declined') return undefined;
+  if (typeof outcome === 'number') return outcome;
+
+  // Only from here on is the rest of toolfold loaded.
+  const { isWarmCall, reportFailure } = await import('./warm-call.ts');
+  if (outcome === 'absent' && !(await isWarmCall(argv, io, dir))) return undefined;
+  if (hasOwnStream) return reportFailure(argv, io, 'own-stream');
+  const { startDaemon } = await import('../../src/daemon/start.ts');
+  try {
+    for (let tries = 0; outcome === 'absent' && tries < MOST_TRIES; tries++)
+      outcome = await send(await startDaemon(dir, bin, io.env));
+  } catch (error) {
+    return reportFailure(argv, io, error);
+  }
+  if (outcome === 'declined') return undefined;
+  return typeof outcome === 'number' ? outcome : reportFailure(argv, io, outcome);
+}

@@ -1,0 +1,58 @@
+import { asToolfoldError, EXIT_CODES, ToolfoldError } from '../../src/core/errors.ts';
+import { isKeptAlive, needsDaemon } from '../../src/daemon/kept-alive.ts';
+import type { Gateway } from '../../src/gateway/gateway.ts';
+import type { Driver } from '../../src/sources/source.ts';
+import type { Io } from './io.ts';
+import { buildCommand, run } from './run.ts';
+import { Session } from './session.ts';
+
+/** The gateway for a `call` line, if that line belongs to the daemon. */
+async function gatewayFor(argv: string[], io: Io, dir: string): Promise<Gateway | undefined> {
+  const session = new Session(io);
+  session.workspaceOption = dir;
+  try {
+    const { operands, unknown } = (await buildCommand('call', session)).parseOptions(argv);
+    const gateway = await session.gateway();
+    return unknown.length === 0 && needsDaemon(gateway.lens().catalog, operands[1] ?? '') ? gateway : undefined;
+  } catch {
+    // The line fails the same way when it runs in its own process, which reports it.
+    return undefined;
+  }
+}
+
+export const isWarmCall = async (argv: string[], io: Io, dir: string): Promise<boolean> =>
+  (await gatewayFor(argv, io, dir)) !== undefined;
+
+/** In the daemon: the way to run a line as it would run alone, but with `keptAlive` as the driver of such sources. */
+export async function prepareWarmCall(argv: string[], io: Io, dir: string, keptAlive: Driver) {
+  const gateway = await gatewayFor(argv, io, dir);
+  if (!gateway) return undefined;
+  const { driverFor } = gateway.runtime;
+  gateway.runtime.driverFor = async (name, config) => (isKeptAlive(config) ? keptAlive : driverFor(name, config));
+  return () => run(argv, io, gateway).finally(() => gateway.close());
+}
+
+const FAILURES = {
+  lost: new ToolfoldError('outcome_unknown', 'The daemon ended during the call, which may or may not have run.', {
+    hint: 'Check what the call was to do. The next one starts a new daemon.',
+  }),
+  absent: new ToolfoldError('source_failed', 'The daemon keeps being replaced, so nothing was called.', {
+    hint: 'Use one version of toolfold and of Node at a time in a workspace.',
+  }),
+  'own-stream': new ToolfoldError(
+    'usage',
+    "A call on a source that is kept alive cannot open this command's streams by path.",
+    {
+      hint: 'Use `--args -` for standard input, or a real file.',
+    },
+  ),
+};
+
+/** Prints a failure as any command would, and gives its exit code. */
+export function reportFailure(argv: string[], io: Io, cause: unknown): number {
+  const error = typeof cause === 'string' ? FAILURES[cause as keyof typeof FAILURES] : asToolfoldError(cause);
+  const session = new Session(io);
+  session.out.isJson = argv.includes('--json');
+  session.report(error);
+  return EXIT_CODES[error.code];
+}

@@ -1,0 +1,37 @@
+import { asToolfoldError, type ErrorCode, type ToolfoldError } from '../core/errors.ts';
+import type { FoundServer } from '../sources/mcp/import/find.ts';
+import type { DiscoverOptions } from '../sources/source.ts';
+import { addSource, type Host } from './sources.ts';
+
+export type ImportOutcome = { source: string } & (
+  | { status: 'added' | 'replaced'; warnings: string[]; error?: undefined }
+  /** A pending source is saved with no tools: it waits for a secret or a login. */
+  | { status: 'pending' | 'failed'; error: ToolfoldError }
+);
+
+const WAITS_FOR_USER: ErrorCode[] = ['secret_unset', 'auth_failed'];
+
+/** Adds servers all at once. One that fails spoils nothing else. */
+export function importServers(host: Host, servers: FoundServer[], options: DiscoverOptions): Promise<ImportOutcome[]> {
+  return Promise.all(servers.map((server) => importServer(host, server, options)));
+}
+
+async function importServer(
+  host: Host,
+  { source, config }: FoundServer,
+  options: DiscoverOptions,
+): Promise<ImportOutcome> {
+  try {
+    const { replaced, warnings } = await addSource(host, source, config, options);
+    return { source, status: replaced ? 'replaced' : 'added', warnings };
+  } catch (thrown) {
+    options.signal.throwIfAborted();
+    const error = asToolfoldError(thrown);
+    const isNew = !Object.hasOwn(host.state.config.sources ?? {}, source);
+    if (!isNew || !WAITS_FOR_USER.includes(error.code)) return { source, status: 'failed', error };
+    await host.update((draft) => {
+      draft.config.sources = { ...draft.config.sources, [source]: config };
+    });
+    return { source, status: 'pending', error };
+  }
+}

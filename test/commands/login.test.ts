@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest';
+import { workspace } from '../support/cli.ts';
+import { protectedServer } from '../support/mcp/oauth.ts';
+
+/** Runs `login`, and opens the address that it prints as a browser would. */
+async function signIn(ws, ...args) {
+  const login = ws.start('login', '--no-browser', ...args);
+  let stderr = '';
+  login.stderr.on('data', (text) => {
+    stderr += text;
+  });
+  await expect.poll(() => stderr).toMatch(/\/authorize\S+\n/);
+  const page = new URL(/http\S+/.exec(stderr)[0]);
+  const forged = await fetch(`${page.searchParams.get('redirect_uri')}?code=forged&state=guess`);
+  expect(forged.status).toBe(400);
+  await fetch(page);
+  return { code: await login.exited, stderr, page };
+}
+
+const echo = (ws) => ws.outcome('call', 'far_echo', 'message=hi');
+
+test('signs in, renews a refused token, and asks for a new login when it cannot', async () => {
+  const [ws, server] = [workspace(), await protectedServer()];
+  const refused = await ws.outcome('add-mcp', 'far', server.url);
+  expect(refused.error).toMatchObject({
+    code: 'auth_failed',
+    hint: expect.stringContaining(`toolfold login far ${server.url}`),
+  });
+
+  const { code, page } = await signIn(ws, 'far', server.url);
+  expect([code, page.searchParams.get('scope')]).toEqual([0, 'tools']);
+  expect(await echo(ws)).toMatchObject({ ok: true });
+  const holders = Object.entries(ws.files()).filter(([, text]) => text.includes([...server.valid][0]));
+  expect(holders.map(([name]) => name)).toEqual([expect.stringMatching(/^\.toolfold\/state\//)]);
+
+  server.valid.clear();
+  expect([await echo(ws), await echo(ws)]).toMatchObject([{ ok: true }, { ok: true }]);
+  expect(server.grants).toEqual(['authorization_code', 'refresh_token']);
+
+  server.valid.clear();
+  server.refreshable.clear();
+  expect(await echo(ws)).toMatchObject({ code: 1, error: { hint: expect.stringContaining('`toolfold login far`') } });
+});
+
+test('uses a client of your own, renews an expired token unasked, and forgets', async () => {
+  const [ws, server] = [workspace(), await protectedServer({ expiresIn: 0 })];
+  const { page } = await signIn(ws, 'far', server.url, '--client-id', 'mine');
+  expect(page.searchParams.get('client_id')).toBe('mine');
+  expect(server.issuer.requests.map(({ url }) => url)).not.toContain('/register');
+  expect(server.grants).toContain('refresh_token');
+  expect(await ws.json('login', 'far', '--forget')).toMatchObject({ forgotten: true });
+  expect(await echo(ws)).toMatchObject({ error: { code: 'auth_failed' } });
+});
+
+test('a sign-in that is denied saves nothing', async () => {
+  const [ws, server] = [workspace(), await protectedServer({ denies: true })];
+  expect(await signIn(ws, 'far', server.url)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('access_denied'),
+  });
+  expect(ws.files()).toEqual({});
+});

@@ -1,0 +1,106 @@
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { expect, onTestFinished, test } from 'vitest';
+import { fromRoot, tempDir, workspace } from '../support/cli.ts';
+import { isRunning, scripted } from '../support/mcp/servers.ts';
+
+/** A workspace whose source `kept` is kept alive. Its path is too long to hold a socket. */
+async function keptAlive(env, ...options) {
+  const dir = path.join(tempDir(), 'long'.repeat(30));
+  fs.mkdirSync(dir);
+  const [ws, server] = [workspace(env, dir), scripted()];
+  onTestFinished(() => ws.run('daemon', 'stop'));
+  await ws.text('add-mcp', 'kept', '--keep-alive', ...options, '--', ...server.command);
+  const call = async (options, ...args) =>
+    JSON.parse((await ws.runWith(options, 'call', '--json', ...args)).stdout).result?.content[0].text;
+  const status = () => ws.json('daemon', 'status');
+  return { ...ws, server, call, status, count: (env) => call({ env }, 'kept_count') };
+}
+
+test('commands that race share one daemon, whose state lasts until it is stopped', async () => {
+  const ws = await keptAlive();
+  expect(await ws.status()).toEqual({ running: false });
+  expect((await Promise.all([ws.count(), ws.count(), ws.count()])).sort()).toEqual(['1', '2', '3']);
+  const { pid, connections } = await ws.status();
+  expect(connections).toEqual([{ source: 'kept', calls: 3 }]);
+  if (process.platform !== 'win32') {
+    const { address } = JSON.parse(ws.read('.toolfold/state/daemon.json'));
+    expect([address, path.dirname(address)].map((file) => fs.statSync(file).mode & 0o077)).toEqual([0, 0]);
+  }
+  expect(await ws.json('daemon', 'stop')).toEqual({ ok: true, stopped: true });
+  expect(ws.server.running()).toEqual([]);
+  await expect.poll(() => isRunning(pid)).toBe(false);
+});
+
+test("a call has the command's own input, folder, errors and rules", async () => {
+  const ws = await keptAlive();
+  const cwd = path.dirname(ws.write('sub/a.txt', 'from a file'));
+  expect(await ws.call({ input: '{"message":"piped é"}' }, 'kept_echo', '--args', '-')).toBe('piped é');
+  const elsewhere = { cwd, env: { TOOLFOLD_WORKSPACE: undefined } };
+  expect(await ws.call(elsewhere, 'kept_echo', 'message=@a.txt', '--workspace', '..')).toBe('from a file');
+  expect(await ws.run('call', 'kept_crash')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('out of cheese'),
+  });
+  expect(await ws.run('call', 'kept_echo', 'message=@/dev/stdin')).toMatchObject({ code: 2 });
+  expect(await ws.count()).toBe('1');
+  ws.edit(({ sources }) => Object.assign(sources.kept, { deny: ['echo'] }));
+  expect(await ws.outcome('call', 'kept_echo')).toMatchObject({ code: 2, error: { code: 'unknown_tool' } });
+  expect(await ws.count()).toBe('2');
+});
+
+test('a change to what the server is given restarts it, and no other change does', async () => {
+  const ws = await keptAlive({ TOKEN: 'first-secret' }, '--env', 'TOKEN');
+  expect([await ws.count(), await ws.count({ UNRELATED: 'x' })]).toEqual(['1', '2']);
+  expect(await ws.call({}, 'kept_env', 'name=TOKEN')).toBe('***');
+  expect(await ws.count({ TOKEN: 'second-secret' })).toBe('1');
+  ws.edit(({ sources }) => Object.assign(sources.kept.env, { MORE: 'yes' }));
+  expect(await ws.call({}, 'kept_env', 'name=MORE')).toBe('yes');
+  expect(ws.server.running()).toHaveLength(1);
+  await ws.text('remove', 'kept');
+  await expect.poll(ws.server.running).toEqual([]);
+});
+
+test('another build of toolfold replaces the daemon, and a copy of the workspace does not share it', async () => {
+  const ws = await keptAlive();
+  await ws.count();
+  const copy = workspace();
+  fs.cpSync(ws.dir, copy.dir, { recursive: true });
+  expect(await copy.json('daemon', 'status')).toEqual({ running: false });
+
+  const { pid } = await ws.status();
+  for (const part of ['bin', 'dist', 'package.json'])
+    fs.cpSync(fromRoot(part), path.join(copy.dir, part), { recursive: true });
+  const args = [path.join(copy.dir, 'bin/toolfold.js'), 'call', 'kept_count'];
+  expect((await promisify(execFile)(process.execPath, args, { env: ws.env })).stdout.trim()).toBe('1');
+  await expect.poll(() => isRunning(pid)).toBe(false);
+});
+
+test.skipIf(process.platform === 'win32')('Ctrl-C cancels only the call, and a killed daemon is replaced', async () => {
+  const ws = await keptAlive();
+  const interrupted = ws.start('call', 'kept_wait', 'ms=60000');
+  await expect.poll(() => ws.server.received('tools/call')).toHaveLength(1);
+  interrupted.kill('SIGINT');
+  expect(await interrupted.exited).toBe(130);
+  await expect.poll(() => ws.server.received('notifications/cancelled')).toHaveLength(1);
+
+  const lost = ws.outcome('call', 'kept_wait', 'ms=60000');
+  await expect.poll(() => ws.server.received('tools/call')).toHaveLength(2);
+  process.kill((await ws.status()).pid, 'SIGKILL');
+  expect(await lost).toMatchObject({ code: 1, error: { code: 'outcome_unknown' } });
+  expect(await ws.count()).toBe('1');
+  await expect.poll(ws.server.running).toHaveLength(1);
+});
+
+test('other sources start no daemon, and an idle one exits with its servers', async () => {
+  const ws = await keptAlive({ TOOLFOLD_DAEMON_IDLE_MS: '1500' });
+  await ws.text('add-mcp', 'plain', '--', ...scripted().command);
+  await ws.text('call', 'plain_count');
+  expect(await ws.status()).toEqual({ running: false });
+  await ws.count();
+  expect([await ws.call({}, 'plain_count'), await ws.call({}, 'plain_count')]).toEqual(['1', '1']);
+  await expect.poll(ws.server.running).toEqual([]);
+  expect(await ws.status()).toEqual({ running: false });
+});
