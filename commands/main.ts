@@ -2,7 +2,7 @@ import type { Io } from './support/io.ts';
 import { overview } from './support/overview.ts';
 
 /** The part of `process` that the command uses. */
-type Host = Omit<Io, 'cwd' | 'signal'> & Pick<NodeJS.Process, 'cwd' | 'once'>;
+type Host = Omit<Io, 'cwd' | 'signal'> & Pick<NodeJS.Process, 'argv' | 'cwd' | 'once'>;
 
 /** Runs the command, and gives its exit code. It never forces an exit, which would cut piped output. */
 export async function main(argv: string[], host: Host): Promise<number> {
@@ -30,5 +30,9 @@ export async function main(argv: string[], host: Host): Promise<number> {
     cwd: host.cwd(),
     signal: interruption.signal,
   };
-  return (await import('./support/run.ts')).run(argv, io);
+  const bin = host.argv[1] ?? '';
+  const warm = argv.includes('call')
+    ? await (await import('./support/keep-alive.ts')).callKeptAlive(argv, io, bin)
+    : undefined;
+  return warm ?? (await import('./support/run.ts')).run(argv, io);
 }

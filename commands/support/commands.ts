@@ -18,6 +18,9 @@ const entry = (summary: string, load: Entry['load']): Entry => ({ summary, load 
 /** Every command, under its heading in the help. Only the one that runs is loaded. */
 export const SECTIONS: Record<string, Record<string, Entry>> = {
   'Add and manage sources': {
+    'add-mcp': entry('Add an MCP server, by its command or its URL', () => import('../add-mcp.ts')),
+    import: entry('Add the MCP servers that Claude, Cursor, VS Code or Codex use', () => import('../import.ts')),
+    login: entry('Sign in to an MCP server with OAuth', () => import('../login.ts')),
     sources: entry('List the sources', () => import('../sources.ts')),
     refresh: entry('Ask sources for their tools again', () => import('../refresh.ts')),
     enable: entry('Turn a source on', () => import('../enable.ts')),
@@ -35,6 +38,7 @@ export const SECTIONS: Record<string, Record<string, Entry>> = {
   },
   'Call tools': {
     call: entry('Call a tool', () => import('../call.ts')),
+    daemon: entry('Show or stop the process that keeps servers alive', () => import('../daemon.ts')),
   },
   'Govern and check': {
     config: entry('Get or set a key of toolfold.json', () => import('../config.ts')),
