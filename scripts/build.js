@@ -28,7 +28,8 @@ const { metafile } = await build({
   // jsonc-parser's `main` is a UMD file whose requires cannot be followed.
   mainFields: ['module', 'main'],
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
-  define: { 'process.env.NODE_ENV': '"production"' },
+  // write-file-atomic seeds its temporary names with `__filename`, which ES modules lack.
+  define: { 'process.env.NODE_ENV': '"production"', __filename: 'import.meta.url' },
   // Bundled CommonJS libraries require Node's own modules.
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
