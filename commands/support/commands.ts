@@ -19,6 +19,8 @@ const entry = (summary: string, load: Entry['load']): Entry => ({ summary, load 
 export const SECTIONS: Record<string, Record<string, Entry>> = {
   'Add and manage sources': {
     'add-mcp': entry('Add an MCP server, by its command or its URL', () => import('../add-mcp.ts')),
+    'add-tools': entry('Add tools from a module, YAML or a saved tools/list', () => import('../add-tools.ts')),
+    'add-skills': entry('Add skills: procedures that chain tools', () => import('../add-skills.ts')),
     import: entry('Add the MCP servers that Claude, Cursor, VS Code or Codex use', () => import('../import.ts')),
     login: entry('Sign in to an MCP server with OAuth', () => import('../login.ts')),
     sources: entry('List the sources', () => import('../sources.ts')),

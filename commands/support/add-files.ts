@@ -1,0 +1,28 @@
+import path from 'node:path';
+import type { Command } from 'commander';
+import { appended, type FilesConfig } from '../../src/gateway/file-sources.ts';
+import { sourceNameFrom } from '../../src/gateway/sources.ts';
+import { storedPath } from '../../src/workspace/layout.ts';
+import { type AddOptions, addAndReport, commonConfig, withAddOptions } from './add.ts';
+import type { Session } from './session.ts';
+
+interface Options extends AddOptions {
+  name?: string;
+  append?: boolean;
+}
+
+/** `add-tools` and `add-skills` differ only in the kind of source. */
+export function defineAddFiles(command: Command, session: Session, kind: FilesConfig['kind'], nouns: string): void {
+  command
+    .argument('<path>', `a file of ${nouns}, or a folder of such files`)
+    .option('--name <name>', "the source's name (default: from the file's name)")
+    .option('--append', `add these ${nouns} to the source of that name, and keep those that it has`);
+  withAddOptions(command).action(async (given: string, options: Options) => {
+    const gateway = await session.gateway({ create: true });
+    const file = session.resolve(given);
+    const name = options.name ?? sourceNameFrom(path.parse(file).name, nouns);
+    const paths = [storedPath(gateway.runtime.workspace.dir, file)];
+    const config: FilesConfig = { kind, paths, ...commonConfig(options) };
+    await addAndReport(session, name, options.append ? await appended(gateway, name, config) : config);
+  });
+}
