@@ -18,6 +18,7 @@ const entry = (summary: string, load: Entry['load']): Entry => ({ summary, load 
 /** Every command, under its heading in the help. Only the one that runs is loaded. */
 export const SECTIONS: Record<string, Record<string, Entry>> = {
   'Add and manage sources': {
+    'add-api': entry('Add the operations of an OpenAPI document', () => import('../add-api.ts')),
     'add-mcp': entry('Add an MCP server, by its command or its URL', () => import('../add-mcp.ts')),
     'add-tools': entry('Add tools from a module, YAML or a saved tools/list', () => import('../add-tools.ts')),
     'add-skills': entry('Add skills: procedures that chain tools', () => import('../add-skills.ts')),

@@ -1,5 +1,5 @@
 import type { Discovery } from '../../../core/snapshot.ts';
-import { clip, oneLine, printable } from '../../../core/text.ts';
+import { clip, oneLine } from '../../../core/text.ts';
 import type { DiscoverOptions } from '../../source.ts';
 import type { ApiMeta, Binding } from '../binding.ts';
 import { credentialAdvice, serverAdvice } from './advice.ts';
@@ -7,6 +7,7 @@ import type { ApiContext } from './context.ts';
 import type { ApiDocument } from './document.ts';
 import { textOf } from './fields.ts';
 import { operationsOf, pathsOf } from './paths.ts';
+import { proseOf } from './prose.ts';
 import { Reader } from './reader.ts';
 import { securityOf, securitySchemesOf } from './security.ts';
 import { serverOf } from './servers.ts';
@@ -43,7 +44,7 @@ export async function discover(context: ApiContext, options: DiscoverOptions): P
   return {
     info: {
       title: oneLine(textOf(title) ?? '') || undefined,
-      description: clip(printable(textOf(description) ?? ''), LONGEST_DESCRIPTION) || undefined,
+      description: clip(proseOf(description), LONGEST_DESCRIPTION) || undefined,
       meta,
     },
     tools,

@@ -51,15 +51,7 @@ export class ApiDocument {
 
   /** What a reference points at, which may be another reference. */
   target(reference: string): unknown {
-    if (!this.#targets.has(reference)) {
-      // Until it is known, a pointer that passes through itself finds nothing.
-      this.#targets.set(reference, undefined);
-      const [file, fragment] = splitReference(reference);
-      const pointer = this.anchors.get(reference) ?? fragment;
-      const isPointer = pointer === '' || pointer.startsWith('/');
-      const segments = pointer === '/' ? [] : pointer.split('/').slice(1);
-      if (isPointer) this.#targets.set(reference, this.#descend(this.parts.get(file)?.value, segments));
-    }
+    if (!this.#targets.has(reference)) this.#targets.set(reference, this.#find(reference, 0));
     return this.#targets.get(reference);
   }
 
@@ -99,13 +91,21 @@ export class ApiDocument {
     this.#broken.set(reference, `The reference ${decoded(reference).replace(/#$/, '')} ${fault}`);
   }
 
-  #descend(node: unknown, segments: string[]): unknown {
-    const [first, ...rest] = segments;
-    if (first === undefined || node === undefined) return node;
-    const child = member(node, first);
-    if (child !== undefined) return this.#descend(child, rest);
-    if (isReferrer(node)) return this.target(`${node.$ref}/${segments.join('/')}`);
-    // Some generators leave a slash in a name unescaped.
-    return member(node, segments.join('/'));
+  #find(reference: string, hops: number): unknown {
+    const [file, fragment] = splitReference(reference);
+    const pointer = this.anchors.get(reference) ?? fragment;
+    if (hops > MAX_HOPS || !/^(?:\/|$)/.test(pointer)) return undefined;
+    const segments = pointer === '/' ? [] : pointer.split('/').slice(1);
+    let node = this.parts.get(file)?.value;
+    for (const [index, segment] of segments.entries()) {
+      const child = member(node, segment);
+      if (child === undefined) {
+        const rest = segments.slice(index).join('/');
+        // The pointer may go on in what a reference points at. And some generators leave a slash in a name unescaped.
+        return isReferrer(node) ? this.#find(`${node.$ref}/${rest}`, hops + 1) : member(node, rest);
+      }
+      node = child;
+    }
+    return node;
   }
 }

@@ -1,5 +1,5 @@
 import type { Discovery } from '../../../core/snapshot.ts';
-import { oneLine, printable, summarize } from '../../../core/text.ts';
+import { oneLine, summarize } from '../../../core/text.ts';
 import type { ArgumentLocation, JsonSchema, Risk, ToolDefinition, ToolSummary } from '../../../core/tool.ts';
 import type { Binding, SecurityScheme } from '../binding.ts';
 import { bodyOf, type DeclaredBody } from './body.ts';
@@ -7,6 +7,7 @@ import type { ApiDocument } from './document.ts';
 import { flagOf, textOf, textsOf } from './fields.ts';
 import { mergeParameters, nameArguments, Parameters } from './parameters.ts';
 import type { Operation } from './paths.ts';
+import { proseOf } from './prose.ts';
 import { responseOf } from './response.ts';
 import { Schemas } from './schemas.ts';
 import { securityOf } from './security.ts';
@@ -91,10 +92,10 @@ function inputOf(all: Argument[]): Pick<ToolDefinition, 'inputSchema' | 'locatio
 /** The summary, then the description. An operation with neither takes its path's. */
 function descriptionOf({ fields, pathItem }: Operation): string {
   const holder = textOf(fields.summary) || textOf(fields.description) ? fields : pathItem;
-  const summary = textOf(holder.summary) ?? '';
-  const details = textOf(holder.description) ?? '';
+  const summary = proseOf(holder.summary);
+  const details = proseOf(holder.description);
   const isRepeated = details.startsWith(summary) && /^(?:[.。]|\s*$|\s*\n)/.test(details.slice(summary.length));
-  return printable(isRepeated ? details : `${summary}\n\n${details}`).trim();
+  return (isRepeated ? details : `${summary}\n\n${details}`).trim();
 }
 
 function summaryOf({ method, path, fields }: Operation, description: string): ToolSummary {

@@ -1,0 +1,79 @@
+import { fileURLToPath } from 'node:url';
+import { type Command, InvalidArgumentError } from 'commander';
+import { ToolfoldError } from '../src/core/errors.ts';
+import { isRemote } from '../src/sources/openapi/discover/context.ts';
+import { storedPath } from '../src/workspace/layout.ts';
+import { type AddOptions, addAndReport, commonConfig, withAddOptions } from './support/add.ts';
+import { type AuthOptions, authConfig, withAuthOptions } from './support/auth.ts';
+import { collect } from './support/options.ts';
+import type { Session } from './support/session.ts';
+
+export const examples = [
+  'add-api openapi.yaml --name shop',
+  'add-api https://api.example.com/openapi.json --bearer-env API_TOKEN',
+  "add-api openapi.json --base-url http://127.0.0.1:8080 --deny 'DELETE *'",
+];
+
+interface Options extends AddOptions, AuthOptions {
+  name?: string;
+  baseUrl?: string;
+  serverVariable?: Record<string, string>;
+  allowOrigin?: string[];
+  strict?: boolean;
+}
+
+function httpAddress(text: string): string {
+  // One that holds a reference is checked when that is resolved.
+  if ((isRemote(text) && URL.canParse(text)) || text.includes('${')) return text;
+  throw new InvalidArgumentError('Give a whole URL that starts with https:// or http://.');
+}
+
+function addOrigin(text: string, earlier?: string[]): string[] {
+  if (isRemote(text) && URL.canParse(text)) return collect(new URL(text).origin, earlier);
+  throw new InvalidArgumentError('Give an origin, such as https://schemas.example.com.');
+}
+
+function addVariable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value = ''] = /^([^=]+)=(.*)$/.exec(text) ?? [];
+  if (name === undefined) throw new InvalidArgumentError('Write it as name=value.');
+  return { ...earlier, [name]: value };
+}
+
+/** A source is read again at each refresh, so it needs a place that lasts. */
+function locationOf(text: string, stored: (file: string) => string): string {
+  if (isRemote(text)) return text;
+  if (/^file:\/\//i.test(text) && URL.canParse(text)) return stored(fileURLToPath(text));
+  if (text === '-' || /^\/dev\/(?:stdin$|fd\/)/.test(text)) {
+    throw new ToolfoldError('usage', 'A document cannot come from a pipe, as `refresh` reads it again.', {
+      hint: 'Save it as a file and name that, or give its URL.',
+    });
+  }
+  if (!/^[a-z][\w+.-]+:\/\/|^(?:localhost|[\d.]+):\d+\//i.test(text)) return stored(text);
+  throw new ToolfoldError('usage', `${text} is neither a file nor an HTTP address.`, {
+    hint: 'Start a URL with https:// or http://.',
+  });
+}
+
+export function define(command: Command, session: Session): void {
+  command
+    .argument('<file|url>', 'a Swagger 2.0 or OpenAPI 3 document, in JSON or YAML')
+    .option('--name <name>', "the source's name (default: from the document's title)")
+    .option('--base-url <url>', "replace the document's server URL, base path included", httpAddress)
+    .option('--server-variable <name=value>', "fill a variable of the document's server URL (repeatable)", addVariable)
+    .option('--allow-origin <origin>', 'let the document refer to files at this origin (repeatable)', addOrigin)
+    .option('--strict', 'refuse a document that breaks the specification');
+  withAuthOptions(withAddOptions(command)).action(async (document: string, options: Options) => {
+    const { dir } = (await session.gateway({ create: true })).runtime.workspace;
+    const stored = (file: string) => storedPath(dir, session.resolve(file));
+    await addAndReport(session, options.name, {
+      kind: 'openapi',
+      location: locationOf(document, stored),
+      baseUrl: options.baseUrl,
+      serverVariables: options.serverVariable,
+      allowOrigins: options.allowOrigin,
+      strict: options.strict,
+      ...authConfig(options, stored),
+      ...commonConfig(options),
+    });
+  });
+}
