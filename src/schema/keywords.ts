@@ -66,6 +66,14 @@ export function mapChildren(schema: JsonSchema, change: (child: JsonSchema) => u
   });
 }
 
+/** `mapChildren`, and its `$defs` too. */
+export function mapNested(schema: JsonSchema, change: (child: JsonSchema) => unknown): JsonSchema {
+  const mapped = mapChildren(schema, change);
+  return schema.$defs
+    ? { ...mapped, $defs: mapValues(asSchema(schema.$defs), (def) => change(asSchema(def))) }
+    : mapped;
+}
+
 /** The schemas directly inside this one. */
 export function childrenOf(schema: JsonSchema): JsonSchema[] {
   const children: JsonSchema[] = [];

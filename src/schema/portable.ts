@@ -2,12 +2,12 @@ import { hashOf } from '../core/hash.ts';
 import { isObject, type JsonObject, stringifyJson } from '../core/json.ts';
 import type { JsonSchema, SchemaLookup } from '../core/tool.ts';
 import { isFile } from './faults.ts';
-import { branchesOf, choicesOf, listOf, propertiesOf, typesOf } from './keywords.ts';
+import { branchesOf, choicesOf, listOf, propertiesOf, requiredOf, typesOf } from './keywords.ts';
 import { lookupFor, resolve } from './resolve.ts';
 
 const LONGEST_KEY = 64;
 const HASH_LENGTH = 6;
-const PORTABLE_KEY = /^[A-Za-z_]\w{0,63}$/;
+export const PORTABLE_KEY = /^[A-Za-z_]\w{0,63}$/;
 /** Arguments are not looked at below this depth. */
 const DEEPEST = 64;
 
@@ -53,7 +53,7 @@ export function restoreArguments(schema: JsonSchema, shared: SchemaLookup, args:
       return items.every((item, at) => item === value[at]) ? value : items;
     }
     if (!isObject(value) || isFile(value)) return value;
-    const known = forms.flatMap((form) => Object.keys(propertiesOf(form)));
+    const known = forms.flatMap((form) => [...Object.keys(propertiesOf(form)), ...requiredOf(form)]);
     const entries = Object.entries(value).map(([given, item]) => {
       const key = originalKey(given, known, value);
       const inner = forms.map((form) => propertiesOf(form)[key] ?? form.additionalProperties);
@@ -74,5 +74,6 @@ function originalChoice(given: string, forms: JsonSchema[]): unknown {
   const choices = forms.flatMap((form) => choicesOf(form) ?? []);
   const takesAnyText = forms.some((form) => !choicesOf(form) && typesOf(form).includes('string'));
   if (takesAnyText || choices.includes(given)) return given;
-  return choices.find((choice) => portableChoice(choice) === given) ?? given;
+  const original = choices.find((choice) => portableChoice(choice) === given);
+  return original === undefined ? given : original;
 }

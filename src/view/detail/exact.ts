@@ -1,6 +1,6 @@
 import { stringifyJson } from '../../core/json.ts';
 import type { JsonSchema } from '../../core/tool.ts';
-import { asSchema, childrenOf, mapChildren, mapValues, omit, pick } from '../../schema/keywords.ts';
+import { asSchema, childrenOf, mapChildren, mapNested, omit, pick } from '../../schema/keywords.ts';
 import { lookupFor, resolve } from '../../schema/resolve.ts';
 import { standalone } from '../../schema/standalone.ts';
 import type { Field } from './field.ts';
@@ -14,12 +14,7 @@ export function exactSchema({ raw, role, context: { lookup, direction } }: Field
   return standalone(asSchema(raw), lookup, direction, role === 'root');
 }
 
-function withoutProse(schema: JsonSchema): JsonSchema {
-  const bare = mapChildren(omit(schema, ...PROSE), withoutProse);
-  return schema.$defs
-    ? { ...bare, $defs: mapValues(asSchema(schema.$defs), (def) => withoutProse(asSchema(def))) }
-    : bare;
-}
+const withoutProse = (schema: JsonSchema): JsonSchema => mapNested(omit(schema, ...PROSE), withoutProse);
 
 /** The exact schema if it fits; else without its prose; else as many levels as fit. Nothing if not even one does. */
 export function fittedSchema(field: Field, fits: Fits): string | undefined {

@@ -1,0 +1,89 @@
+import { ToolfoldError } from '../../core/errors.ts';
+import { formatNumber } from '../../core/text.ts';
+import type { JsonSchema } from '../../core/tool.ts';
+import { mapNested } from '../../schema/keywords.ts';
+import type { View, ViewTool } from '../types.ts';
+import { anthropic } from './anthropic.ts';
+import { gemini } from './gemini.ts';
+import { mcp } from './mcp.ts';
+import { openai } from './openai.ts';
+import { openaiResponses } from './openai-responses.ts';
+import type { Provider, Rule } from './provider.ts';
+
+const PROVIDERS = { openai, 'openai-responses': openaiResponses, anthropic, gemini, mcp };
+
+export type Format = keyof typeof PROVIDERS;
+export type Fragment<F extends Format> = ReturnType<(typeof PROVIDERS)[F]['fragment']>;
+export const FORMATS = Object.keys(PROVIDERS) as Format[];
+
+export interface FormatOptions {
+  /** Picks the tools that the provider's own tool search loads. */
+  defer?(name: string): boolean;
+}
+
+/** Why a provider would refuse a request. */
+export interface Rejection {
+  /** Absent when it is the number of tools. */
+  tool?: string;
+  message: string;
+}
+
+/** Applies the rules to a schema and to all inside it. */
+function mended(schema: JsonSchema, rules: Rule[], onBroken?: (rule: Rule) => void): JsonSchema {
+  const kept = rules.reduce((current, rule) => {
+    if (!rule.isBroken(current)) return current;
+    onBroken?.(rule);
+    return rule.mend(current);
+  }, schema);
+  const inner = rules.filter(({ isForRoot }) => !isForRoot);
+  return mapNested(kept, (child) => mended(child, inner, onBroken));
+}
+
+/** The tools with their schemas rewritten to keep a provider's rules. */
+export const toolsFor = (format: Format, tools: readonly ViewTool[]): ViewTool[] =>
+  tools.map((tool) => ({ ...tool, inputSchema: mended(tool.inputSchema, PROVIDERS[format].rules) }));
+
+/** A view as the part of a request that holds it. */
+export function formatView<F extends Format>(
+  view: Pick<View, 'instruction' | 'tools'>,
+  format: F,
+  { defer }: FormatOptions = {},
+): Fragment<F> {
+  const provider: Provider = PROVIDERS[format];
+  if (defer && !provider.hasToolSearch) {
+    const able = FORMATS.filter((each) => 'hasToolSearch' in PROVIDERS[each]);
+    throw new ToolfoldError('usage', `The format ${format} has no tool search to defer tools to.`, {
+      hint: `Use the format ${able.join(' or ')}.`,
+    });
+  }
+  const tools = toolsFor(format, view.tools).map((tool) => ({ ...tool, isDeferred: defer?.(tool.name) ?? false }));
+  return provider.fragment(view.instruction, tools) as Fragment<F>;
+}
+
+/**
+ * What a provider would refuse in these tools as they are, which is how an MCP client passes them on. After
+ * `toolsFor`, only their number can be left.
+ */
+export function rejections(format: Format, tools: readonly ViewTool[], options: FormatOptions = {}): Rejection[] {
+  const { title, rules }: Provider = PROVIDERS[format];
+  const ofSchemas = tools.flatMap(({ name, inputSchema }) => {
+    const broken = new Set<Rule>();
+    mended(inputSchema, rules, (rule) => broken.add(rule));
+    return [...broken].map(({ problem }) => ({ tool: name, message: `${title} refuses ${name}: ${problem}.` }));
+  });
+  const message = tooManyTools(format, tools, options);
+  return message ? [{ message }, ...ofSchemas] : ofSchemas;
+}
+
+/** Says so if there are more tools than a provider takes, which no rewriting mends. */
+export function tooManyTools(
+  format: Format,
+  tools: readonly ViewTool[],
+  { defer }: FormatOptions = {},
+): string | undefined {
+  const { title, mostTools = Infinity }: Provider = PROVIDERS[format];
+  const count = tools.filter(({ name }) => !defer?.(name)).length;
+  return count > mostTools
+    ? `${title} takes at most ${mostTools} tools, and this view has ${formatNumber(count)}.`
+    : undefined;
+}
