@@ -1,8 +1,12 @@
 import type { Command } from 'commander';
+import { ToolfoldError } from '../src/core/errors.ts';
+import { fragmentOf } from '../src/gateway/format.ts';
 import { tokensAt } from '../src/gateway/tokens.ts';
 import { foldOf, layoutOf, viewOf } from '../src/gateway/view.ts';
+import { FORMATS, type Format } from '../src/view/formats/formats.ts';
 import { viewText } from '../src/view/view-text.ts';
 import {
+  choiceOption,
   flatOption,
   instructionOption,
   readOnlyOption,
@@ -17,21 +21,34 @@ export const examples = [
   'render-instruction',
   'render-instruction --stage list --source shop',
   'render-instruction --flat --json | jq .tokens',
+  'render-instruction --format anthropic --flat --defer',
 ];
+
+interface Options extends ViewFlags {
+  format?: Format;
+  defer?: boolean;
+}
 
 export function define(command: Command, session: Session): void {
   command
     .addOption(stageOption())
     .addOption(flatOption())
+    .addOption(choiceOption('--format <format>', "print the part of this provider's request", FORMATS))
+    .option('--defer', "with --flat and --format: leave the tools to the provider's own tool search")
     .addOption(sourceOption())
     .addOption(readOnlyOption())
     .addOption(instructionOption())
     .addOption(tokenizerOption())
-    .action(async (options: ViewFlags) => {
+    .action(async (options: Options) => {
       const { out } = session;
+      if (options.defer && !(options.flat && options.format)) {
+        const hint = 'For example: `toolfold render-instruction --format anthropic --flat --defer`.';
+        throw new ToolfoldError('usage', '--defer needs --flat and --format.', { hint });
+      }
       const lens = await session.lens(options);
       const warning = options.stage || options.flat ? undefined : (await foldOf(lens)).warning;
       if (warning) out.warn(warning);
+      if (options.format) return out.json(await fragmentOf(lens, options.format, options), out.isJson ? undefined : 2);
       const view = await viewOf(lens, options);
       const tokens = out.isJson ? await tokensAt(lens, await layoutOf(lens, options), options.tokenizer) : undefined;
       await out.result({ ...view, tokens }, () => viewText(view));

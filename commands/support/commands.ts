@@ -38,6 +38,7 @@ export const SECTIONS: Record<string, Record<string, Entry>> = {
       () => import('../render-instruction.ts'),
     ),
     search: entry('Find tools by what they do', () => import('../search.ts')),
+    detail: entry("Show a tool's arguments and response", () => import('../detail.ts')),
   },
   'Call tools': {
     call: entry('Call a tool', () => import('../call.ts')),

@@ -1,0 +1,58 @@
+import type { Command } from 'commander';
+import { detailReply } from '../src/gateway/detail.ts';
+import { type DetailOptions, detailText } from '../src/view/detail/detail.ts';
+import { exactSchema } from '../src/view/detail/exact.ts';
+import { partAt } from '../src/view/detail/path.ts';
+import { type Subject, subjectOf } from '../src/view/detail/subject.ts';
+import { descriptionOf } from '../src/view/detail/writer.ts';
+import { callCommand, detailReport } from './support/detail-report.ts';
+import type { Session } from './support/session.ts';
+
+export const examples = [
+  'detail shop_createOrder',
+  'detail "POST /orders" --llm',
+  'detail shop_createOrder --path body.items',
+  'detail shop_createOrder --schema',
+];
+
+interface Options extends DetailOptions {
+  llm?: boolean;
+}
+
+function detailJson(subject: Subject, locations: unknown) {
+  const { tool, description, input, output } = subject;
+  const { name, source, remoteName, group, endpoint, version, exposure, risk, confirm } = tool;
+  return {
+    ...{ name, source, remoteName, group, endpoint, version, exposure, risk, confirm, locations },
+    description: descriptionOf(description),
+    inputSchema: exactSchema(input),
+    outputSchema: output && exactSchema(output),
+    command: callCommand(subject),
+  };
+}
+
+async function run(session: Session, spelling: string, { llm, path, schema }: Options): Promise<void> {
+  const { out } = session;
+  const lens = await session.lens();
+  if (llm) {
+    const text = await detailReply(lens, spelling, { path, schema });
+    return out.result({ text }, () => text);
+  }
+  const { catalog } = lens;
+  const subject = subjectOf(catalog, catalog.lookup.get(spelling));
+  const { field } = partAt(subject, path ?? '');
+  if (schema) return out.json(exactSchema(field), out.isJson ? undefined : 2);
+  if (path && out.isJson) return out.json({ name: subject.tool.name, path, schema: exactSchema(field) });
+  if (path) return out.print(detailText(subject, { path }, () => true));
+  if (out.isJson) return out.json(detailJson(subject, catalog.definition(subject.tool).locations));
+  out.print(detailReport(catalog, subject, await out.style()));
+}
+
+export function define(command: Command, session: Session): void {
+  command
+    .argument('<tool>', 'its name, its remote name, or METHOD /path')
+    .option('--path <path>', 'open one part, such as body.items or response')
+    .option('--schema', 'print the exact JSON Schema of the arguments, or of --path')
+    .option('--llm', 'print what a model would get')
+    .action((spelling: string, options: Options) => run(session, spelling, options));
+}

@@ -1,0 +1,24 @@
+import { type Format, type Fragment, formatView, tooManyTools } from '../view/formats/formats.ts';
+import type { Lens } from './lens.ts';
+import { type ViewOptions, viewOf } from './view.ts';
+
+export interface FragmentOptions extends ViewOptions {
+  /** Leaves the tools to the provider's own tool search, all but those whose exposure is `direct`. */
+  defer?: boolean;
+}
+
+/** The view as the part of a provider's request. It warns of more tools than the provider takes, and drops none. */
+export async function fragmentOf<F extends Format>(
+  lens: Lens,
+  format: F,
+  options: FragmentOptions = {},
+): Promise<Fragment<F>> {
+  const view = await viewOf(lens, options);
+  const deferrable =
+    options.defer && new Set(lens.catalog.tools.flatMap(({ name, exposure }) => (exposure === 'direct' ? [] : name)));
+  const defer = deferrable ? (name: string) => deferrable.has(name) : undefined;
+  const fragment = formatView(view, format, { defer });
+  const excess = tooManyTools(format, view.tools, { defer });
+  if (excess) lens.runtime.onWarning(`${excess} Use a folded stage, or fewer sources.`);
+  return fragment;
+}

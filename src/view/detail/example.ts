@@ -1,0 +1,57 @@
+import { asSchema, branchesOf, listOf, requiredOf } from '../../schema/keywords.ts';
+import type { Field } from './field.ts';
+import type { Form } from './forms.ts';
+
+const DEEPEST = 6;
+const MOST_FIELDS = 60;
+
+const BY_FORMAT: Record<string, string> = {
+  date: '2025-01-31',
+  'date-time': '2025-01-31T12:00:00Z',
+  email: 'name@example.com',
+  uri: 'https://example.com',
+  url: 'https://example.com',
+  uuid: '00000000-0000-4000-8000-000000000000',
+};
+
+/** Stands where a file is to be named. */
+export const A_FILE = '@FILE';
+
+/** The least arguments that a call needs, with the schema's own examples and defaults where it has them. */
+export function exampleArguments(input: Field): unknown {
+  let room = MOST_FIELDS;
+
+  function objectFor(field: Field, depth: number): unknown {
+    const [first] = field.fields;
+    if (first?.role === 'option') return objectFor(first, depth);
+    const picked = requiredOf(asSchema(branchesOf(field.schema)[0]));
+    const needed = field.fields.filter(
+      ({ name, isRequired }) => isRequired || picked.includes(name) || (depth === 0 && name === 'body'),
+    );
+    // A body with nothing required still shows how to give a field.
+    const shown = needed.length === 0 && field.name === 'body' && first && !first.role ? [first] : needed;
+    const kept = depth < DEEPEST ? shown.filter(() => room-- > 0) : [];
+    return Object.fromEntries(kept.map((inner) => [inner.name, valueFor(inner, inner.forms, depth + 1)]));
+  }
+
+  function valueFor(field: Field, forms: Form[], depth: number): unknown {
+    const { schema } = field;
+    const given = forms === field.forms ? (schema.default ?? listOf(schema.examples)[0]) : undefined;
+    const form = forms.find((each) => each.kind !== 'named' || each.name !== 'null');
+    if (form?.kind === 'choice')
+      return forms.some((each) => each.kind === 'choice' && each.value === given) ? given : form.value;
+    if (form?.kind === 'array') return [valueFor(field, form.items, depth)];
+    if (form?.kind === 'tuple') return form.items.map((item) => valueFor(field, item, depth));
+    if (form?.kind === 'object') return objectFor(field, depth);
+    const [type, format = ''] = form?.name.split(/[()]/) ?? [];
+    if (format === 'binary') return A_FILE;
+    if (type === 'boolean') return given ?? true;
+    if (type === 'object' || type === '_Circular_Reference_') return {};
+    if (type !== 'integer' && type !== 'number')
+      return given ?? (Object.hasOwn(BY_FORMAT, format) ? BY_FORMAT[format] : field.name.toUpperCase());
+    const least = Math.max(1, Number(schema.minimum ?? 1), Number(schema.exclusiveMinimum ?? 0) + 1);
+    return given ?? Math.min(least, Number(schema.maximum ?? least));
+  }
+
+  return objectFor(input, 0);
+}
