@@ -2,7 +2,7 @@ import type { Io } from './support/io.ts';
 import { overview } from './support/overview.ts';
 
 /** The part of `process` that the command uses. */
-type Host = Omit<Io, 'cwd' | 'signal'> & Pick<NodeJS.Process, 'argv' | 'cwd' | 'once'>;
+type Host = Omit<Io, 'cwd' | 'signal'> & Pick<NodeJS.Process, 'argv' | 'cwd' | 'on' | 'off'>;
 
 /** Runs the command, and gives its exit code. It never forces an exit, which would cut piped output. */
 export async function main(argv: string[], host: Host): Promise<number> {
@@ -17,8 +17,12 @@ export async function main(argv: string[], host: Host): Promise<number> {
   console.log = console.info = console.debug = console.error;
 
   const interruption = new AbortController();
-  // Once only: a second Ctrl-C ends the process the usual way.
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) host.once(name, () => interruption.abort());
+  const interrupt = (name: NodeJS.Signals) => {
+    interruption.abort();
+    // A second Ctrl-C ends the process the usual way. Not `once`: the file lock's listener kills it on finding no other.
+    setImmediate(() => host.off(name, interrupt));
+  };
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) host.on(name, interrupt);
   const io: Io = {
     // Node opens standard input when it is first asked for, which takes time.
     get stdin() {

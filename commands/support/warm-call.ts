@@ -11,9 +11,16 @@ async function gatewayFor(argv: string[], io: Io, dir: string): Promise<Gateway 
   const session = new Session(io);
   session.workspaceOption = dir;
   try {
-    const { operands, unknown } = (await buildCommand('call', session)).parseOptions(argv);
+    const command = await buildCommand('call', session);
+    const { operands, unknown } = command.parseOptions(argv);
+    const { intent, source } = command.opts<{ intent?: string; source?: string[] }>();
     const gateway = await session.gateway();
-    return unknown.length === 0 && needsDaemon(gateway.lens().catalog, operands[1] ?? '') ? gateway : undefined;
+    const lens = gateway.lens({ sources: source });
+    const spelling =
+      intent === undefined
+        ? operands[1]
+        : await (await import('../call/intent.ts')).toolForIntent(lens, intent, io.signal);
+    return unknown.length === 0 && needsDaemon(lens.catalog, spelling ?? '') ? gateway : undefined;
   } catch {
     // The line fails the same way when it runs in its own process, which reports it.
     return undefined;
