@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { Catalog } from '../src/catalog/catalog.ts';
 import type { Tool } from '../src/catalog/tool.ts';
 import { plural } from '../src/core/text.ts';
@@ -8,7 +8,7 @@ import { foldOf, planOf } from '../src/gateway/view.ts';
 import { directWarning } from '../src/view/direct.ts';
 import type { Override } from '../src/workspace/config/override.ts';
 import { fixedValues } from './support/fixed-values.ts';
-import { choiceOption, collect, type ScopeOptions, sourceOption } from './support/options.ts';
+import { choiceOption, collect, collectPair, type ScopeOptions, sourceOption } from './support/options.ts';
 import type { Session } from './support/session.ts';
 import { table } from './support/table.ts';
 
@@ -28,12 +28,6 @@ interface Options extends ScopeOptions, Pick<Override, 'exposure' | 'risk' | 'co
   reset?: boolean;
 }
 
-function addPair(text: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const at = text.indexOf('=');
-  if (at < 1) throw new InvalidArgumentError('Write it as key=value.');
-  return { ...earlier, [text.slice(0, at)]: text.slice(at + 1) };
-}
-
 export function define(command: Command, session: Session): void {
   command
     .argument('<tool|glob>', 'with no option, shows how these tools are governed')
@@ -44,7 +38,7 @@ export function define(command: Command, session: Session): void {
     .option('--description <text>', "in place of the source's")
     .option('--group <name>', "in place of the source's")
     .option('--keyword <word>', 'one more word that finds the tool (repeatable)', collect)
-    .option('--fix <key=value>', 'an argument that the model neither sees nor overrides (repeatable)', addPair)
+    .option('--fix <key=value>', 'an argument that the model neither sees nor overrides (repeatable)', collectPair)
     .option('--use-version <version>', 'in place of the highest')
     .option('--defaults', 'take a source, and set the defaults of all its tools')
     .option('--reset', 'first remove what was set for this tool or glob')

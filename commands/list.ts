@@ -1,7 +1,14 @@
 import type { Command } from 'commander';
 import { compareText, formatNumber, plural } from '../src/core/text.ts';
 import { type Listing, listTools } from '../src/gateway/listing.ts';
-import { choiceOption, readOnlyOption, sourceOption, tokenizerOption, type ViewFlags } from './support/options.ts';
+import {
+  choiceOption,
+  readOnlyOption,
+  sourceOption,
+  tenantOption,
+  tokenizerOption,
+  type ViewFlags,
+} from './support/options.ts';
 import type { Style } from './support/output.ts';
 import type { Session } from './support/session.ts';
 import { type Column, table } from './support/table.ts';
@@ -29,6 +36,7 @@ export function define(command: Command, session: Session): void {
     .option('--all', 'hidden tools too, with how the model gets each and the rule that decided')
     .addOption(choiceOption('--sort <order>', 'tokens also draws where they go', Object.keys(ORDERS)).default('group'))
     .addOption(sourceOption())
+    .addOption(tenantOption())
     .addOption(readOnlyOption())
     .addOption(tokenizerOption())
     .action(async (options: Options) => {

@@ -6,7 +6,7 @@ import { foldOf } from '../src/gateway/view.ts';
 import type { Layout } from '../src/view/plan.ts';
 import { type Fold, thresholdsOf } from '../src/view/stage.ts';
 import { MODES } from '../src/workspace/config/settings.ts';
-import { choiceFrom, sourceOption, tokenizerOption, type ViewFlags } from './support/options.ts';
+import { choiceFrom, sourceOption, tenantOption, tokenizerOption, type ViewFlags } from './support/options.ts';
 import type { Style } from './support/output.ts';
 import type { Session } from './support/session.ts';
 
@@ -21,6 +21,7 @@ export function define(command: Command, session: Session): void {
   command
     .addArgument(new Argument('[stage]', 'the stage to pin, or auto').choices(MODES).argParser(choiceFrom(MODES)))
     .addOption(sourceOption())
+    .addOption(tenantOption())
     .addOption(tokenizerOption())
     .action(async (mode: (typeof MODES)[number] | undefined, options: ViewFlags) => {
       if (mode) {

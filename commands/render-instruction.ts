@@ -12,6 +12,7 @@ import {
   readOnlyOption,
   sourceOption,
   stageOption,
+  tenantOption,
   tokenizerOption,
   type ViewFlags,
 } from './support/options.ts';
@@ -36,6 +37,7 @@ export function define(command: Command, session: Session): void {
     .addOption(choiceOption('--format <format>', "print the part of this provider's request", FORMATS))
     .option('--defer', "with --flat and --format: leave the tools to the provider's own tool search")
     .addOption(sourceOption())
+    .addOption(tenantOption())
     .addOption(readOnlyOption())
     .addOption(instructionOption())
     .addOption(tokenizerOption())

@@ -48,7 +48,9 @@ export const SECTIONS: Record<string, Record<string, Entry>> = {
     config: entry('Get or set a key of toolfold.json', () => import('../config.ts')),
     govern: entry('Set exposure, risk and other rules for tools', () => import('../govern.ts')),
   },
-  'Serve agents': {},
+  'Serve agents': {
+    tenant: entry('Manage those who share the gateway', () => import('../tenant.ts')),
+  },
   'Work interactively': {},
 };
 

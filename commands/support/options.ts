@@ -7,6 +7,13 @@ import type { Settings } from '../../src/workspace/config/settings.ts';
 /** For an option that can be given more than once. */
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+/** For a repeatable `key=value` option. */
+export function collectPair(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const at = text.indexOf('=');
+  if (at < 1) throw new InvalidArgumentError('Write it as key=value.');
+  return { ...earlier, [text.slice(0, at)]: text.slice(at + 1) };
+}
+
 export const integerFrom =
   (least: number) =>
   (text: string): number => {
@@ -28,12 +35,15 @@ export const choiceOption = (flags: string, description: string, choices: readon
 
 export interface ScopeOptions {
   source?: string[];
+  tenant?: string;
   readOnly?: boolean;
   instructionIn?: Settings['instructionIn'];
 }
 
 export const sourceOption = (): Option =>
   new Option('--source <name>', 'treat this source as the whole catalog (repeatable)').argParser(collect);
+
+export const tenantOption = (): Option => new Option('--tenant <name>', 'as this tenant has the catalog');
 
 export const readOnlyOption = (): Option => new Option('--read-only', 'hide every tool whose risk is not read');
 
@@ -44,8 +54,9 @@ export const instructionOption = (): Option =>
     ['instructions', 'tool'],
   );
 
-export const scopeOf = ({ source, readOnly, instructionIn }: ScopeOptions): Scope => ({
+export const scopeOf = ({ source, tenant, readOnly, instructionIn }: ScopeOptions): Scope => ({
   sources: source,
+  tenant,
   readOnly,
   settings: instructionIn && { instructionIn },
 });

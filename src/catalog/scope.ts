@@ -12,6 +12,8 @@ export interface Scope {
   tools?: readonly string[];
   /** Hides every tool whose risk is not `read`. */
   readOnly?: boolean;
+  /** Whose catalog it is. The gateway narrows the rest to what that tenant may use. */
+  tenant?: string;
   /** In place of the workspace's. */
   settings?: SettingsConfig;
 }

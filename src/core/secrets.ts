@@ -16,6 +16,22 @@ const SHORTEST_SECRET = 6;
 /** Masking these would spoil every path in a result. */
 const PUBLIC_VARIABLE = /^(?:HOME|USERPROFILE|USER|PWD|PATH|TMPDIR|TEMP|(?:LOCAL)?APPDATA|XDG_\w+)$/;
 
+/** What a program needs in order to run and to reach the network. */
+const BASIC_VARIABLE =
+  /^(?:HOME|LOGNAME|PATH|PATHEXT|SHELL|TERM|TZ|USER\w*|LANG|LC_\w+|TMPDIR|TE?MP|XDG_\w+|(?:LOCAL)?APPDATA|HOME(?:DRIVE|PATH)|SYSTEM(?:DRIVE|ROOT)|COMSPEC|PROGRAMFILES|PROCESSOR_ARCHITECTURE|(?:HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR)|REQUESTS_CA_BUNDLE)$/i;
+
+/** The environment for someone who must not see its secrets. */
+export const basicEnvironment = (env: Environment): Environment =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => BASIC_VARIABLE.test(name)));
+
+export interface Reference {
+  /** As it is written. */
+  reference: string;
+  file?: string;
+  name?: string;
+  hasDefault: boolean;
+}
+
 export const hasReference = (text: string): boolean => text.search(REFERENCE) >= 0;
 
 /** The text with a mask in place of each reference, whether or not its secret is set. */
@@ -24,18 +40,21 @@ export const maskReferences = (text: string): string => text.replace(REFERENCE, 
 /** Resolves references to secrets at the moment of use, and masks every value that it has resolved. */
 export class Secrets {
   /** Longest first, so that a secret which holds another is masked whole. */
-  #known: string[] = [];
+  readonly #known: string[];
 
-  /** `dir` is where the path of a `${file:PATH}` starts. */
+  /** `dir` is where the path of a `${file:PATH}` starts. Whatever `sibling` masks, this masks too. */
   constructor(
     readonly env: Environment,
-    private readonly dir: string,
-  ) {}
+    readonly dir: string,
+    sibling?: Secrets,
+  ) {
+    this.#known = sibling ? sibling.#known : [];
+  }
 
   /** Only for text that the user wrote in their own files: never a document's, a snapshot's or an argument. */
   resolve(text: string): string {
-    return text.replace(REFERENCE, (_, file?: string, name?: string, fallback?: string) => {
-      const value = file ? this.#fromFile(file) : this.env[name ?? ''];
+    return text.replace(REFERENCE, (reference, file?: string, name?: string, fallback?: string) => {
+      const value = this.lookUp({ reference, file, name, hasDefault: fallback !== undefined });
       if (value) return PUBLIC_VARIABLE.test(name ?? '') ? value : this.remember(value);
       if (fallback !== undefined) return this.resolve(fallback);
       const [what, hint] = file
@@ -50,7 +69,8 @@ export class Secrets {
     if (value.length < SHORTEST_SECRET || this.#known.includes(value)) return value;
     const formEncoded = new URLSearchParams({ '': value }).toString().slice(1);
     const spellings = [value, encodeURIComponent(value), formEncoded, JSON.stringify(value).slice(1, -1)];
-    this.#known = [...new Set([...this.#known, ...spellings])].sort((a, b) => b.length - a.length);
+    this.#known.push(...new Set(spellings));
+    this.#known.sort((a, b) => b.length - a.length);
     return value;
   }
 
@@ -61,6 +81,10 @@ export class Secrets {
   /** Masks every string and key in plain data. */
   maskDeep<T>(value: T): T {
     return this.#known.length === 0 ? value : (this.#masked(value) as T);
+  }
+
+  protected lookUp({ file, name }: Reference): string | undefined {
+    return file ? this.#fromFile(file) : this.env[name ?? ''];
   }
 
   #masked(value: unknown): unknown {

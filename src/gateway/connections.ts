@@ -3,9 +3,12 @@ import type { Catalog, CatalogSource } from '../catalog/catalog.ts';
 import type { Discovery } from '../core/snapshot.ts';
 import type { Connection } from '../sources/source.ts';
 import { type Runtime, sourceContext } from './runtime.ts';
+import { connectionRuntimeFor } from './tenancy.ts';
 
 interface Entry {
   connection: Promise<Connection>;
+  source: string;
+  tenant?: string;
   /** Set when the connection belongs to one run. */
   run?: string;
   /** The settings that it was opened with. */
@@ -18,7 +21,8 @@ interface Entry {
 function fingerprintOf({ config, snapshot }: CatalogSource, catalog: Catalog): string {
   const { description, prefix, enabled, allow, deny, policy, defaults, tools, snapshot: _, ...reach } = config;
   const saved = config.kind === 'mcp' ? undefined : snapshot.id;
-  return JSON.stringify([reach, saved, catalog.config.auth, catalog.config.headers]);
+  const { auth, headers, tenants } = catalog.config;
+  return JSON.stringify([reach, saved, auth, headers, tenants?.[catalog.scope.tenant ?? '']?.secrets]);
 }
 
 /** Opens a source's connection on first use, keeps it warm, and closes it once it is outdated and idle. */
@@ -41,11 +45,20 @@ export class Connections {
     const source = catalog.source(name);
     const run = source.config.perRun ? caller.run : undefined;
     const fingerprint = this.#fingerprint(source, catalog);
-    const key = JSON.stringify([name, caller.tenant, run, fingerprint]);
+    const { tenant } = catalog.scope;
+    const key = JSON.stringify([name, tenant, run, fingerprint]);
     let entry = this.#entries.get(key);
     if (!entry) {
-      const isShared = run === undefined && caller.tenant === undefined;
-      entry = { connection: this.#open(source, catalog, isShared), run, fingerprint, users: 0, isRetired: false };
+      const isShared = run === undefined && tenant === undefined;
+      entry = {
+        connection: this.#open(source, catalog, isShared),
+        source: name,
+        tenant,
+        run,
+        fingerprint,
+        users: 0,
+        isRetired: false,
+      };
       this.#entries.set(key, entry);
     }
     entry.users++;
@@ -56,11 +69,14 @@ export class Connections {
     }
   }
 
-  /** Retires the shared connections that `catalog` has no use for. Their calls in flight finish first. */
-  keepOnly(catalog: Catalog): Promise<void> {
-    const enabled = catalog.sources.filter(({ config }) => config.enabled !== false);
-    const current = new Set(enabled.map((source) => this.#fingerprint(source, catalog)));
-    return this.#retire(({ run, fingerprint }) => run === undefined && !current.has(fingerprint));
+  /** Retires the connections that today's catalogs have no use for, bar those of runs. Calls in flight finish first. */
+  keepOnly(catalogOf: (tenant: string | undefined) => Catalog | undefined): Promise<void> {
+    return this.#retire(({ source: name, tenant, run, fingerprint }) => {
+      if (run !== undefined) return false;
+      const catalog = catalogOf(tenant);
+      const source = catalog?.sources.find((each) => each.name === name && each.config.enabled !== false);
+      return !catalog || !source || this.#fingerprint(source, catalog) !== fingerprint;
+    });
   }
 
   closeRun(run: string): Promise<void> {
@@ -71,10 +87,6 @@ export class Connections {
     const entries = [...this.#entries.values()];
     this.#entries.clear();
     await Promise.all(entries.map(closeQuietly));
-  }
-
-  get isEmpty(): boolean {
-    return this.#entries.size === 0;
   }
 
   async #retire(isOutdated: (entry: Entry) => boolean): Promise<void> {
@@ -94,7 +106,7 @@ export class Connections {
 
   async #open({ name, config, snapshot }: CatalogSource, catalog: Catalog, isShared: boolean): Promise<Connection> {
     const driver = await this.runtime.driverFor(name, config);
-    const context = sourceContext(this.runtime, name, config, catalog.config);
+    const context = sourceContext(connectionRuntimeFor(this.runtime, catalog), name, config, catalog.config);
     // The catalog is everyone's, so what one run's or one tenant's server comes to offer stays out of it.
     const onToolsChanged = isShared ? this.onToolsChanged?.bind(undefined, name) : undefined;
     return driver.connect({ ...context, onToolsChanged }, snapshot);

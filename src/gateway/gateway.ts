@@ -9,6 +9,7 @@ import type { Workspace, WorkspaceState } from '../workspace/workspace.ts';
 import { Connections } from './connections.ts';
 import { Lens } from './lens.ts';
 import type { Runtime } from './runtime.ts';
+import { runtimeFor, tenantWorld } from './tenancy.ts';
 
 export interface GatewayOptions {
   env: Environment;
@@ -64,7 +65,9 @@ export class Gateway {
 
   /** A lens on a state that need not be saved: a draft, or what a refresh would give. */
   lensOn(state: WorkspaceState, scope: Scope = {}): Lens {
-    return new Lens(new Catalog(state, scope), this.runtime, this.connections);
+    const world = scope.tenant === undefined ? { state, scope } : tenantWorld(state, scope.tenant, scope);
+    const catalog = new Catalog(world.state, world.scope);
+    return new Lens(catalog, runtimeFor(this.runtime, catalog), this.connections);
   }
 
   /** Saves a change whole, or not at all if `edit` throws. */
@@ -95,7 +98,8 @@ export class Gateway {
       if (fingerprintOf(state) === fingerprintOf(this.#state)) return;
       this.#state = state;
       this.#lenses = new Map();
-      if (!this.connections.isEmpty) void this.connections.keepOnly(this.lens().catalog);
+      const exists = (tenant?: string) => tenant === undefined || Object.hasOwn(state.config.tenants ?? {}, tenant);
+      void this.connections.keepOnly((tenant) => (exists(tenant) ? this.lens({ tenant }).catalog : undefined));
       for (const listener of this.#listeners) listener();
     });
     this.#queue = swapped.catch(() => undefined);

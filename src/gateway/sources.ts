@@ -48,10 +48,10 @@ export function sourceNameFrom(text: string, fallback: string): string {
   return telling.slice(0, 2).join('_').slice(0, 24) || fallback;
 }
 
-export function checkSourceName(name: string): void {
+export function checkSourceName(name: string, owner = 'source'): void {
   if (SOURCE_NAME.test(name)) return;
   const hint = `Use a letter, then up to 39 letters, digits, _ or -, such as ${sourceNameFrom(name, 'shop')}.`;
-  throw new ToolfoldError('usage', `${JSON.stringify(name)} cannot be a source's name.`, { hint });
+  throw new ToolfoldError('usage', `${JSON.stringify(name)} cannot be a ${owner}'s name.`, { hint });
 }
 
 export function configOf({ config }: WorkspaceState, name: string): SourceConfig {

@@ -16,7 +16,8 @@ const DATA_KEYS = new Set(['fixed', 'fallback', 'checks']);
 function replaceSecrets(section: JsonObject, parent: string, move: Move): void {
   for (const [key, value] of Object.entries(section)) {
     if (typeof value === 'string') {
-      if (NAMED_VALUES.has(parent)) section[key] = inNamedValue(key, value, move);
+      if (parent === 'secrets') section[key] = move(value);
+      else if (NAMED_VALUES.has(parent)) section[key] = inNamedValue(key, value, move);
       else if (key === 'url' || key === 'command') section[key] = inText(value, move);
       else section[key] = CREDENTIAL_KEYS.has(key) ? move(value) : inUrl(value, move);
     } else if (key === 'args' && Array.isArray(value)) section[key] = inArguments(value, move);
@@ -31,9 +32,9 @@ export function literalSecrets(section: object): string[] {
 }
 
 /** A copy of a part of toolfold.json that is safe to print, even if a person typed a credential into the file. */
-export function withSecretsMasked<T extends JsonObject>(section: T): T {
+export function withSecretsMasked<T extends JsonObject>(section: T, mask = MASK): T {
   const copy = structuredClone(section);
-  replaceSecrets(copy, '', (secret) => (hasReference(secret) ? secret : MASK));
+  replaceSecrets(copy, '', (secret) => (hasReference(secret) ? secret : mask));
   return copy;
 }
 

@@ -5,6 +5,7 @@ import { described, textMap } from './fields.ts';
 import { policySchema } from './policy.ts';
 import { settingsShape } from './settings.ts';
 import { SOURCE_NAME, sourceSchema } from './source.ts';
+import { tenantSchema } from './tenant.ts';
 
 export const FORMAT_VERSION = 1;
 
@@ -18,6 +19,7 @@ export const configSchema = z.strictObject({
   policy: described(policySchema, 'The default policy for calls.'),
   embeddings: described(embeddingsSchema, 'Semantic search.'),
   sources: z.optional(z.record(z.string().check(z.regex(SOURCE_NAME)), sourceSchema)),
+  tenants: described(z.record(z.string().check(z.regex(SOURCE_NAME)), tenantSchema), 'Those who share `serve --http`.'),
 });
 
 export type Config = z.infer<typeof configSchema>;

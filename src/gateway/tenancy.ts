@@ -1,0 +1,120 @@
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Scope } from '../catalog/scope.ts';
+import { ToolfoldError } from '../core/errors.ts';
+import { globPattern } from '../core/glob.ts';
+import { basicEnvironment, type Reference, Secrets } from '../core/secrets.ts';
+import type { StateStore } from '../core/stores.ts';
+import { didYouMean } from '../core/suggest.ts';
+import type { Config } from '../workspace/config/config.ts';
+import type { SourceConfig } from '../workspace/config/source.ts';
+import type { TenantConfig } from '../workspace/config/tenant.ts';
+import { withSecretsMasked } from '../workspace/credentials.ts';
+import type { WorkspaceState } from '../workspace/workspace.ts';
+import type { Runtime } from './runtime.ts';
+
+export function tenantNamed({ tenants = {} }: Config, name: string): TenantConfig {
+  const tenant = Object.hasOwn(tenants, name) ? tenants[name] : undefined;
+  if (tenant) return tenant;
+  const hint = didYouMean(name, Object.keys(tenants)) ?? 'See them with `toolfold tenant list`.';
+  throw new ToolfoldError('not_found', `No tenant is named ${JSON.stringify(name)}.`, { hint });
+}
+
+export const isGranted = (globs: readonly string[] | undefined, name: string): boolean =>
+  globs?.some((glob) => globPattern(glob).test(name)) ?? false;
+
+/** Stands where a person typed a credential into toolfold.json, so that a tenant is refused it like any other. */
+const WITHHELD = '${CREDENTIAL_OF_THE_WORKSPACE}';
+
+function withCredentials(
+  source: SourceConfig,
+  own: NonNullable<TenantConfig['credentials']>[string] = {},
+): SourceConfig {
+  if (source.kind !== 'openapi' && source.kind !== 'mcp') return source;
+  const replaced = Object.keys(own.headers ?? {}).map((name) => name.toLowerCase());
+  // A tenant's credential of either form takes the place of the source's Authorization.
+  const kept = Object.entries(source.headers ?? {}).filter(
+    ([name]) => !replaced.includes(name.toLowerCase()) && !(own.auth && name.toLowerCase() === 'authorization'),
+  );
+  const auth = own.auth ?? (replaced.includes('authorization') ? ({ type: 'none' } as const) : source.auth);
+  const reached = { ...source, auth, headers: { ...Object.fromEntries(kept), ...own.headers } };
+  return reached.kind === 'mcp' && own.env ? { ...reached, env: { ...reached.env, ...own.env } } : reached;
+}
+
+/** The workspace as one tenant has it. Other sources and tenants are not in it, so no lookup or message can tell of them. */
+export function tenantWorld(
+  state: WorkspaceState,
+  name: string,
+  scope: Scope,
+): { state: WorkspaceState; scope: Scope } {
+  const tenant = tenantNamed(state.config, name);
+  const { tenants: _, ...shared } = state.config;
+  const config = withSecretsMasked(shared, WITHHELD);
+  const sources = Object.entries(config.sources ?? {})
+    .filter(([source]) => isGranted(tenant.sources, source))
+    .map(([source, each]) => [source, withCredentials(each, tenant.credentials?.[source])] as const);
+  const isOwn = (source: string) => !Object.hasOwn(config.sources ?? {}, source) || isGranted(tenant.sources, source);
+  return {
+    state: {
+      config: { ...config, sources: Object.fromEntries(sources), tenants: { [name]: tenant } },
+      snapshots: state.snapshots,
+    },
+    scope: {
+      ...scope,
+      sources: scope.sources?.filter(isOwn),
+      tools: tenant.tools,
+      readOnly: scope.readOnly || tenant.readOnly,
+    },
+  };
+}
+
+/** Resolves only what the tenant was given: its `secrets`, and the references in its own `credentials`. */
+class TenantSecrets extends Secrets {
+  readonly #ownText: string;
+
+  constructor(
+    private readonly workspace: Secrets,
+    private readonly name: string,
+    private readonly tenant: TenantConfig,
+  ) {
+    super(basicEnvironment(workspace.env), workspace.dir, workspace);
+    this.#ownText = JSON.stringify(tenant.credentials ?? {});
+  }
+
+  protected override lookUp({ reference, name: variable, hasDefault }: Reference): string | undefined {
+    const { secrets = {} } = this.tenant;
+    if (variable !== undefined && Object.hasOwn(secrets, variable))
+      return this.workspace.resolve(secrets[variable] ?? '');
+    if (this.#ownText.includes(JSON.stringify(reference).slice(1, -1))) return this.workspace.resolve(reference);
+    if (hasDefault) return undefined;
+    throw new ToolfoldError(
+      'forbidden',
+      `The tenant ${this.name} has no credential of its own for this${variable ? `: ${variable}` : ''}.`,
+      {
+        hint: `Whoever runs the gateway can give it one. See \`toolfold tenant --help\`.`,
+        delivery: 'not-sent',
+      },
+    );
+  }
+}
+
+const withPrefix = (store: StateStore, prefix: string): StateStore => ({
+  get: (key) => store.get(prefix + key),
+  set: (key, value, ttlMs) => store.set(prefix + key, value, ttlMs),
+  delete: (key) => store.delete(prefix + key),
+  update: (key, change, ttlMs) => store.update(prefix + key, change, ttlMs),
+  close: async () => undefined,
+});
+
+/** The runtime for a catalog: a tenant's has the tenant's secrets. */
+export function runtimeFor(runtime: Runtime, { scope, config }: Catalog): Runtime {
+  if (scope.tenant === undefined) return runtime;
+  return { ...runtime, secrets: new TenantSecrets(runtime.secrets, scope.tenant, tenantNamed(config, scope.tenant)) };
+}
+
+/** The runtime for a catalog's connections. They keep tokens in the state, so a tenant's has a part of its own. */
+export function connectionRuntimeFor(runtime: Runtime, catalog: Catalog): Runtime {
+  const { tenant } = catalog.scope;
+  return tenant === undefined
+    ? runtime
+    : { ...runtimeFor(runtime, catalog), state: withPrefix(runtime.state, `tenant:${tenant}:`) };
+}

@@ -1,0 +1,69 @@
+import { randomBytes } from 'node:crypto';
+import { ToolfoldError } from '../core/errors.ts';
+import { isGlob } from '../core/glob.ts';
+import { hashOf } from '../core/hash.ts';
+import type { Config } from '../workspace/config/config.ts';
+import type { TenantConfig } from '../workspace/config/tenant.ts';
+import type { WorkspaceState } from '../workspace/workspace.ts';
+import { checkSourceName, configOf, type Host } from './sources.ts';
+import { tenantNamed } from './tenancy.ts';
+
+export type Grants = Omit<TenantConfig, 'keyHash'>;
+
+/** A key is 256 random bits, so a fast hash is as safe as a slow one. */
+const keyHashOf = (key: string) => `sha256:${hashOf(key, 64)}`;
+const newKey = () => `tfk_${randomBytes(32).toString('base64url')}`;
+
+export function tenantWithKey({ tenants = {} }: Config, key: string): string | undefined {
+  const hash = keyHashOf(key);
+  return Object.keys(tenants).find((name) => tenants[name]?.keyHash === hash);
+}
+
+function grant(draft: WorkspaceState, name: string, tenant: TenantConfig, grants: Grants): void {
+  const named = [
+    ...(grants.sources ?? []).filter((source) => !isGlob(source)),
+    ...Object.keys(grants.credentials ?? {}),
+  ];
+  for (const source of named) configOf(draft, source);
+  const given = Object.fromEntries(Object.entries(grants).filter(([, value]) => value !== undefined));
+  const credentials = { ...tenant.credentials };
+  for (const [source, own] of Object.entries(grants.credentials ?? {}))
+    credentials[source] = { ...credentials[source], ...own };
+  const merged = {
+    ...(grants.credentials && { credentials }),
+    ...(grants.secrets && { secrets: { ...tenant.secrets, ...grants.secrets } }),
+  };
+  draft.config.tenants = { ...draft.config.tenants, [name]: { ...tenant, ...given, ...merged } };
+}
+
+/** Gives the tenant's key, which is kept nowhere. */
+export async function addTenant(host: Host, name: string, grants: Grants): Promise<string> {
+  checkSourceName(name, 'tenant');
+  const key = newKey();
+  await host.update((draft) => {
+    if (Object.hasOwn(draft.config.tenants ?? {}, name)) {
+      const hint = 'Change it with `toolfold tenant set`, or give it a new key with `toolfold tenant rotate`.';
+      throw new ToolfoldError('name_collision', `There is a tenant named ${name}.`, { hint });
+    }
+    grant(draft, name, { keyHash: keyHashOf(key) }, grants);
+  });
+  return key;
+}
+
+/** Lists are replaced; credentials and secrets are added to. */
+export const changeTenant = (host: Host, name: string, grants: Grants): Promise<void> =>
+  host.update((draft) => grant(draft, name, tenantNamed(draft.config, name), grants));
+
+export async function rotateKey(host: Host, name: string): Promise<string> {
+  const key = newKey();
+  await host.update(({ config }) => {
+    tenantNamed(config, name).keyHash = keyHashOf(key);
+  });
+  return key;
+}
+
+export const removeTenant = (host: Host, name: string): Promise<void> =>
+  host.update(({ config }) => {
+    tenantNamed(config, name);
+    delete config.tenants?.[name];
+  });

@@ -1,0 +1,22 @@
+import * as z from 'zod/mini';
+import { authSchema } from './auth.ts';
+import { described, positive, textMap, texts } from './fields.ts';
+
+const credentialsSchema = z.strictObject({
+  auth: z.optional(authSchema),
+  headers: z.optional(textMap),
+  env: described(textMap, 'For an MCP server that toolfold starts.'),
+});
+
+export const tenantSchema = z.strictObject({
+  keyHash: z.string().check(z.regex(/^sha256:[0-9a-f]{64}$/)),
+  sources: described(texts, 'The sources that it may use, as names or globs. Default: none.'),
+  tools: described(texts, 'Globs. When given, only these tools of those sources.'),
+  models: described(texts, 'The model groups that it may use, as names or globs. Default: none.'),
+  readOnly: described(z.boolean(), 'Hides every tool whose risk is not read.'),
+  rateLimit: described(positive, 'Calls a second, over all its tools and models.'),
+  credentials: described(z.record(z.string(), credentialsSchema), "By source, in place of the source's own."),
+  secrets: described(textMap, 'What each ${NAME} stands for in its calls. Any other reference is refused.'),
+});
+
+export type TenantConfig = z.infer<typeof tenantSchema>;
