@@ -16,7 +16,7 @@ const withoutDevtools = {
 
 fs.rmSync('dist/chunks', { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: { cli: 'commands/main.ts', index: 'src/index.ts' },
+  entryPoints: { cli: 'commands/main.ts', index: 'src/index.ts', 'tui-worker': 'src/tui/analyst/worker.ts' },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,

@@ -51,7 +51,11 @@ export const SECTIONS: Record<string, Record<string, Entry>> = {
   'Serve agents': {
     tenant: entry('Manage those who share the gateway', () => import('../tenant.ts')),
   },
-  'Work interactively': {},
+  'Work interactively': {
+    tui: entry('Browse, preview and call on one screen (also bare `toolfold`)', () => import('../tui.ts')),
+    repl: entry('Run commands at a prompt, or play the model', () => import('../repl.ts')),
+    completion: entry('Print the completion script of a shell', () => import('../completion.ts')),
+  },
 };
 
 export const COMMANDS = new Map(Object.values(SECTIONS).flatMap((section) => Object.entries(section)));

@@ -14,3 +14,7 @@ export interface Io {
   /** Aborts on Ctrl-C. */
   signal: AbortSignal;
 }
+
+/** Whether a person is at a terminal that the TUI can draw on. */
+export const isInteractive = (io: Io): boolean =>
+  io.stdout.isTTY === true && io.stdin.isTTY === true && io.env.TERM !== 'dumb';

@@ -3,8 +3,9 @@ import { asToolfoldError, EXIT_CODES, ToolfoldError } from '../../src/core/error
 import { didYouMean } from '../../src/core/suggest.ts';
 import { VERSION } from '../../src/core/version.ts';
 import type { Gateway } from '../../src/gateway/gateway.ts';
+import { commandIndex } from '../../src/repl/commands.ts';
 import { COMMANDS } from './commands.ts';
-import type { Io } from './io.ts';
+import { type Io, isInteractive } from './io.ts';
 import { overview } from './overview.ts';
 import { Session } from './session.ts';
 
@@ -26,11 +27,13 @@ export async function run(argv: readonly string[], io: Io, gateway?: Gateway): P
 }
 
 async function dispatch(argv: readonly string[], session: Session): Promise<void> {
-  const at = argv.findIndex((word, index) => !word.startsWith('-') && argv[index - 1] !== '--workspace');
+  const at = commandIndex(argv);
   const [name, args] = [argv[at], argv.filter((_, index) => index !== at)];
   if (name === 'help' && args.length > 0) return dispatch([...args, '--help'], session);
   if (name === undefined && (args.includes('--version') || args.includes('-V')))
     return session.out.result({ version: VERSION }, () => VERSION);
+  const isBare = name === undefined && args.every((word) => !word.startsWith('-') || word.startsWith('--workspace'));
+  if (isBare && !session.shared && isInteractive(session.io)) return dispatch(['tui', ...args], session);
   if (name === undefined || name === 'help') return session.out.print(overview().trimEnd());
 
   try {

@@ -1,0 +1,40 @@
+import { ToolfoldError } from '../../src/core/errors.ts';
+import type { Gateway } from '../../src/gateway/gateway.ts';
+import type { Commands, Grammar, LineIo } from '../../src/repl/commands.ts';
+import { commandIndex } from '../../src/repl/commands.ts';
+import { COMMANDS } from './commands.ts';
+import { buildCommand, run } from './run.ts';
+import { Session } from './session.ts';
+
+/** These hold the terminal until they are stopped. */
+const TAKE_OVER = new Set(['tui', 'repl', 'serve']);
+
+export const grammarOf = (session: Session): Grammar => ({
+  summaries: new Map(Array.from(COMMANDS, ([name, { summary }]) => [name, summary])),
+  parserOf: (name) => buildCommand(name, session),
+  cwd: session.io.cwd,
+});
+
+/** The session of one line inside the REPL or the TUI. */
+export const lineSession = ({ io }: Session, gateway: Gateway, line: LineIo): Session =>
+  new Session({ ...line, env: io.env, cwd: io.cwd }, gateway);
+
+/** The subcommands as the REPL and the TUI run them: through the same parser, on a gateway that stays open. */
+export function commandsOn(session: Session, gateway: Gateway): Commands {
+  const { summaries, ...grammar } = grammarOf(session);
+  return {
+    ...grammar,
+    summaries: new Map([...summaries].filter(([name]) => !TAKE_OVER.has(name))),
+    report: (error, line) => lineSession(session, gateway, line).report(error),
+    async run(argv, line) {
+      const name = argv[commandIndex(argv)] ?? '';
+      if (TAKE_OVER.has(name) && !argv.includes('--help')) {
+        const hint = `Run \`toolfold ${name}\` from a shell.`;
+        throw new ToolfoldError('usage', `${name} needs the terminal to itself.`, { hint });
+      }
+      // A change that another shell made a moment ago counts. A broken file is the watcher's to report.
+      await gateway.reload().catch(() => undefined);
+      return run(argv, lineSession(session, gateway, line).io, gateway);
+    },
+  };
+}

@@ -1,0 +1,41 @@
+import type { JsonSchema, SchemaLookup } from '../core/tool.ts';
+import { branchesOf, choicesOf, propertiesOf, requiredOf, typesOf } from '../schema/keywords.ts';
+import { facing, lookupFor, resolve } from '../schema/resolve.ts';
+
+/** One argument, as a person types it: in a form, or as `name=value`. */
+export interface Field {
+  /** Its path, with dots. */
+  name: string;
+  path: string[];
+  /** Resolved at its own level. */
+  schema: JsonSchema;
+  isRequired: boolean;
+  /** The JSON types that it takes. Empty when it takes any. */
+  types: string[];
+  choices?: unknown[];
+}
+
+function fieldOf(path: string[], schema: JsonSchema, isRequired: boolean, lookup: SchemaLookup): Field {
+  const branches = branchesOf(schema).map((branch) => resolve(branch, lookup));
+  const forms = (schema.type || branches.length === 0 ? [schema] : branches).filter(({ type }) => type !== 'null');
+  const types = [...new Set(forms.flatMap(typesOf))].filter((type) => type !== 'null');
+  const listed = forms.map(
+    (form) => choicesOf(form) ?? (typesOf(form).join() === 'boolean' ? [true, false] : undefined),
+  );
+  const choices = listed.length > 0 && listed.every(Boolean) ? listed.flat() : undefined;
+  return { name: path.join('.'), path, schema, isRequired, types, choices };
+}
+
+/** The arguments of a tool, required ones first. A request body gives its own properties, as `body.title`. */
+export function fieldsOf(input: JsonSchema, shared?: SchemaLookup): Field[] {
+  const lookup = lookupFor(input, shared);
+  const inside = (schema: JsonSchema, path: string[], isRequired: boolean): Field[] =>
+    Object.entries(propertiesOf(schema)).flatMap(([key, property]) => {
+      const inner = resolve(property, lookup);
+      const isNeeded = isRequired && requiredOf(schema).includes(key);
+      const isBody = path.length === 0 && key === 'body' && branchesOf(inner).length === 0;
+      const parts = isBody ? inside(facing(inner, lookup, 'input'), [key], isNeeded) : [];
+      return parts.length > 0 ? parts : fieldOf([...path, key], inner, isNeeded, lookup);
+    });
+  return inside(resolve(input, lookup), [], true).sort((a, b) => Number(b.isRequired) - Number(a.isRequired));
+}

@@ -1,0 +1,74 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { quote } from 'shlex';
+import { hasReference, MASK } from '../core/secrets.ts';
+import type { Runtime } from '../gateway/runtime.ts';
+import { isSecretName, replaceSecretsInArguments } from '../workspace/credentials.ts';
+import { isWorkspace } from '../workspace/layout.ts';
+import { replaceWords } from './words.ts';
+
+export const HISTORY_SIZE = 1000;
+
+/** Lines typed in the REPL and at the TUI's `:`. They last in the workspace's state folder, without their secrets. */
+export class History {
+  /** Oldest first. This run's lines are as they were typed. */
+  readonly lines: string[];
+  readonly #file: string | undefined;
+
+  constructor(private readonly runtime: Runtime) {
+    const { stateDir } = runtime.workspace;
+    this.#file = stateDir && path.join(stateDir, 'history');
+    this.lines = this.#saved();
+  }
+
+  /** Call it once the line has run: by then the secrets that it used are known. A leading space keeps it out. */
+  add(line: string): void {
+    if (line.trim() === '' || line.startsWith(' ') || line === this.lines.at(-1)) return;
+    this.lines.push(line);
+    if (!this.#file || !isWorkspace(this.runtime.workspace.dir)) return;
+    const lines = [...this.#saved(), this.runtime.secrets.mask(withoutSecrets(line))];
+    try {
+      fs.mkdirSync(path.dirname(this.#file), { recursive: true, mode: 0o700 });
+      fs.writeFileSync(this.#file, `${lines.slice(-HISTORY_SIZE).join('\n')}\n`, { mode: 0o600 });
+    } catch {
+      // In a read-only checkout, history lasts for this run.
+    }
+  }
+
+  #saved(): string[] {
+    try {
+      return this.#file ? fs.readFileSync(this.#file, 'utf8').split(/\r?\n/).filter(Boolean) : [];
+    } catch {
+      return [];
+    }
+  }
+}
+
+const JSON_PAIR = /("([^"\\]+)"\s*:\s*)(?:"((?:[^"\\]|\\.)*)"|(\d+))/g;
+/** The option and the keys of `config set` whose value is a credential, though their names do not say so. */
+const TAKES_CREDENTIAL = /^--basic$|(?:^|\.)auth\.value$/;
+
+const hide = (secret: string) => (hasReference(secret) ? secret : MASK);
+const hideIn = (name: string, value: string) => replaceSecretsInArguments([`--${name}`, value], hide)[1] ?? MASK;
+
+/** Masks what looks like a credential by its name or its form, in arguments and in JSON. */
+export function withoutSecrets(line: string): string {
+  const inJson = line.replace(JSON_PAIR, (pair, start: string, name: string, text?: string, digits?: string) => {
+    const value = text ?? digits ?? '';
+    const hidden = isSecretName(name) ? hide(value) : hideIn('value', value);
+    return hidden === value ? pair : `${start}"${hidden}"`;
+  });
+  return replaceWords(inJson, (words) => {
+    const texts = words.map(({ text }) => text);
+    const hidden = replaceSecretsInArguments(texts, hide);
+    return words.map(({ raw, text }, index) => {
+      const previous = texts[index - 1] ?? '';
+      const [, key = '', value = ''] = /^([^=\s]+)=(.+)$/s.exec(text) ?? [];
+      let safe = hidden[index] ?? MASK;
+      if (TAKES_CREDENTIAL.test(previous) || (texts[index - 2] === 'set' && isSecretName(previous))) safe = hide(text);
+      else if (TAKES_CREDENTIAL.test(key) || isSecretName(key)) safe = `${key}=${hide(value)}`;
+      else if (key.startsWith('--') && safe === text) safe = `${key}=${hideIn('value', value)}`;
+      return safe === text ? raw : quote(safe);
+    });
+  });
+}

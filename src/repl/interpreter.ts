@@ -1,0 +1,88 @@
+import type { CallOptions } from '../call/types.ts';
+import { PROXY_NAMES } from '../catalog/names.ts';
+import { asToolfoldError, EXIT_CODES, ToolfoldError } from '../core/errors.ts';
+import { printable } from '../core/text.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { viewOf } from '../gateway/view.ts';
+import type { Commands, LineIo } from './commands.ts';
+import type { Completion } from './complete/line.ts';
+import { type Count, Play } from './play.ts';
+import { wordsOf } from './words.ts';
+
+const OWN_WORDS = {
+  help: 'Show this; `help <command>` shows its options',
+  reset: 'Start the token total again',
+  exit: 'Leave',
+};
+const PROXY_TOOLS: string[] = Object.values(PROXY_NAMES).flatMap(Object.values);
+const NAME_AND_REST = /^([^\s{]*)\s*(.*)$/s;
+
+export const isExit = (line: string): boolean => /^(?:exit|quit|q)$/.test(line.trim());
+
+/** Runs the lines of the REPL, and those typed at the TUI's `:`. */
+export class Interpreter {
+  readonly play: Play;
+
+  constructor(
+    readonly gateway: Gateway,
+    private readonly commands: Commands,
+    count: Count,
+  ) {
+    this.play = new Play(count);
+  }
+
+  /** Gives the line's exit code, and never throws. `asking` is how a model's call asks the person. */
+  async run(typed: string, io: LineIo, asking: Pick<CallOptions, 'confirm' | 'onInput'> = {}): Promise<number> {
+    const line = typed.trim().replace(/^toolfold\s+/, '');
+    const [, name = '', rest = ''] = NAME_AND_REST.exec(line) ?? [];
+    try {
+      if (line === '' || line.startsWith('#')) return 0;
+      if (line === 'reset') this.play.reset();
+      else if (line === 'help' || line === '?') io.stdout.write(await this.#help());
+      else if (!this.#isPlayed(name, rest)) return await this.commands.run(wordsOf(line), io);
+      else {
+        const { reply, cost } = await this.play.turn(this.gateway.lens(), name, rest, { ...asking, signal: io.signal });
+        io.signal.throwIfAborted();
+        io.stdout.write(`${io.stdout.isTTY ? printable(reply.text) : reply.text}\n`);
+        io.stderr.write(`${cost}\n`);
+        return reply.isError ? EXIT_CODES.tool_error : 0;
+      }
+      return 0;
+    } catch (thrown) {
+      const error = io.signal.aborted ? new ToolfoldError('cancelled', 'Interrupted.') : asToolfoldError(thrown);
+      this.commands.report(error, io);
+      return EXIT_CODES[error.code];
+    }
+  }
+
+  /** A catalog that cannot be read completes nothing: the line will say why when it runs. */
+  async complete(line: string): Promise<Completion> {
+    const { completeLine } = await import('./complete/line.ts');
+    return completeLine(line, this.gateway.lens(), this.commands, Object.keys(OWN_WORDS)).catch(() => ({
+      typed: '',
+      texts: [],
+    }));
+  }
+
+  /** A tool that the stage does not offer is played too, so that the model's refusal shows. */
+  #isPlayed(name: string, rest: string): boolean {
+    const isTool = () => PROXY_TOOLS.includes(name) || this.gateway.lens().catalog.lookup.find(name)?.name === name;
+    if (this.commands.summaries.has(name)) return rest.startsWith('{') && isTool();
+    return name !== '' && (rest.startsWith('{') || isTool());
+  }
+
+  async #help(): Promise<string> {
+    const entries = [...this.commands.summaries, ...Object.entries(OWN_WORDS)];
+    const width = Math.max(...entries.map(([name]) => name.length));
+    const { stage, tools } = await viewOf(this.gateway.lens());
+    const names = tools.slice(0, 12).map(({ name }) => name);
+    const offered = `${names.join(', ') || 'no tools'}${tools.length > names.length ? ' and more' : ''}`;
+    return [
+      'Commands:',
+      ...entries.map(([name, summary]) => `  ${name.padEnd(width)}  ${summary}`),
+      '',
+      'Play the model: type a tool of the view and its arguments as JSON.',
+      `In ${stage} the model has ${offered}.\n`,
+    ].join('\n');
+  }
+}

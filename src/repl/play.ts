@@ -1,0 +1,51 @@
+import type { CallOptions } from '../call/types.ts';
+import { messageOf, ToolfoldError } from '../core/errors.ts';
+import { parseJson } from '../core/json.ts';
+import { formatNumber, plural } from '../core/text.ts';
+import type { Lens } from '../gateway/lens.ts';
+import { tokensAt } from '../gateway/tokens.ts';
+import { foldOf } from '../gateway/view.ts';
+import type { Reply } from '../view/types.ts';
+
+export type Count = (text: string) => Promise<number>;
+
+function argumentsFrom(name: string, json: string): unknown {
+  try {
+    return json === '' ? {} : parseJson(json);
+  } catch (cause) {
+    const hint = `A model sends one JSON object: ${name} {"name": "value"}`;
+    throw new ToolfoldError('usage', `The arguments are not JSON: ${messageOf(cause)}`, { hint, cause });
+  }
+}
+
+/** A person in the model's place: they call the view's tools, and pay for what they send and get back. */
+export class Play {
+  #calls = 0;
+  #replies = 0;
+
+  constructor(private readonly count: Count) {}
+
+  reset(): void {
+    this.#calls = 0;
+    this.#replies = 0;
+  }
+
+  /** The model's exact reply, and a line that says what it cost. */
+  async turn(lens: Lens, name: string, json: string, options: CallOptions): Promise<{ reply: Reply; cost: string }> {
+    const args = argumentsFrom(name, json);
+    const reply = await (await import('../gateway/reply.ts')).reply(lens, name, args, options);
+    const [sent, got] = [await this.count(`${name} ${json}`.trim()), await this.count(reply.text)];
+    this.#calls += sent;
+    this.#replies += got;
+    const { view, total } = await this.standing(lens);
+    const parts = `view ${formatNumber(view)} + calls ${formatNumber(this.#calls)} + replies ${formatNumber(this.#replies)}`;
+    return { reply, cost: `Reply: ${plural(got, 'token')}. Total: ${plural(total, 'token')} (${parts}).` };
+  }
+
+  /** The stage, its view's tokens, and the running total, which includes them. */
+  async standing(lens: Lens): Promise<{ stage: string; view: number; total: number }> {
+    const { stage } = await foldOf(lens);
+    const view = (await tokensAt(lens, stage)).total;
+    return { stage, view, total: view + this.#calls + this.#replies };
+  }
+}

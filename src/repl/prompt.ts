@@ -1,0 +1,86 @@
+import { type CompleterResult, createInterface } from 'node:readline';
+import type { ReadStream } from 'node:tty';
+import type { CallOptions } from '../call/types.ts';
+import { formatNumber, plural } from '../core/text.ts';
+import type { LineIo } from './commands.ts';
+import { commonStart } from './complete/candidates.ts';
+import { HISTORY_SIZE, History } from './history.ts';
+import { type Interpreter, isExit } from './interpreter.ts';
+import { Keyboard } from './keyboard.ts';
+
+const GREETING =
+  'Type a command, or play the model: a tool of the view, then its arguments as JSON.\nTab completes, `help` lists all, and Ctrl-D leaves.\n';
+/** Past this many, Tab fills in what they share and lists only some. */
+const MOST_LISTED = 200;
+
+export interface PromptOptions {
+  style: Record<'bold' | 'dim' | 'cyan', (text: string) => string>;
+  /** How a model's call asks the person, on a line's own streams. */
+  asking(io: LineIo): Pick<CallOptions, 'confirm' | 'onInput'>;
+}
+
+async function promptText(
+  { play, gateway }: Interpreter,
+  { bold, dim, cyan }: PromptOptions['style'],
+): Promise<string> {
+  // A damaged snapshot must leave a prompt, to run `refresh` at.
+  const standing = await play.standing(gateway.lens()).catch(() => undefined);
+  if (!standing) return '> ';
+  const { stage, view, total } = standing;
+  const played = total > view ? ` · ${formatNumber(total)} in all` : '';
+  return `${bold(cyan(stage))} ${dim(plural(view, 'token') + played)} > `;
+}
+
+async function completions(interpreter: Interpreter, line: string): Promise<CompleterResult> {
+  const { typed, texts } = await interpreter.complete(line);
+  if (texts.length <= MOST_LISTED) return [texts, typed];
+  const shared = commonStart(texts);
+  const more = `… and ${formatNumber(texts.length - MOST_LISTED)} more`;
+  return [shared === typed ? [...texts.slice(0, MOST_LISTED), '', `${typed}${more}`] : [shared], typed];
+}
+
+/** The REPL on a terminal, until `exit` or Ctrl-D. */
+export async function runPrompt(interpreter: Interpreter, io: LineIo, { style, asking }: PromptOptions): Promise<void> {
+  const history = new History(interpreter.gateway.runtime);
+  const keyboard = new Keyboard(io.stdin as ReadStream);
+  const reader = createInterface({
+    input: keyboard.prompt,
+    output: io.stdout,
+    terminal: true,
+    history: history.lines.toReversed(),
+    historySize: HISTORY_SIZE,
+    signal: io.signal,
+    completer: (line: string, done: (error: null, result: CompleterResult) => void) =>
+      void completions(interpreter, line).then((result) => done(null, result)),
+  });
+  const lines = reader[Symbol.asyncIterator]();
+  // Ctrl-C drops the line that is being typed, as in a shell.
+  reader.on('SIGINT', () => {
+    reader.write(null, { ctrl: true, name: 'e' });
+    io.stdout.write('^C\n');
+    reader.write(null, { ctrl: true, name: 'u' });
+  });
+  reader.on('SIGCONT', () => reader.prompt(true));
+
+  io.stdout.write(style.dim(GREETING));
+  try {
+    while (true) {
+      reader.setPrompt(await promptText(interpreter, style));
+      if (io.signal.aborted) break;
+      reader.prompt();
+      keyboard.listen();
+      const { value: line, done } = await lines.next();
+      if (done) io.stdout.write('\n');
+      if (done || isExit(line)) break;
+      await keyboard.lend((stdin, interruption) => {
+        const lineIo = { ...io, stdin, signal: AbortSignal.any([io.signal, interruption]) };
+        return interpreter.run(line, lineIo, asking(lineIo));
+      });
+      history.add(line);
+    }
+  } finally {
+    reader.close();
+    keyboard.close();
+  }
+  io.signal.throwIfAborted();
+}

@@ -1,0 +1,52 @@
+import { split } from 'shlex';
+import { ToolfoldError } from '../core/errors.ts';
+
+/** Splits a line as a POSIX shell would, but expands nothing. On Windows a backslash is a part of a path. */
+export function wordsOf(line: string): string[] {
+  try {
+    return split(process.platform === 'win32' ? line.replace(/'[^']*'|\\(?!")/g, keepBackslash) : line);
+  } catch (cause) {
+    const hint = 'Close the quote, or put the whole word in the other kind of quotes.';
+    throw new ToolfoldError('usage', 'The line ends inside a quote or after a backslash.', { hint, cause });
+  }
+}
+
+const keepBackslash = (match: string) => (match === '\\' ? '\\\\' : match);
+
+const WORD = /(?:[^\s'"\\]|\\.?|'[^']*'?|"(?:[^"\\]|\\.?)*"?)+/gs;
+
+/** One word of a line that may be unfinished. */
+export interface Word {
+  /** As it was typed. */
+  raw: string;
+  /** Without its quotes. */
+  text: string;
+}
+
+function wordFrom(raw: string): Word {
+  for (const closing of ['', "'", '"']) {
+    try {
+      return { raw, text: wordsOf(raw + closing).join(' ') };
+    } catch {
+      // It may need the other quote.
+    }
+  }
+  return { raw, text: raw };
+}
+
+/** The finished words of a line, and the one at its end, which is empty after a space. */
+export function wordsSoFar(line: string): { before: string[]; current: Word } {
+  const matches = [...line.matchAll(WORD)];
+  const last = matches.at(-1);
+  const isInWord = last !== undefined && last.index + last[0].length === line.length;
+  const words = matches.map(([raw]) => wordFrom(raw));
+  const current = (isInWord && words.pop()) || { raw: '', text: '' };
+  return { before: words.map(({ text }) => text), current };
+}
+
+/** The line with each word, as typed, replaced by what `change` gives for it. */
+export function replaceWords(line: string, change: (words: Word[]) => string[]): string {
+  const changed = change([...line.matchAll(WORD)].map(([raw]) => wordFrom(raw)));
+  let index = 0;
+  return line.replace(WORD, (raw) => changed[index++] ?? raw);
+}

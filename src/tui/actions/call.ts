@@ -1,0 +1,110 @@
+import type { CallOptions, CallResult } from '../../call/types.ts';
+import type { Tool } from '../../catalog/tool.ts';
+import type { ErrorCode } from '../../core/errors.ts';
+import { type JsonObject, stringifyJson } from '../../core/json.ts';
+import type { InputRequest, InputResponse } from '../../core/output.ts';
+import { formatNumber, plural } from '../../core/text.ts';
+import type { App } from '../app.ts';
+import { formOf } from '../model/form.ts';
+import { progressNote, resultSections } from '../model/result.ts';
+import { selectedTool } from '../model/select.ts';
+import { closeForm, openForm, validValue } from './form.ts';
+import { ask } from './question.ts';
+import { startRun } from './runs.ts';
+
+const SOURCE_IS_DOWN: ErrorCode[] = ['unreachable', 'source_failed', 'circuit_open', 'timeout', 'auth_failed'];
+
+async function confirm(app: App, tool: Tool, args: JsonObject, signal?: AbortSignal): Promise<boolean> {
+  const why = tool.risk === 'destructive' ? 'is destructive' : 'needs confirmation';
+  const text = `${tool.name} ${why}.\n${app.services.gateway.runtime.secrets.mask(stringifyJson(args))}`;
+  const choices = [
+    { key: 'y', label: 'call it' },
+    { key: 'n', label: 'do not' },
+  ];
+  return (await ask(app, { title: 'Call?', text, choices }, signal)) === 'y';
+}
+
+/** A tool's own question to the person, in the middle of a call. */
+function answerTool(app: App, { message, requestedSchema }: InputRequest, signal: AbortSignal): Promise<InputResponse> {
+  return new Promise((resolve) => {
+    const onSubmit = (content: JsonObject) => resolve({ action: 'accept', content });
+    const onCancel = () => resolve({ action: 'cancel' });
+    signal.addEventListener('abort', () => {
+      closeForm(app, (form) => form.onSubmit === onSubmit);
+      onCancel();
+    });
+    const form = formOf({ properties: {}, ...requestedSchema });
+    openForm(app, { ...form, title: 'The tool asks', intro: message, onSubmit, onCancel });
+  });
+}
+
+/** How a running call reaches the person. */
+export const asking = (app: App, signal: AbortSignal): Required<Pick<CallOptions, 'confirm' | 'onInput'>> => ({
+  confirm: (tool, args) => confirm(app, tool, args, signal),
+  onInput: (request) => answerTool(app, request, signal),
+});
+
+function noteHealth(app: App, { source }: Tool, { error, fallback }: CallResult): void {
+  const failure = error ?? fallback?.reason;
+  const isDown = failure !== undefined && SOURCE_IS_DOWN.includes(failure.code);
+  if (isDown || !failure) app.set({ health: new Map(app.state.health).set(source, isDown ? 'down' : 'up') });
+}
+
+/** A call obeys the saved workspace: a what-if never widens what can be run. */
+function startCall(app: App, tool: Tool, args: JsonObject, dryRun: boolean): Promise<void> {
+  return startRun(app, `${dryRun ? 'dry run of ' : ''}${tool.name}`, async (update, signal) => {
+    const [{ call, callReply }, { planOf }] = await Promise.all([
+      import('../../gateway/call.ts'),
+      import('../../gateway/view.ts'),
+    ]);
+    const lens = app.services.gateway.lens();
+    const person = asking(app, signal);
+    const result = await call(lens, tool.name, args, {
+      ...person,
+      signal,
+      dryRun,
+      // The person has agreed to this one already. A skill's steps still ask.
+      confirm: async (each, given) => each.name === tool.name || person.confirm(each, given),
+      onProgress: (progress) => update({ note: progressNote(progress) }),
+    });
+    const ending = { status: result.ok ? 'done' : 'failed', note: `${formatNumber(result.elapsedMs)} ms` } as const;
+    if (dryRun || signal.aborted) return update({ ...ending, sections: resultSections(result) });
+
+    noteHealth(app, tool, result);
+    const { proxies } = await planOf(lens, { stage: app.state.answers.fold?.result?.stage });
+    const { text } = await callReply(lens, result, { canReadOn: proxies.includes('call') });
+    const whole = resultSections(result);
+    const sections = (note: string) => [{ title: 'As the model gets it', note, text }, ...whole];
+    update({ ...ending, sections: sections('… tokens') });
+    void app.attempt(async () => update({ sections: sections(plural(await app.count(text), 'token')) }));
+  });
+}
+
+export function openCallForm(app: App): void {
+  const tool = selectedTool(app.state);
+  if (!tool) return;
+  if (tool.exposure === 'hidden') {
+    app.notify(`${tool.name} is hidden in the saved workspace (${tool.rule}), so it cannot be called.`, 'caution');
+    return;
+  }
+  const { catalog } = app.state;
+  const form = formOf(catalog.definition(tool).inputSchema, catalog.schemas(tool));
+  const filled = app.filledForms.get(tool.name);
+  const editors = form.fields.flatMap(
+    ({ name }, at) => filled?.editors[filled.fields.findIndex((each) => each.name === name)] ?? form.editors[at] ?? [],
+  );
+  const onSubmit = (args: JsonObject) =>
+    app.attempt(async () => {
+      const isGuarded = tool.risk === 'destructive' || tool.confirm;
+      if (!isGuarded || (await confirm(app, tool, args))) await startCall(app, tool, args, false);
+      else app.notify('Nothing was sent.');
+    });
+  app.set({ tab: 'detail' });
+  openForm(app, { ...form, editors, title: `Call ${tool.name}`, tool, onSubmit });
+}
+
+/** The form stays open beside the request. */
+export async function dryRun(app: App): Promise<void> {
+  const [args, tool] = [validValue(app), app.state.forms[0]?.tool];
+  if (args && tool) await startCall(app, tool, args, true);
+}

@@ -1,0 +1,54 @@
+import type { JsonObject } from '../../core/json.ts';
+import type { App } from '../app.ts';
+import { type Form, moved, read, typed } from '../model/form.ts';
+import type { Key } from '../screen/keypress.ts';
+import type { OpenForm } from '../state.ts';
+
+export const openForm = (app: App, form: OpenForm): void => app.set({ forms: [...app.state.forms, form] });
+
+function change(app: App, next: (form: OpenForm) => Partial<OpenForm>): OpenForm | undefined {
+  const [form, ...waiting] = app.state.forms;
+  if (!form) return undefined;
+  const changed = { ...form, ...next(form) };
+  if (changed.tool) app.filledForms.set(changed.tool.name, changed);
+  app.set({ forms: [changed, ...waiting] });
+  return changed;
+}
+
+const checked = (form: Form) => ({ ...form, reading: read(form) });
+
+export const moveInForm = (app: App, by: number): void => void change(app, (form) => moved(form, by));
+
+export function typeInForm(app: App, key: Key): void {
+  const form = change(app, (each) => checked(typed(each, key)));
+  if (form?.reading?.faults.size === 0) form.onChange?.(form.reading.value);
+}
+
+/** The form's value. If it has faults there is none, and the cursor goes to the first. */
+export function validValue(app: App): JsonObject | undefined {
+  const form = change(app, (each) => {
+    const reading = read(each);
+    const faulty = [...reading.faults.keys()].filter((index) => index >= 0);
+    return { reading, isInsistent: true, at: faulty.length > 0 ? Math.min(...faulty) : each.at };
+  });
+  return form?.reading?.faults.size === 0 ? form.reading.value : undefined;
+}
+
+export const closeForm = (
+  app: App,
+  isIt: (form: OpenForm, index: number) => boolean = (_, index) => index === 0,
+): void => app.set({ forms: app.state.forms.filter((form, index) => !isIt(form, index)) });
+
+export function submitForm(app: App): void {
+  const value = validValue(app);
+  const [form] = app.state.forms;
+  if (!form || !value) return;
+  closeForm(app);
+  form.onSubmit(value);
+}
+
+export function cancelForm(app: App): void {
+  const [form] = app.state.forms;
+  closeForm(app);
+  form?.onCancel?.();
+}

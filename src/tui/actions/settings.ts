@@ -1,0 +1,37 @@
+import * as z from 'zod/mini';
+import type { JsonObject } from '../../core/json.ts';
+import type { JsonSchema } from '../../core/tool.ts';
+import { settingsShape } from '../../workspace/config/settings.ts';
+import type { App } from '../app.ts';
+import { formOf } from '../model/form.ts';
+import { draftOf } from '../model/select.ts';
+import { openForm } from './form.ts';
+
+const KEYS = ['dynamicThreshold', 'listThreshold', 'searchThreshold', 'tokenBudget', 'mode', 'proxyStyle'] as const;
+
+/** A form of the settings that decide the stage. The what-if follows it key by key. */
+export function editSettings(app: App, first: (typeof KEYS)[number]): void {
+  const { edits } = app.state;
+  const draft = draftOf(app.state);
+  const schema = z.toJSONSchema(
+    z.object(Object.fromEntries(KEYS.map((key) => [key, settingsShape[key]]))),
+  ) as JsonSchema;
+  const current = Object.fromEntries(KEYS.flatMap((key) => (draft[key] === undefined ? [] : [[key, draft[key]]])));
+  const apply = (values: JsonObject) => {
+    const changes = KEYS.filter((key) => values[key] !== draft[key]).map((key) => ({
+      path: [key],
+      value: values[key],
+    }));
+    const label = changes.map(({ path, value }) => `${path[0]} is ${value ?? 'unset'}.`).join(' ');
+    app.set({ edits: changes.length > 0 ? [...edits, { label, changes }] : edits });
+  };
+  app.set({ tab: 'view', preview: undefined });
+  openForm(app, {
+    ...formOf(schema, undefined, current),
+    at: KEYS.indexOf(first),
+    title: 'What if',
+    onChange: apply,
+    onSubmit: apply,
+    onCancel: () => app.set({ edits }),
+  });
+}

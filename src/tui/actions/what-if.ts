@@ -1,0 +1,119 @@
+import type { Tool } from '../../catalog/tool.ts';
+import { ToolfoldError } from '../../core/errors.ts';
+import { plural } from '../../core/text.ts';
+import { EXPOSURES, type Exposure } from '../../core/tool.ts';
+import { targetOfTool } from '../../gateway/govern.ts';
+import type { App } from '../app.ts';
+import { type Change, type Edit, replay, valueAt } from '../model/edits.ts';
+import { draftOf, runningIn, selectedEntry, unsavedCount, verdictOf } from '../model/select.ts';
+import { type Entry, isBranch } from '../model/tree.ts';
+import type { State } from '../state.ts';
+import { ask } from './question.ts';
+
+/** A group is changed tool by tool, and each tool's key is checked against all of its source's. */
+const MOST_COMPARISONS = 300_000;
+
+const after = (exposure: unknown): Exposure =>
+  EXPOSURES[(EXPOSURES.indexOf(exposure as Exposure) + 1) % EXPOSURES.length] ?? 'auto';
+
+function push(app: App, edit: Edit): void {
+  app.set({ edits: [...app.state.edits, edit] });
+  app.notify(edit.label);
+}
+
+/** The least that gives a tool this exposure: what is saved, else no override, else one. None if a rule forbids it. */
+function changeFor(state: State, tool: Tool, exposure: Exposure): Change[] {
+  const path = ['sources', tool.source, 'tools', targetOfTool(state.catalog, tool).key ?? tool.name, 'exposure'];
+  const changes = [valueAt(state.catalog.config, path), undefined, exposure].map((value) => ({ path, value }));
+  const works = (change: Change) =>
+    verdictOf(replay(draftOf(state), [{ label: '', changes: [change] }]), tool).exposure === exposure;
+  return [changes.find(works) ?? []].flat();
+}
+
+function expose(app: App, entry: Entry, wanted: (tool: Tool) => Exposure): void {
+  const { state } = app;
+  const [name, tools] = isBranch(entry) ? [entry.label, entry.tools] : [entry.name, [entry]];
+  if (isBranch(entry) && tools.length * entry.source.tools.length > MOST_COMPARISONS) {
+    throw new ToolfoldError('usage', `${name} is too large to change here.`, { hint: 'Use :govern with a glob.' });
+  }
+  const [first] = tools.filter((tool) => !tool.deprecated).concat(tools);
+  if (!first) return;
+  const changes = tools.flatMap((tool) => changeFor(state, tool, wanted(tool)));
+  if (changes.length > 0) push(app, { label: `${name} is ${wanted(first)}.`, changes });
+  else app.notify(`${name} stays hidden: ${verdictOf(draftOf(state), first).rule}.`, 'caution');
+}
+
+/** The exposure of a tool, or of the first visible one in a group. */
+function exposureOf(state: State, entry: Entry): Exposure {
+  const exposures = (isBranch(entry) ? entry.tools : [entry]).map((tool) => verdictOf(draftOf(state), tool).exposure);
+  return exposures.find((exposure) => exposure !== 'hidden') ?? 'hidden';
+}
+
+/** Turns the selected source, group or tool off or on. */
+export function toggle(app: App): void {
+  const entry = selectedEntry(app.state);
+  if (entry && isBranch(entry) && !entry.isGroup) {
+    const path = ['sources', entry.label, 'enabled'];
+    const isOff = valueAt(draftOf(app.state), path) === false;
+    const value = isOff ? entry.source.config.enabled || undefined : false;
+    push(app, { label: `${entry.label} is ${isOff ? 'on' : 'off'}.`, changes: [{ path, value }] });
+  } else if (entry) {
+    const isOff = exposureOf(app.state, entry) === 'hidden';
+    expose(app, entry, ({ exposure }) => (!isOff ? 'hidden' : exposure === 'hidden' ? 'auto' : exposure));
+  }
+}
+
+export function cycleExposure(app: App): void {
+  const entry = selectedEntry(app.state);
+  if (entry && isBranch(entry) && !entry.isGroup) {
+    const path = ['sources', entry.label, 'defaults', 'exposure'];
+    const next = after(valueAt(draftOf(app.state), path) ?? 'auto');
+    push(app, {
+      label: `The tools of ${entry.label} are ${next} by default.`,
+      changes: [{ path, value: next === 'auto' ? undefined : next }],
+    });
+  } else if (entry) {
+    const next = after(exposureOf(app.state, entry));
+    expose(app, entry, () => next);
+  }
+}
+
+export function undo(app: App): void {
+  const undone = app.state.edits.at(-1);
+  app.set({ edits: app.state.edits.slice(0, -1) });
+  if (undone) app.notify(`Undone: ${undone.label}`);
+}
+
+/** Replays the edits on the newest toolfold.json, so that what another shell changed meanwhile is kept. */
+export async function save(app: App): Promise<void> {
+  const [{ edits }, count] = [app.state, unsavedCount(app.state)];
+  app.notify('Saving…');
+  await app.services.gateway.update((draft) => {
+    draft.config = replay(draft.config, edits);
+  });
+  app.set({ edits: app.state.edits.filter((edit) => !edits.includes(edit)) });
+  app.notify(`Saved ${plural(count, 'change')} to toolfold.json.`, 'good');
+}
+
+export async function quit(app: App, how: 'asked' | 'interrupted' = 'asked'): Promise<void> {
+  const [unsaved, running] = [unsavedCount(app.state), runningIn(app.state).length];
+  if (unsaved + running > 0) {
+    const text = [
+      unsaved > 0 ? `${plural(unsaved, 'change is', 'changes are')} not saved.` : [],
+      running > 0
+        ? `${plural(running, 'call or command is', 'calls or commands are')} still running, and will be cancelled.`
+        : [],
+    ];
+    const choices =
+      unsaved > 0
+        ? [
+            { key: 's', label: 'save and quit' },
+            { key: 'd', label: 'discard and quit' },
+          ]
+        : [{ key: 'y', label: 'quit' }];
+    const answer = await ask(app, { title: 'Quit?', text: text.flat().join(' '), choices });
+    if (answer === undefined) return;
+    if (answer === 's') await save(app);
+  }
+  app.services.quit(how);
+}

@@ -1,0 +1,64 @@
+import { Worker } from 'node:worker_threads';
+import { ToolfoldError } from '../../core/errors.ts';
+import type { Environment } from '../../core/secrets.ts';
+import type { InputOf, Job, ResultOf } from './jobs.ts';
+import type { Request, Response, Setup } from './messages.ts';
+
+/** The bundle puts the worker beside the folder of chunks that this file is in. */
+const WORKER = new URL('../tui-worker.js', import.meta.url);
+
+/** Search has a thread of its own, so that it never waits for the tokenizer, nor a count for the index. */
+type Lane = 'search' | 'rest';
+
+export type Configs = Pick<Request, 'saved' | 'draft'>;
+
+/** Folds, counts and searches on other threads, each with its own gateway on the workspace, so no key waits. */
+export class Analyst {
+  readonly #setup: Setup;
+  readonly #workers = new Map<Lane, Worker>();
+  readonly #waiting = new Map<number, (response: Omit<Response, 'id'>) => void>();
+  #nextId = 0;
+  #isClosed = false;
+
+  constructor(dir: string, env: Environment) {
+    this.#setup = { dir, env: { ...env } };
+    this.#worker('rest');
+  }
+
+  run<J extends Job>(job: J, input: InputOf<J>, configs: Configs): Promise<ResultOf<J>> {
+    const id = this.#nextId++;
+    return new Promise((resolve, reject) => {
+      if (this.#isClosed) return reject(new ToolfoldError('cancelled', 'Interrupted.'));
+      this.#waiting.set(id, ({ result, error }) => {
+        this.#waiting.delete(id);
+        if (error) reject(new ToolfoldError(error.code, error.message, { hint: error.hint }));
+        else resolve(result as ResultOf<J>);
+      });
+      this.#worker(job === 'search' ? job : 'rest').postMessage({
+        id,
+        job,
+        input,
+        ...configs,
+      } satisfies Request);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.all(Array.from(this.#workers.values(), (worker) => worker.terminate()));
+  }
+
+  #worker(lane: Lane): Worker {
+    const running = this.#workers.get(lane);
+    if (running) return running;
+    const worker = new Worker(WORKER, { workerData: this.#setup })
+      .on('message', (response: Response) => this.#waiting.get(response.id)?.(response))
+      .on('error', ({ message }: Error) => {
+        // The next job starts a new one.
+        this.#workers.delete(lane);
+        for (const answer of this.#waiting.values()) answer({ error: { code: 'internal', message, hint: '' } });
+      });
+    this.#workers.set(lane, worker);
+    return worker;
+  }
+}

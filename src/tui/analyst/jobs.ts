@@ -1,0 +1,71 @@
+import { stringifyJson } from '../../core/json.ts';
+import type { Stage } from '../../core/tool.ts';
+import type { Lens } from '../../gateway/lens.ts';
+import { costsOf, tokensAt } from '../../gateway/tokens.ts';
+import { foldOf, viewOf } from '../../gateway/view.ts';
+import { thresholdsOf } from '../../view/stage.ts';
+import { loadCounter } from '../../view/tokens.ts';
+import { branchKey } from '../model/tree.ts';
+
+const MOST_HITS = 100;
+
+/** The catalog as it is saved, and as the what-if would leave it. With no edits they are one lens. */
+export interface Lenses {
+  saved: Lens;
+  draft: Lens;
+}
+
+const count = async (_: Lenses, text: string) => (await loadCounter())(text);
+
+/** All the work that can take longer than a key may. What goes in and comes out is plain data. */
+export const JOBS = {
+  fold: async ({ draft }: Lenses) => ({ ...(await foldOf(draft)), thresholds: thresholdsOf(draft.catalog) }),
+
+  async view({ draft }: Lenses, stage: Stage | undefined) {
+    const view = await viewOf(draft, { stage });
+    return { ...view, toolCount: view.tools.length, tools: stringifyJson(view.tools, 2) };
+  },
+
+  viewTokens: async ({ draft }: Lenses, stage: Stage | undefined) =>
+    tokensAt(draft, stage ?? (await foldOf(draft)).stage),
+
+  tokens: async ({ draft }: Lenses) => (await tokensAt(draft, (await foldOf(draft)).stage)).total,
+
+  costs: ({ draft }: Lenses) => costsOf(draft),
+
+  /** Each tool's tokens, by source and index, and each branch's sum of its visible tools. */
+  async sizes({ saved, draft }: Lenses) {
+    // A what-if changes no definition, so the saved counts hold.
+    const counts = await (await import('../../gateway/counting.ts')).toolTokens(saved, saved.catalog.all);
+    const tools = new Map(
+      saved.catalog.sources.map(({ name, snapshot }) => [name, new Uint32Array(snapshot.tools.length)]),
+    );
+    for (const [{ source, index }, tokens] of counts) tools.get(source)?.set([tokens], index);
+    const branches = new Map<string, { tools: number; tokens: number }>();
+    for (const { source, group, index } of draft.catalog.tools) {
+      for (const key of [branchKey(source), branchKey(source, group)]) {
+        const sum = branches.get(key) ?? { tools: 0, tokens: 0 };
+        branches.set(key, { tools: sum.tools + 1, tokens: sum.tokens + (tools.get(source)?.[index] ?? 0) });
+      }
+    }
+    return { tools, branches };
+  },
+
+  async search({ draft }: Lenses, query: string) {
+    const { search } = await import('../../gateway/search.ts');
+    const { hits, total } = await search(draft, query, { limit: MOST_HITS, typing: true });
+    return { total, hits: hits.map(({ tool: { source, index, name } }) => ({ source, index, name })) };
+  },
+
+  detail: async ({ draft }: Lenses, name: string) => ({
+    name,
+    text: await (await import('../../gateway/detail.ts')).detailReply(draft, name),
+  }),
+
+  count,
+  detailTokens: count,
+};
+
+export type Job = keyof typeof JOBS;
+export type InputOf<J extends Job> = Parameters<(typeof JOBS)[J]>[1];
+export type ResultOf<J extends Job> = Awaited<ReturnType<(typeof JOBS)[J]>>;

@@ -1,0 +1,86 @@
+import { asToolfoldError } from '../core/errors.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import type { Commands } from '../repl/commands.ts';
+import { History } from '../repl/history.ts';
+import { Interpreter } from '../repl/interpreter.ts';
+import type { Analyst } from './analyst/analyst.ts';
+import { Asker } from './analyst/answers.ts';
+import type { Form } from './model/form.ts';
+import { configsOf, entriesIn, selectedEntry, wantedBy } from './model/select.ts';
+import { keyOf } from './model/tree.ts';
+import type { Size } from './screen/line.ts';
+import type { Terminal } from './screen/terminal.ts';
+import type { Tone } from './screen/theme.ts';
+import { initialState, type State } from './state.ts';
+
+export interface Services {
+  gateway: Gateway;
+  analyst: Analyst;
+  commands: Commands;
+  terminal: Terminal;
+  /** Called after each change of the state. */
+  redraw(): void;
+  quit(how: 'asked' | 'interrupted'): void;
+}
+
+/** The size that each pane had when it was last drawn. A page of scrolling depends on it. */
+export interface Viewports {
+  catalog: Size;
+  main: Size;
+  /** The rows of the help that did not fit. */
+  helpOverflow: number;
+}
+
+/** The state, and all that actions can reach. */
+export class App {
+  state: State;
+  readonly viewports: Viewports;
+  readonly interpreter: Interpreter;
+  readonly history: History;
+  /** What was last typed for each tool, by its name. */
+  readonly filledForms = new Map<string, Form>();
+  readonly #asker: Asker;
+
+  constructor(readonly services: Services) {
+    const { gateway, analyst, commands, terminal } = services;
+    this.state = initialState(gateway.lens().catalog, terminal.size);
+    this.viewports = { catalog: terminal.size, main: terminal.size, helpOverflow: 0 };
+    this.interpreter = new Interpreter(gateway, commands, (text) => this.count(text));
+    this.history = new History(gateway.runtime);
+    this.#asker = new Asker(analyst, () => this.set({}));
+  }
+
+  set(change: Partial<State>): void {
+    const state = { ...this.state, ...change, answers: this.#asker.answers };
+    this.#asker.want(wantedBy(state), configsOf(state));
+    this.state = { ...state, answers: this.#asker.answers };
+    this.services.redraw();
+  }
+
+  notify(text: string, tone: Tone = 'plain'): void {
+    this.set({ notice: { text: this.services.gateway.runtime.secrets.mask(text), tone } });
+  }
+
+  /** Does work whose failure is the person's to read, and no reason to stop. */
+  async attempt(work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (thrown) {
+      const { message, hint } = asToolfoldError(thrown).toJSON();
+      this.notify(`${message} ${hint}`, 'bad');
+    }
+  }
+
+  count(text: string): Promise<number> {
+    return this.services.analyst.run('count', text, configsOf(this.state));
+  }
+
+  /** Takes up the workspace as it is now. The what-if and the selection carry over. */
+  follow(): void {
+    const selected = selectedEntry(this.state);
+    const next = { ...this.state, catalog: this.services.gateway.lens().catalog };
+    const key = selected && keyOf(selected);
+    const cursor = entriesIn(next).findIndex((entry) => keyOf(entry) === key);
+    this.set({ catalog: next.catalog, cursor: cursor < 0 ? next.cursor : cursor });
+  }
+}

@@ -1,0 +1,79 @@
+import type { ReactNode } from 'react';
+import type { Viewports } from '../app.ts';
+import type { Page } from '../model/page.ts';
+import { pageOf } from '../model/pages.ts';
+import { shownRun } from '../model/select.ts';
+import { joined, type Line, span, spread } from '../screen/line.ts';
+import { wrap } from '../screen/wrap.ts';
+import { modeOf, type Run, type State, TABS, type Tab } from '../state.ts';
+import { Pane } from './pane.tsx';
+import { spinner } from './parts.ts';
+
+const TAB_NAMES: Record<Tab, string> = { view: 'Model view', detail: 'Detail', output: 'Output' };
+const ENDINGS = { done: span('✓ ', 'good'), failed: span('✗ ', 'bad'), cancelled: span('○ ', 'caution') };
+const JSON_KEY = /^(\s*)("(?:[^"\\]|\\.)*")(:.*)$/;
+
+function pageLine(
+  { text, section, isTitle, isContinued }: ReturnType<Page['rows']>['rows'][number],
+  width: number,
+): Line {
+  if (isTitle) {
+    const note = section.note ? [span(` ${section.note}`, 'faint')] : [];
+    return spread(
+      [span(`${section.title} `, section.tone === 'bad' ? 'bad' : 'title')],
+      note,
+      width,
+      span('─', 'faint'),
+    );
+  }
+  const [, indent, key, rest] = (section.isJson && !isContinued && JSON_KEY.exec(text)) || [];
+  if (key) return [span(indent ?? ''), span(key, 'accent'), span(rest ?? '')];
+  return [span(text, section.tone ?? (!isContinued && /^#+ /.test(text) ? 'strong' : 'plain'))];
+}
+
+function runLine({ title, status, note }: Run, width: number): Line {
+  const mark = status === 'running' ? span(`${spinner()} `, 'accent') : ENDINGS[status];
+  return spread(
+    [mark, span(title, 'strong')],
+    [span(` ${[status, note].filter(Boolean).join(' · ')}`, 'faint')],
+    width,
+  );
+}
+
+/** What stays above the page: why this stage, or which run. */
+function caption(state: State, width: number): Line[] {
+  const { tab, preview, answers } = state;
+  const run = shownRun(state);
+  if (tab === 'output') return run ? [runLine(run, width)] : [];
+  const fold = answers.fold?.result;
+  if (tab !== 'view' || !fold) return [];
+  if (preview && preview !== fold.stage) {
+    const text = answers.view?.result?.stage === preview ? `Preview of ${preview}` : `Making ${preview}…`;
+    return [[span(text, 'caution'), span(` · the model gets ${fold.stage}`, 'faint')]];
+  }
+  return wrap(fold.reason, width, 3).map((row) => [span(row, fold.warning ? 'caution' : 'faint')]);
+}
+
+export function MainPane({ state, viewports }: { state: State; viewports: Viewports }): ReactNode {
+  const isFocused = modeOf(state) === 'main';
+  const tabs = TABS.map((tab) => [
+    tab === state.tab ? span(`[${TAB_NAMES[tab]}]`, isFocused ? 'title' : 'strong') : span(TAB_NAMES[tab], 'faint'),
+  ]);
+  const runNumber = state.runs.findIndex(({ id }) => id === state.shownRun) + 1;
+  const badge =
+    state.tab === 'output' && state.runs.length > 1 ? [span(`< ${runNumber}/${state.runs.length} >`, 'faint')] : [];
+  return (
+    <Pane title={joined(tabs, span(' '))} isFocused={isFocused} flexGrow={1}>
+      {({ width, height }) => {
+        const [page, above] = [pageOf(state), caption(state, width)];
+        const size = { width, height: Math.max(1, height - above.length) };
+        viewports.main = size;
+        const top = page.clamp(state.tops[state.tab], size);
+        const { rows, end } = page.rows(top, size);
+        const shown = { from: top / page.text.length, to: Math.min(1, end / page.text.length) };
+        const position = shown.to - shown.from < 1 ? `${Math.floor(shown.to * 100)}%` : '';
+        return { lines: [...above, ...rows.map((row) => pageLine(row, width))], badge, position, shown };
+      }}
+    </Pane>
+  );
+}

@@ -1,0 +1,112 @@
+import { STAGES } from '../../core/tool.ts';
+import * as browse from '../actions/browse.ts';
+import { dryRun, openCallForm } from '../actions/call.ts';
+import * as command from '../actions/command.ts';
+import * as form from '../actions/form.ts';
+import { browseRuns, cancelRun } from '../actions/runs.ts';
+import { editSettings } from '../actions/settings.ts';
+import * as whatIf from '../actions/what-if.ts';
+import type { App } from '../app.ts';
+import { runningIn, selectedEntry, selectedTool, unsavedCount } from '../model/select.ts';
+import { type Mode, modeOf, type State } from '../state.ts';
+import { ANY_OTHER, type Binding } from './binding.ts';
+
+const PANES: Mode[] = ['catalog', 'main'];
+const EVERY_MODE: Mode[] = [...PANES, 'search', 'command', 'form', 'help', 'question'];
+
+const hasSources = ({ catalog }: State) => catalog.sources.length > 0;
+const hasEntry = (state: State) => selectedEntry(state) !== undefined;
+const hasTool = (state: State) => selectedTool(state) !== undefined;
+const isCallForm = ({ forms }: State) => forms[0]?.tool !== undefined;
+/** For keys that come in pairs: back, then forward. */
+const way = (index: number) => (index % 2 === 0 ? -1 : 1);
+
+/** Moves in whatever has the keyboard, by rows or by the height of its pane. */
+function move(app: App, rows: (height: number) => number): void {
+  const mode = modeOf(app.state);
+  if (mode === 'help')
+    app.set({ helpTop: Math.max(0, Math.min((app.state.helpTop ?? 0) + rows(10), app.viewports.helpOverflow)) });
+  else if (mode === 'catalog' || mode === 'search') browse.moveCursor(app, rows(app.viewports.catalog.height - 1));
+  else browse.scroll(app, rows(app.viewports.main.height - 1));
+}
+
+// biome-ignore format: a table reads best with one record a line
+export const KEYS: Record<string, Binding[]> = {
+  Move: [
+    { keys: ['up', 'down', 'k', 'j'], shown: '↑↓ k j', modes: [...PANES, 'help'], help: 'up, down', run: (app, at) => move(app, () => way(at)) },
+    { keys: ['pageup', 'pagedown', 'ctrl+u', 'ctrl+d'], shown: 'pgup pgdn', modes: [...PANES, 'help'], help: 'by a page', run: (app, at) => move(app, (page) => way(at) * page) },
+    { keys: ['g', 'G', 'home', 'end'], shown: 'g G', modes: [...PANES, 'help'], help: 'to the top, the bottom', run: (app, at) => move(app, () => way(at) * Infinity) },
+    { keys: ['left', 'right', 'h', 'l'], shown: '←→ h l', modes: ['catalog'], help: 'close, open a branch', run: (app, at) => (way(at) < 0 ? browse.goOut : browse.goIn)(app) },
+    { keys: ['left', 'h'], modes: ['main'], run: browse.back },
+    { keys: ['enter'], modes: ['catalog'], help: 'open a branch or a tool', run: browse.enter },
+    { keys: ['tab', 'shift+tab'], modes: PANES, help: 'to the other pane', run: (app) => app.set({ focus: app.state.focus === 'main' ? 'catalog' : 'main' }) },
+    { keys: ['K', 'J'], shown: 'K J', modes: PANES, help: 'scroll the right pane', run: (app, at) => browse.scroll(app, way(at) * 3) },
+    { keys: ['esc'], modes: PANES, help: 'back', run: browse.back },
+  ],
+  Look: [
+    { keys: ['/'], modes: PANES, when: hasSources, help: 'search, as the model does', footer: 'search', run: browse.startSearch },
+    { keys: ['1', '2', '3', '4'], shown: '1-4', modes: PANES, when: hasSources, help: 'preview a stage', footer: 'stage', run: (app, at) => browse.preview(app, STAGES[at]) },
+    { keys: ['v', '0'], modes: PANES, help: "the model's own view", run: (app) => browse.preview(app) },
+    { keys: ['d'], modes: PANES, help: 'the detail of the selection', run: (app) => app.set({ tab: 'detail', focus: browse.forward(app.state) }) },
+    { keys: ['o'], modes: PANES, help: 'the output of calls', run: (app) => app.set({ tab: 'output', focus: browse.forward(app.state) }) },
+    { keys: ['[', ']'], shown: '[ ]', modes: PANES, help: 'previous, next tab', run: (app, at) => browse.switchTab(app, way(at)) },
+    { keys: ['n'], modes: PANES, help: 'next section', run: browse.nextSection },
+    { keys: ['z'], modes: PANES, help: 'zoom the pane', run: (app) => app.set({ isZoomed: !app.state.isZoomed }) },
+  ],
+  'What if': [
+    { keys: ['space'], modes: PANES, when: hasEntry, help: 'turn off or on', footer: 'on/off', run: whatIf.toggle },
+    { keys: ['e'], modes: PANES, when: hasEntry, help: 'next exposure', footer: 'exposure', run: whatIf.cycleExposure },
+    { keys: ['t'], modes: PANES, when: hasSources, help: 'thresholds', footer: 'thresholds', run: (app) => editSettings(app, 'dynamicThreshold') },
+    { keys: ['b'], modes: PANES, when: hasSources, help: 'token budget', footer: 'budget', run: (app) => editSettings(app, 'tokenBudget') },
+    { keys: ['u'], modes: PANES, when: ({ edits }) => edits.length > 0, help: 'undo', footer: 'undo', isUrgent: true, run: whatIf.undo },
+    { keys: ['s'], modes: PANES, when: (state) => unsavedCount(state) > 0, help: 'save to toolfold.json', footer: 'save', isUrgent: true, run: whatIf.save },
+  ],
+  Run: [
+    { keys: ['c'], modes: PANES, when: hasTool, help: 'call the tool', footer: 'call', isUrgent: true, run: openCallForm },
+    { keys: ['x'], modes: PANES, when: (state) => runningIn(state).length > 0, help: 'cancel what is running', footer: 'cancel', isUrgent: true, run: cancelRun },
+    { keys: ['<', '>'], shown: '< >', modes: PANES, when: ({ runs }) => runs.length > 1, help: 'earlier, later output', run: (app, at) => browseRuns(app, way(at)) },
+    { keys: [':'], modes: PANES, help: 'run a line of the REPL', footer: 'command', isPinned: true, run: (app) => command.openCommand(app) },
+    { keys: ['a'], modes: PANES, help: 'add a source', run: (app) => command.openCommand(app, 'add-') },
+    { keys: ['r'], modes: PANES, when: hasEntry, help: 'refresh the source', run: command.refreshSource },
+  ],
+  'In a form': [
+    { keys: ['enter'], modes: ['form'], when: isCallForm, help: 'call, or accept', footer: 'call', run: form.submitForm },
+    { keys: ['enter'], modes: ['form'], when: (state) => !isCallForm(state), footer: 'accept', run: form.submitForm },
+    { keys: ['ctrl+d'], modes: ['form'], when: isCallForm, help: 'dry run', footer: 'dry run', run: dryRun },
+    { keys: ['shift+tab', 'tab', 'up', 'down'], shown: 'tab ↑↓', modes: ['form'], help: 'another field', footer: 'field', run: (app, at) => form.moveInForm(app, way(at)) },
+    { keys: ['left', 'right'], shown: '←→', modes: ['form'], when: ({ forms: [open] }) => !!open?.fields[open.at]?.choices, help: 'choose a value', footer: 'choose', run: (app, _, key) => form.typeInForm(app, key) },
+    { keys: ['pageup', 'pagedown'], modes: ['form', 'command'], run: (app, at) => move(app, (page) => way(at) * page) },
+    { keys: ['esc'], modes: ['form'], footer: 'close', isPinned: true, run: form.cancelForm },
+    { keys: [ANY_OTHER], modes: ['form'], run: (app, _, key) => form.typeInForm(app, key) },
+  ],
+  'In a search': [
+    { keys: ['enter', 'tab'], modes: ['search'], footer: 'keep the results', run: browse.acceptSearch },
+    { keys: ['up', 'down', 'ctrl+p', 'ctrl+n'], shown: '↑↓', modes: ['search'], footer: 'move', run: (app, at) => move(app, () => way(at)) },
+    { keys: ['esc'], modes: ['search'], footer: 'clear', isPinned: true, run: browse.endSearch },
+    { keys: [ANY_OTHER], modes: ['search'], run: (app, _, key) => browse.typeInSearch(app, key) },
+  ],
+  'In a command': [
+    { keys: ['enter'], modes: ['command'], footer: 'run', run: command.submitCommand },
+    { keys: ['tab'], modes: ['command'], footer: 'complete', run: command.complete },
+    { keys: ['down', 'up'], shown: '↑↓', modes: ['command'], footer: 'history', run: (app, at) => command.recall(app, way(at)) },
+    { keys: ['esc'], modes: ['command'], footer: 'close', isPinned: true, run: (app) => app.set({ command: undefined }) },
+    { keys: [ANY_OTHER], modes: ['command'], run: (app, _, key) => command.typeInCommand(app, key) },
+  ],
+  Always: [
+    { keys: ['?'], modes: PANES, help: 'these keys', footer: 'keys', isPinned: true, run: (app) => app.set({ helpTop: 0 }) },
+    { keys: ['esc', '?', 'q', 'enter'], modes: ['help'], footer: 'close', isPinned: true, run: (app) => app.set({ helpTop: undefined }) },
+    { keys: ['q'], modes: PANES, help: 'quit', footer: 'quit', isPinned: true, run: (app) => whatIf.quit(app) },
+    { keys: ['ctrl+c'], modes: EVERY_MODE, help: 'cancel, else quit', run: interrupt },
+    { keys: ['ctrl+l'], modes: EVERY_MODE, help: 'draw the screen again', run: ({ services }) => services.terminal.forget() },
+    { keys: ['ctrl+z'], modes: EVERY_MODE, when: () => process.platform !== 'win32', help: 'suspend', run: ({ services }) => services.terminal.suspend() },
+  ],
+};
+
+/** Ctrl-C stops what is running, else quits. At a question it quits at once, so twice always gets out. */
+function interrupt(app: App): unknown {
+  if (runningIn(app.state).some(({ interruption }) => !interruption.signal.aborted)) {
+    for (const { interruption } of runningIn(app.state)) interruption.abort();
+    return;
+  }
+  return app.state.questions.length > 0 ? app.services.quit('interrupted') : whatIf.quit(app, 'interrupted');
+}

@@ -1,0 +1,42 @@
+import { isObject, type JsonObject } from '../../core/json.ts';
+import type { Config } from '../../workspace/config/config.ts';
+
+/** One value of toolfold.json. `undefined` unsets it. */
+export interface Change {
+  path: string[];
+  value: unknown;
+}
+
+/** One step of a what-if. It is kept as changes, not as a config, so that it can be replayed on a newer one. */
+export interface Edit {
+  label: string;
+  changes: Change[];
+}
+
+const own = (parent: unknown, key: string) =>
+  isObject(parent) && Object.hasOwn(parent, key) ? parent[key] : undefined;
+
+export const valueAt = (config: Config, path: string[]): unknown => path.reduce<unknown>(own, config);
+
+/** A copy with the value set, and without the objects that unsetting it leaves empty. */
+function withValue(parent: unknown, [key, ...rest]: string[], value: unknown): unknown {
+  if (key === undefined) return value;
+  const copy: JsonObject = { ...(isObject(parent) && parent), [key]: withValue(own(parent, key), rest, value) };
+  if (copy[key] === undefined) delete copy[key];
+  return Object.keys(copy).length > 0 ? copy : undefined;
+}
+
+/** The last change of each value, if it differs from `config`. Those of a source that has gone are dropped. */
+export function pendingChanges(config: Config, edits: readonly Edit[]): Change[] {
+  const last = new Map(
+    edits.flatMap(({ changes }) => changes.map((each) => [JSON.stringify(each.path), each] as const)),
+  );
+  return [...last.values()].filter(
+    ({ path, value }) =>
+      valueAt(config, path) !== value && (path[0] !== 'sources' || valueAt(config, path.slice(0, 2))),
+  );
+}
+
+/** `config` itself if the edits change nothing. */
+export const replay = (config: Config, edits: readonly Edit[]): Config =>
+  pendingChanges(config, edits).reduce((draft, { path, value }) => withValue(draft, path, value) as Config, config);

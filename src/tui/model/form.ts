@@ -1,0 +1,104 @@
+import { isObject, type JsonObject, parseJson, stringifyJson } from '../../core/json.ts';
+import type { JsonSchema, SchemaLookup } from '../../core/tool.ts';
+import { type Field, fieldsOf } from '../../repl/fields.ts';
+import { faultText, pathText } from '../../schema/faults.ts';
+import { requiredOf } from '../../schema/keywords.ts';
+import { validate } from '../../schema/validate.ts';
+import type { Key } from '../screen/keypress.ts';
+import { type Editor, edited, editorOf, textOf } from './editor.ts';
+
+/** Fields from a schema, with what has been typed in each. An empty field is left out. */
+export interface Form {
+  schema: JsonSchema;
+  shared: SchemaLookup;
+  fields: Field[];
+  editors: Editor[];
+  at: number;
+}
+
+/** A form's value, and what is wrong with it: by field, and under -1 for the whole. */
+export interface Reading {
+  value: JsonObject;
+  faults: Map<number, string>;
+}
+
+/** For a schema that names no properties but takes any. */
+const WHOLE: Field = { name: 'arguments', path: [], schema: {}, isRequired: false, types: ['object'] };
+
+export const shownValue = (value: unknown): string =>
+  typeof value === 'string' && value !== '' ? value : stringifyJson(value);
+
+export function formOf(schema: JsonSchema, shared: SchemaLookup = () => undefined, values: JsonObject = {}): Form {
+  const named = fieldsOf(schema, shared);
+  const isFreeForm = named.length === 0 && !schema.properties && schema.additionalProperties !== false;
+  const fields = isFreeForm ? [WHOLE] : named;
+  const editors = fields.map(({ name }) => editorOf(Object.hasOwn(values, name) ? shownValue(values[name]) : ''));
+  return { schema, shared, fields, editors, at: 0 };
+}
+
+export const moved = (form: Form, by: number): Form => ({
+  ...form,
+  at: (form.at + by + form.fields.length) % Math.max(1, form.fields.length),
+});
+
+/** The next choice, going through "none". A letter goes to the next choice that starts with it. */
+function chosen(choices: string[], current: string, { name, text }: Key): string {
+  const ring = ['', ...choices];
+  const at = ring.indexOf(current);
+  if (name === 'left') return ring.at(at - 1) ?? '';
+  if (name === 'right' || name === 'space') return ring[at + 1] ?? '';
+  if (['backspace', 'delete', 'ctrl+u'].includes(name)) return '';
+  const starts = (choice: string) => text !== undefined && choice.toLowerCase().startsWith(text.toLowerCase());
+  return [...ring.slice(at + 1), ...ring].find(starts) ?? current;
+}
+
+export function typed(form: Form, key: Key): Form {
+  const [field, editor] = [form.fields[form.at], form.editors[form.at]];
+  if (!field || !editor) return form;
+  const next = field.choices
+    ? editorOf(chosen(field.choices.map(shownValue), textOf(editor), key))
+    : edited(editor, key);
+  return { ...form, editors: form.editors.with(form.at, next) };
+}
+
+/** Text is text where only a string fits. Elsewhere it is JSON, or failing that text, if a string fits too. */
+function parsed({ types, choices }: Field, text: string): unknown {
+  if (choices) return choices.find((choice) => shownValue(choice) === text);
+  if (types.join() === 'string') return text === '""' ? '' : text;
+  try {
+    return parseJson(text);
+  } catch (error) {
+    const isNested = types.includes('array') || types.includes('object');
+    if (isNested && !types.includes('string')) throw error;
+    return text;
+  }
+}
+
+function placed(parent: JsonObject, [key, ...rest]: string[], value: unknown): JsonObject {
+  if (key === undefined) return value as JsonObject;
+  const inner = Object.hasOwn(parent, key) && isObject(parent[key]) ? parent[key] : {};
+  return { ...parent, [key]: placed(inner, rest, value) };
+}
+
+export function read({ schema, shared, fields, editors }: Form): Reading {
+  const faults = new Map<number, string>();
+  const needsBody = requiredOf(schema).includes('body') && fields.some(({ path }) => path.length > 1);
+  let value: JsonObject = needsBody ? { body: {} } : {};
+  fields.forEach((field, index) => {
+    const text = textOf(editors[index] ?? editorOf());
+    try {
+      if (text !== '') value = placed(value, field.path, parsed(field, text));
+    } catch {
+      faults.set(
+        index,
+        `is not JSON yet, such as ${field.types.includes('array') ? '["a", "b"]' : '{"key": "value"}'}`,
+      );
+    }
+  });
+  for (const fault of validate(schema, shared, value)) {
+    const index = fields.findIndex(({ path }) => path.every((step, at) => step === fault.path[at]));
+    const inside = pathText(fault.path.slice(fields[index]?.path.length));
+    if (!faults.has(index)) faults.set(index, index < 0 ? faultText(fault) : `${inside} ${fault.message}`.trim());
+  }
+  return { value, faults };
+}

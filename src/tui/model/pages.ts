@@ -1,0 +1,97 @@
+import type { Tool } from '../../catalog/tool.ts';
+import type { ErrorReport } from '../../core/errors.ts';
+import { formatNumber, plural } from '../../core/text.ts';
+import type { Answer } from '../analyst/answers.ts';
+import type { State } from '../state.ts';
+import { Page, type Section } from './page.ts';
+import { draftOf, selectedEntry, selectedTool, shownRun, verdictOf } from './select.ts';
+import { type Branch, isBranch } from './tree.ts';
+
+export const errorSection = ({ message, hint }: ErrorReport): Section => ({
+  title: 'Error',
+  text: [message, hint].filter(Boolean).join('\n'),
+  tone: 'bad',
+});
+
+const hint = (title: string, text: string): Section[] => [{ title, text, tone: 'faint' }];
+const tokens = (count: number | undefined, ...answers: (Pick<Answer<'count'>, 'isStale'> | undefined)[]) =>
+  count === undefined || answers.some((answer) => answer?.isStale) ? '… tokens' : plural(count, 'token');
+
+function viewSections({ answers: { view, viewTokens } }: State): Section[] {
+  if (view?.error) return [errorSection(view.error)];
+  if (!view?.result) return [];
+  const { instruction, tools, toolCount } = view.result;
+  return [
+    { title: 'Instruction', note: tokens(viewTokens?.result?.instruction, view, viewTokens), text: instruction },
+    {
+      title: `Tools (${formatNumber(toolCount)})`,
+      note: tokens(viewTokens?.result?.tools, view, viewTokens),
+      text: tools,
+      isJson: true,
+    },
+  ];
+}
+
+const facts = (pairs: [string, string | false | undefined][]) =>
+  pairs.flatMap(([name, value]) => (value ? `${name.padEnd(10)}${value}` : [])).join('\n');
+
+function toolSections(state: State, tool: Tool): Section[] {
+  const { detail, detailTokens } = state.answers;
+  const { exposure, rule } = verdictOf(draftOf(state), tool);
+  const about: Section = {
+    title: 'In the catalog',
+    tone: 'faint',
+    text: facts([
+      ['source', tool.group === tool.source ? tool.source : `${tool.source} › ${tool.group}`],
+      ['remote', tool.remoteName],
+      ['exposure', rule === 'default' ? exposure : `${exposure} (${rule})`],
+      ['risk', tool.confirm ? `${tool.risk}, needs confirmation` : tool.risk],
+    ]),
+  };
+  if (exposure === 'hidden') return [...hint(tool.name, 'It is hidden: a model cannot find, read or call it.'), about];
+  if (detail?.error && !detail.isStale) return [errorSection(detail.error), about];
+  // The reply starts much like this, so the pane stays calm for the moment that it takes.
+  const opening = `${tool.name} ${tool.endpoint ?? ''}\n${tool.summary}`;
+  if (detail?.result?.name !== tool.name) return [{ title: 'Detail reply', note: tokens(undefined), text: opening }];
+  return [
+    { title: 'Detail reply', note: tokens(detailTokens?.result, detail, detailTokens), text: detail.result.text },
+    about,
+  ];
+}
+
+function branchSections({ source, label, isGroup, tools }: Branch): Section[] {
+  const { name, config, snapshot, problem } = source;
+  const reach = { location: undefined, url: undefined, command: undefined, args: [], paths: [], ...config };
+  const from =
+    reach.location ?? reach.url ?? [reach.command ?? [], reach.args ?? [], reach.paths ?? []].flat().join(' ');
+  const text = facts([
+    ['kind', config.kind],
+    ['title', snapshot.info.title],
+    ['from', from],
+    ['tools', formatNumber(tools.length)],
+  ]);
+  const description = config.description ?? snapshot.info.description;
+  return [
+    ...(problem ? [errorSection(problem.toJSON())] : []),
+    { title: isGroup ? `${name} › ${label}` : name, text },
+    ...(description && !isGroup ? hint('Description', description) : []),
+  ];
+}
+
+function sectionsOf(state: State): readonly Section[] {
+  if (state.tab === 'view') return viewSections(state);
+  if (state.tab === 'output') {
+    return shownRun(state)?.sections ?? hint('Nothing has run yet', 'c calls the selected tool, and : runs a command.');
+  }
+  const [tool, entry] = [selectedTool(state), selectedEntry(state)];
+  if (tool) return toolSections(state, tool);
+  return entry && isBranch(entry) ? branchSections(entry) : hint('Nothing is selected', '');
+}
+
+let last = new Page([]);
+
+/** What the main pane shows. */
+export function pageOf(state: State): Page {
+  last = new Page(sectionsOf(state), last);
+  return last;
+}

@@ -1,0 +1,58 @@
+import { printable } from '../../core/text.ts';
+import { takeCells, widthOf, withoutTabs } from './cells.ts';
+import type { Tone } from './theme.ts';
+
+export interface Span {
+  text: string;
+  tone: Tone;
+}
+
+export type Line = readonly Span[];
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** All text reaches the screen through this, so none of it can steer the terminal. */
+export const span = (text: string, tone: Tone = 'plain'): Span => ({
+  text: withoutTabs(printable(text)).replace(/[\n\u2028\u2029]/g, ' '),
+  tone,
+});
+
+export const gap = (width: number): Span => span(' '.repeat(Math.max(0, width)));
+
+export const lineWidth = (line: Line): number => line.reduce((sum, { text }) => sum + widthOf(text), 0);
+
+export const inTone = (line: Line, tone: Tone): Line => line.map(({ text }) => ({ text, tone }));
+
+export const joined = (parts: readonly Line[], separator: Span): Line =>
+  parts.flatMap((part, index) => (index === 0 ? part : [separator, ...part]));
+
+/** Cut to at most `width` cells, with an ellipsis. */
+export function truncate(line: Line, width: number): Line {
+  if (lineWidth(line) <= width) return line;
+  const kept: Span[] = [];
+  let room = width - 1;
+  for (const { text, tone } of room < 0 ? [] : line) {
+    const start = takeCells(text, room);
+    if (start !== text) return [...kept, { text: `${start}…`, tone }];
+    kept.push({ text, tone });
+    room -= widthOf(text);
+  }
+  return kept;
+}
+
+/** Exactly `width` cells, with `right` against the right edge. `left` gives way first. */
+export function spread(left: Line, right: Line, width: number, fill = span(' ')): Line {
+  const end = truncate(right, width);
+  const start = truncate(left, width - lineWidth(end));
+  const filling = fill.text.repeat(Math.max(0, width - lineWidth(start) - lineWidth(end)));
+  return [...start, { text: filling, tone: fill.tone }, ...end];
+}
+
+export const fit = (line: Line, width: number): Line => spread(line, [], width);
+
+/** The first of the forms that fits, else the last. */
+export const firstFitting = (forms: readonly Line[], width: number): Line =>
+  forms.find((form) => lineWidth(form) <= width) ?? forms.at(-1) ?? [];

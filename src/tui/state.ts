@@ -1,0 +1,117 @@
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Tool } from '../catalog/tool.ts';
+import type { JsonObject } from '../core/json.ts';
+import type { Stage } from '../core/tool.ts';
+import type { Answers } from './analyst/answers.ts';
+import type { Editor } from './model/editor.ts';
+import type { Edit } from './model/edits.ts';
+import type { Form, Reading } from './model/form.ts';
+import type { Section } from './model/page.ts';
+import type { Size } from './screen/line.ts';
+import type { Tone } from './screen/theme.ts';
+
+export const TABS = ['view', 'detail', 'output'] as const;
+export type Tab = (typeof TABS)[number];
+
+/** A call or a `:` line. It runs in the background. */
+export interface Run {
+  id: number;
+  title: string;
+  status: 'running' | 'done' | 'failed' | 'cancelled';
+  /** Its progress, or how it ended. */
+  note: string;
+  sections: Section[];
+  interruption: AbortController;
+}
+
+/** A form on the screen, in the catalog's place. */
+export interface OpenForm extends Form {
+  title: string;
+  intro?: string;
+  /** Only a call's form has a tool, and a dry run. */
+  tool?: Tool;
+  /** Absent until the first key, so that a form does not open with complaints. */
+  reading?: Reading;
+  /** Whether Enter has been refused: empty required fields are then pointed out too. */
+  isInsistent?: boolean;
+  onChange?(value: JsonObject): void;
+  onSubmit(value: JsonObject): void;
+  onCancel?(): void;
+}
+
+export interface Question {
+  title: string;
+  text: string;
+  /** Esc gives none of them. */
+  choices: { key: string; label: string }[];
+  answer(key: string | undefined): void;
+}
+
+export interface CommandLine {
+  editor: Editor;
+  /** How many lines back in the history it is, and what had been typed before going there. */
+  back: number;
+  unsent: string;
+  candidates: string[];
+}
+
+/** All that is on the screen. Keys change it through actions, and components only read it. */
+export interface State {
+  size: Size;
+  /** As it is saved. The what-if is `edits` on top of it. */
+  catalog: Catalog;
+  edits: readonly Edit[];
+  answers: Answers;
+  /** What the last call of each source showed. */
+  health: ReadonlyMap<string, 'up' | 'down'>;
+
+  focus: 'catalog' | 'main';
+  isZoomed: boolean;
+  cursor: number;
+  /** The keys of the branches that were opened or closed. */
+  flipped: ReadonlySet<string>;
+  search?: { editor: Editor; isTyping: boolean; treeCursor: number };
+
+  tab: Tab;
+  /** The stage shown in place of the catalog's own. */
+  preview?: Stage;
+  tops: Record<Tab, number>;
+  runs: readonly Run[];
+  shownRun?: number;
+
+  command?: CommandLine;
+  /** The first is shown; the rest wait their turn. So with `questions`. */
+  forms: readonly OpenForm[];
+  questions: readonly Question[];
+  helpTop?: number;
+  /** Shown until the next key. */
+  notice?: { text: string; tone: Tone };
+}
+
+export const initialState = (catalog: Catalog, size: Size): State => ({
+  size,
+  catalog,
+  edits: [],
+  answers: {},
+  health: new Map(),
+  focus: 'catalog',
+  isZoomed: false,
+  cursor: 0,
+  flipped: new Set(),
+  tab: 'view',
+  tops: { view: 0, detail: 0, output: 0 },
+  runs: [],
+  forms: [],
+  questions: [],
+});
+
+/** What has the keyboard. */
+export type Mode = 'question' | 'help' | 'form' | 'command' | 'search' | 'catalog' | 'main';
+
+export function modeOf({ questions, helpTop, forms, command, search, focus }: State): Mode {
+  if (questions.length > 0) return 'question';
+  if (helpTop !== undefined) return 'help';
+  if (forms.length > 0) return 'form';
+  if (command) return 'command';
+  return search?.isTyping ? 'search' : focus;
+}

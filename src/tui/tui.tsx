@@ -1,0 +1,82 @@
+import { Console } from 'node:console';
+import { Writable } from 'node:stream';
+import type { ReadStream, WriteStream } from 'node:tty';
+import { ToolfoldError } from '../core/errors.ts';
+import { App, type Services } from './app.ts';
+import { Screen } from './components/screen.tsx';
+import { press } from './keys/press.ts';
+import { runningIn } from './model/select.ts';
+import { onKeys } from './screen/keypress.ts';
+import { Renderer } from './screen/renderer.tsx';
+import { Terminal } from './screen/terminal.ts';
+
+export interface TuiOptions extends Pick<Services, 'gateway' | 'analyst' | 'commands'> {
+  stdin: ReadStream;
+  stdout: WriteStream;
+  hasColor: boolean;
+}
+
+type Undo = () => unknown;
+
+const SPINNER_MS = 100;
+
+function listen(emitter: NodeJS.EventEmitter, event: string, listener: (error?: unknown) => void): Undo {
+  emitter.on(event, listener);
+  return () => emitter.off(event, listener);
+}
+
+/** The gateway's warnings, and what a local tool logs, would be written over the screen. They become notices. */
+function divertMessages(app: App): Undo {
+  const { runtime } = app.services.gateway;
+  const [{ onWarning }, { console }] = [runtime, globalThis];
+  const notices = new Writable({ write: (chunk, _, done) => done(void app.notify(String(chunk).trim())) });
+  runtime.onWarning = (message) => app.notify(message, 'caution');
+  globalThis.console = new Console(notices);
+  return () => {
+    runtime.onWarning = onWarning;
+    globalThis.console = console;
+  };
+}
+
+/** Connects the app to all that can change it. */
+function connect(app: App): Undo[] {
+  const { gateway, terminal, quit } = app.services;
+  const spinning = setInterval(() => runningIn(app.state).length > 0 && app.set({}), SPINNER_MS);
+  const resize = () => {
+    terminal.forget();
+    app.set({ size: terminal.size });
+  };
+  return [
+    () => clearInterval(spinning),
+    () => runningIn(app.state).map(({ interruption }) => interruption.abort()),
+    divertMessages(app),
+    onKeys(terminal.stdin, (key) => press(app, key)),
+    gateway.onChange(() => app.follow()),
+    listen(terminal.stdout, 'resize', resize),
+    listen(terminal.stdin, 'end', () => quit('interrupted')),
+    // With no other listener, Ink's would end the process before its servers are closed.
+    ...['SIGINT', 'SIGTERM', 'SIGHUP'].map((name) => listen(process, name, () => quit('interrupted'))),
+  ];
+}
+
+/** Holds the terminal until the person quits. However it ends, the terminal is given back as it was. */
+export async function runTui({ stdin, stdout, hasColor, ...services }: TuiOptions): Promise<void> {
+  const terminal = new Terminal(stdin, stdout);
+  const undo: Undo[] = [terminal.leave];
+  try {
+    await new Promise<void>((resolve, reject) => {
+      const renderer = new Renderer(terminal, hasColor, reject);
+      const app: App = new App({
+        ...services,
+        terminal,
+        redraw: () => renderer.draw(<Screen state={app.state} viewports={app.viewports} />),
+        quit: (how) => (how === 'asked' ? resolve() : reject(new ToolfoldError('cancelled', 'Interrupted.'))),
+      });
+      terminal.enter();
+      undo.unshift(() => renderer.close(), listen(process, 'uncaughtException', reject), ...connect(app));
+      app.set({});
+    });
+  } finally {
+    for (const step of undo) step();
+  }
+}
