@@ -1,0 +1,100 @@
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import { describe, expect, test } from 'vitest';
+import { terminalIn, useSamples } from '../support/interactive.ts';
+import { KEY } from '../support/terminal.js';
+
+const samples = useSamples();
+const script = (place, ...lines) => place.runWith({ input: lines.join('\n') }, 'repl');
+
+describe('piped lines', () => {
+  test('run as commands, on connections that stay open', async () => {
+    const lines = [
+      '\ufeff# A comment\r',
+      'call notes_write_note title=todo "text=buy milk"\r',
+      '',
+      'toolfold call notes_read_note title=todo --json',
+      'exit',
+      'nonsense',
+    ];
+    const { code, stdout } = await script(await samples(), ...lines);
+    expect(code).toBe(0);
+    expect(JSON.parse(stdout.trim().split('\n').at(-1)).result.structuredContent.text).toBe('buy milk');
+  });
+
+  test('go on after a failure, which sets the exit code', async () => {
+    const { code, stdout, stderr } = await script(await samples(), 'serve', 'search "open', 'config get mode');
+    expect(code).toBe(2);
+    expect(stdout).toBe('auto\n');
+    expect(stderr).toMatch(/needs the terminal[\s\S]*Line 1 failed[\s\S]*inside a quote[\s\S]*Line 2 failed/);
+  });
+
+  test("playing the model gives the model's exact reply and a running total", async () => {
+    const place = await samples();
+    const { tokens } = await place.json('mode', 'search');
+    const reply = await place.text('search', 'refund', '--llm');
+    const line = 'search_tools {"query": "refund"}';
+    const { code, stdout, stderr } = await script(place, line, line, 'reset', line);
+    expect({ code, stdout }).toEqual({ code: 0, stdout: reply.repeat(3) });
+    const turn = countTokens(line) + countTokens(reply.slice(0, -1));
+    const totals = [...stderr.matchAll(/Total: ([\d,]+)/g)].map(([, total]) => Number(total.replace(',', '')));
+    expect(totals).toEqual([tokens + turn, tokens + 2 * turn, tokens + turn]);
+  });
+
+  test('a tool that the stage does not offer is refused', async () => {
+    const { code, stdout } = await script(await samples(), 'search_tools {"query": "refund"}', 'notes_list_notes');
+    expect(code).not.toBe(0);
+    expect(stdout).toMatch(/"search_tools" is not one of the tools[\s\S]*"notes_list_notes" is not one of the tools/);
+  });
+});
+
+describe('on a terminal', () => {
+  test('the prompt follows the stage, and Tab completes commands, tools, arguments and values', async () => {
+    const place = await samples();
+    const { tokens } = await place.json('mode');
+    const repl = terminalIn(place, ['repl'], { columns: 120, rows: 40 });
+    await repl.until(`SUMMARY ${tokens} tokens >`);
+    async function completes(keys, text) {
+      repl.press(keys, KEY.tab);
+      await repl.until(text);
+    }
+    await completes('deta', '> detail ');
+    await completes(`${KEY.ctrlU}call shop_list_o`, 'call shop_list_orders ');
+    await completes('sta', 'status=');
+    await completes('sh', 'status=shipped');
+    await completes(`${KEY.ctrlC}call_t`, '> call_tool ');
+    await completes('{"tool_n', '{"tool_name": ');
+    await completes('"shop_list_o', '"shop_list_orders"');
+    await completes(', "tool_args": {"st', '{"status": ');
+    await completes('"sh', '"status": "shipped"');
+    repl.press('}}', KEY.enter, 'mode search', KEY.enter);
+    await repl.until(/Total: [\s\S]*SEARCH \d+ tokens · [\d,]+ in all >/);
+    repl.press(KEY.ctrlD);
+    expect(await repl.exited).toBe(0);
+    expect(repl.isRaw).toBe(false);
+  });
+
+  test('history lasts, without secrets', async () => {
+    const place = await samples();
+    const first = terminalIn(place, ['repl']);
+    first.press('call notes_list_notes password=hunter2hunter2', KEY.enter, 'exit', KEY.enter);
+    await first.exited;
+    expect(place.read('.toolfold/state/history')).not.toContain('hunter2');
+    const second = terminalIn(place, ['repl'], { columns: 120, rows: 24 });
+    second.press(KEY.up);
+    await second.until(/> call notes_list_notes '?password=\*\*\*/);
+  });
+
+  test('a line can ask a question, and Ctrl-C ends that line alone', async () => {
+    const place = await samples();
+    await place.text('govern', 'notes_delete_note', '--confirm');
+    const repl = terminalIn(place, ['repl'], { columns: 120, rows: 40 });
+    repl.press('call notes_delete_note title=returns', KEY.enter);
+    await repl.until('[y/N]');
+    repl.press(KEY.ctrlC);
+    await repl.until(/Interrupted[\s\S]*tokens >/);
+    repl.press('call_tool {"tool_name": "notes_delete_note", "tool_args": {"title": "returns"}}', KEY.enter);
+    await repl.until(/Interrupted[\s\S]*\[y\/N\]/);
+    repl.press('y', KEY.enter);
+    expect(await repl.until('Total:')).toContain('"deleted":true');
+  });
+});

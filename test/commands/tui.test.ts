@@ -1,0 +1,253 @@
+import stringWidth from 'string-width';
+import { describe, expect, test } from 'vitest';
+import { workspace } from '../support/cli.ts';
+import { loopback } from '../support/http.ts';
+import { terminalIn, useSamples } from '../support/interactive.ts';
+import { KEY } from '../support/terminal.js';
+
+const samples = useSamples();
+const WIDE = { columns: 160, rows: 50 };
+const number = (count) => count.toLocaleString('en-US');
+
+async function open(place, size) {
+  const tui = terminalIn(place, ['tui'], size);
+  await tui.until('Instruction');
+  return tui;
+}
+
+async function goTo(tui, name) {
+  tui.press('/', KEY.ctrlU, name);
+  await tui.until(new RegExp(`›\\*?${name} `));
+  tui.press(KEY.enter);
+}
+
+/** What the right pane holds, without its borders. */
+const rightPane = (tui) => tui.lines().flatMap((line) => /[│┃▐][│┃] (.*) [│┃▐]$/.exec(line)?.[1].trimEnd() ?? []);
+const squeezed = (text) => text.replace(/\s+/g, '');
+
+function isRestored({ emulator, isRaw, written }) {
+  const showsCursor = written.lastIndexOf('\x1b[?25h') > written.lastIndexOf('\x1b[?25l');
+  const { bracketedPasteMode, wraparoundMode } = emulator.modes;
+  return emulator.buffer.active.type === 'normal' && !isRaw && showsCursor && !bracketedPasteMode && wraparoundMode;
+}
+
+describe('looking', () => {
+  test('the header shows the ladder, the count and the tokens, and the catalog each tool', async () => {
+    const place = await samples();
+    const { tokens } = await place.json('mode');
+    const flat = await place.json('render-instruction', '--flat');
+    const { tools } = await place.json('list');
+    const tui = await open(place, WIDE);
+    await tui.until(`of ${number(flat.tokens.total)}`);
+    expect(tui.lines()[0]).toMatch(/FULL ≤8 +› +\[SUMMARY ≤40\] +› +LIST ≤100 +› +SEARCH >100 +32 tools/);
+    expect(tui.lines()[1]).toContain(number(tokens));
+    const cost = tools.find(({ name }) => name === 'notes_delete_note').tokens;
+    expect(await tui.until(new RegExp(`delete_note +auto +destructive +${cost} `))).toMatch(/notes ● on mcp/);
+  });
+
+  test('the preview of each stage equals render-instruction, and saves nothing', async () => {
+    const place = await samples();
+    const saved = place.read('toolfold.json');
+    const tui = await open(place, { columns: 200, rows: 1500 });
+    for (const [at, stage] of ['FULL', 'SUMMARY', 'LIST', 'SEARCH'].entries()) {
+      const { instruction, tools, tokens } = await place.json('render-instruction', '--stage', stage);
+      tui.press(String(at + 1));
+      await tui.until(
+        new RegExp(
+          `Instruction ─+ ${number(tokens.instruction)} tokens[sS]*Tools \\(\\d+\\) ─+ ${number(tokens.tools)} tokens`,
+        ),
+      );
+      const [, text, json] = rightPane(tui)
+        .join('\n')
+        .split(/^(?:Instruction|Tools \(\d+\)) ─.*$/m);
+      expect(squeezed(text)).toBe(squeezed(instruction));
+      expect(squeezed(json)).toBe(squeezed(JSON.stringify(tools)));
+    }
+    expect(place.read('toolfold.json')).toBe(saved);
+  });
+
+  test("/ ranks as the model's search does, and shows the exact detail reply", async () => {
+    const place = await samples();
+    const { results } = await place.json('search', 'refund order', '--limit', '3');
+    const detail = await place.text('detail', results[0].name, '--llm');
+    const tui = await open(place, WIDE);
+    tui.press('/refund order');
+    const order = new RegExp(results.map(({ name }) => `${name} `).join('.*\n.*'));
+    expect(await tui.until(order)).toContain(`›${results[0].name}`);
+    await tui.until(() => squeezed(rightPane(tui).join('')).includes(squeezed(detail)));
+    tui.press(KEY.esc);
+    await tui.until('Catalog');
+  });
+
+  test('wide characters and hostile text keep the borders in line, at any size', async () => {
+    const place = workspace();
+    const description = `查询用户列表，${'支持分页和排序 '.repeat(30)}\x1b[2J\x1b]0;owned\x07\tend`;
+    place.write('tools.json', { tools: [{ name: 'users', description, inputSchema: { type: 'object' } }] });
+    await place.text('add-tools', 'tools.json', '--name', 'zh');
+    const tui = await open(place);
+    tui.press('j');
+    await tui.until('Detail reply');
+    for (const size of [{ columns: 81, rows: 24 }, WIDE, { columns: 72, rows: 14 }]) {
+      tui.resize(size);
+      await tui.until(
+        (screen) =>
+          /支持分页/.test(screen) &&
+          tui
+            .lines()
+            .slice(3, -2)
+            .every((line) => stringWidth(line) === size.columns && /[│┃▐╮╯]$/.test(line)) &&
+          /q quit/.test(tui.lines().at(-1)),
+      );
+    }
+    expect(tui.written).not.toContain('\x1b[2J');
+    expect(tui.written).not.toContain('\x1b]0;');
+  });
+
+  test('colour is used unless NO_COLOR is set', async () => {
+    const COLOR = /\[3[1-6]m/;
+    expect((await open(await samples())).written).not.toMatch(COLOR);
+    expect((await open(await samples({ NO_COLOR: '' }))).written).toMatch(COLOR);
+  });
+
+  test('? lists the keys, and the footer only those that apply', async () => {
+    const tui = await open(await samples());
+    expect(tui.lines().at(-1)).not.toContain('c call');
+    tui.press('j');
+    await tui.until('c call');
+    tui.press('?');
+    expect(await tui.until('preview a stage')).toContain('esc close');
+  });
+
+  test('an empty workspace says how to add a source, and : adds one', async () => {
+    const place = workspace();
+    place.write('tools.json', { tools: [{ name: 'ping', description: 'Ping', inputSchema: { type: 'object' } }] });
+    const tui = terminalIn(place, []);
+    expect(await tui.until('no sources yet')).toContain('add-api openapi.yaml');
+    tui.press(':add-to', KEY.tab);
+    await tui.until(':add-tools ');
+    tui.press('tools.json --name net', KEY.enter);
+    await tui.until(/\[FULL ≤8\].* 1 tool[\s\S]*net ● on/);
+    tui.press(':repl', KEY.enter);
+    await tui.until('needs the terminal');
+  });
+});
+
+describe('what if', () => {
+  test('edits move the stage, and saving keeps what another shell changed meanwhile', async () => {
+    const place = await samples();
+    const saved = place.read('toolfold.json');
+    const tui = await open(place, WIDE);
+    tui.press('j', 'e', 'j', ' ');
+    await tui.until('30 tools');
+    tui.press('G', KEY.left, KEY.left, KEY.left, ' ');
+    expect(await tui.until(/\[FULL ≤8\].* 4 tools/)).toContain('3 unsaved changes');
+    expect(place.read('toolfold.json')).toBe(saved);
+
+    await place.text('config', 'set', 'dynamicThreshold', '3');
+    await tui.until(/FULL ≤3 .*\[SUMMARY.* 4 tools/);
+    tui.press('s');
+    await tui.until('Saved 3 changes');
+    expect(place.config()).toMatchObject({
+      dynamicThreshold: 3,
+      sources: {
+        shop: { enabled: false },
+        notes: { tools: { list_notes: { exposure: 'direct' }, read_note: { exposure: 'hidden' } } },
+      },
+    });
+  });
+
+  test('a budget folds the catalog as it is typed, and Esc takes it back', async () => {
+    const tui = await open(await samples());
+    tui.press('b', '10');
+    expect(await tui.until(/by budget/)).toContain('1 unsaved change');
+    tui.press('x');
+    await tui.until('must be an integer');
+    tui.press(KEY.esc);
+    expect(await tui.until(/\[SUMMARY ≤40\][\s\S]*budget none/)).not.toContain('unsaved');
+  });
+
+  test('quitting with changes asks, and an edit that was reversed is no change', async () => {
+    const place = await samples();
+    const saved = place.read('toolfold.json');
+    const tui = await open(place);
+    tui.press(' ', 'q');
+    await tui.until('1 change is not saved');
+    tui.press('n', 'j', 'k', ' ', 'j', ' ', ' ', 'q');
+    expect(await tui.exited).toBe(0);
+    expect(place.read('toolfold.json')).toBe(saved);
+  });
+});
+
+describe('calling', () => {
+  test('a form checks as it is typed, makes a dry run, and shows the result both ways', async () => {
+    const tui = await open(await samples(), WIDE);
+    await goTo(tui, 'shop_get_order');
+    tui.press('c', KEY.enter);
+    await tui.until('id is required');
+    tui.press('x');
+    await tui.until('id must be an integer');
+    tui.press(KEY.backspace, '7', KEY.ctrlD);
+    expect(await tui.until(/GET http:\S+\/orders\/7/)).toContain('not sent');
+    tui.press(KEY.enter);
+    expect(await tui.until(/As the model gets it ─+ \d+ tokens/)).toMatch(/Whole result ─+ HTTP 200[\s\S]*"id": 7,/);
+  });
+
+  test('a destructive call asks first, and the server keeps its state between calls', async () => {
+    const tui = await open(await samples(), WIDE);
+    await goTo(tui, 'notes_delete_note');
+    tui.press('c', 'returns', KEY.enter);
+    await tui.until('notes_delete_note is destructive');
+    tui.press('n');
+    await tui.until('Nothing was sent');
+    tui.press('c', KEY.enter, 'y');
+    await tui.until('"deleted": true');
+    tui.press(':call notes_list_notes --json', KEY.enter);
+    expect(await tui.until('✓ :call')).toContain('"titles": []');
+  });
+
+  test('a call runs in the background, and x cancels it', async () => {
+    const server = await loopback(() => undefined);
+    const place = workspace();
+    const paths = { '/wait': { get: { operationId: 'wait', responses: { 200: { description: 'Never' } } } } };
+    place.write('api.json', { openapi: '3.0.0', info: { title: 'Slow', version: '1' }, paths });
+    await place.text('add-api', 'api.json', '--name', 'slow', '--base-url', server.url);
+    const tui = await open(place);
+    tui.press('j', 'c', KEY.enter);
+    await expect.poll(() => server.requests.length).toBe(1);
+    tui.press('4');
+    expect(await tui.until('Preview of SEARCH')).toContain('1 running');
+    tui.press('x');
+    await tui.until('slow_wait: cancelled');
+  });
+});
+
+describe('the terminal', () => {
+  test.for([
+    ['q', (tui) => tui.press('q'), 0],
+    ['Ctrl-C', (tui) => tui.press(KEY.ctrlC), 130],
+    ['a crash', (tui) => tui.child.send({ crash: 'Boom.' }), 1],
+    ...(process.platform === 'win32' ? [] : [['SIGTERM', (tui) => tui.child.kill(), 130]]),
+  ])('is restored after %s', async ([, end, code]) => {
+    const tui = await open(await samples());
+    expect(isRestored(tui)).toBe(false);
+    end(tui);
+    expect(await tui.exited).toBe(code);
+    expect(isRestored(tui)).toBe(true);
+  });
+
+  test('pasted text is never taken for keys', async () => {
+    const tui = await open(await samples());
+    tui.press('\x1b[200~ q\x1b[201~', ':', '\x1b[200~search\nrefund\n\x1b[201~');
+    expect(await tui.until(':search refund')).not.toContain('unsaved');
+  });
+
+  test('without one, tui says so and exits 2, and the bare command prints the help', async () => {
+    const place = workspace();
+    expect(await place.run('tui')).toMatchObject({
+      code: 2,
+      stdout: '',
+      stderr: expect.stringContaining('needs a terminal'),
+    });
+    expect(await place.text()).toContain('Usage: toolfold');
+  });
+});

@@ -1,0 +1,17 @@
+// Loaded into the command by terminal.js. It makes the pipes look like a terminal, on every system and with no pty.
+import { isMainThread } from 'node:worker_threads';
+
+if (isMainThread) {
+  const resize = (size) => {
+    for (const stream of [process.stdout, process.stderr]) Object.assign(stream, { isTTY: true }, size).emit('resize');
+  };
+  resize(JSON.parse(process.env.TERMINAL_SIZE));
+  Object.assign(process.stdin, { isTTY: true, setRawMode: (isRaw) => process.connected && process.send({ isRaw }) });
+  process.on('message', ({ size, crash }) => {
+    if (crash) throw new Error(crash);
+    resize(size);
+  });
+  process.channel.unref();
+  // A paused terminal lets a process end, and so must this pipe.
+  process.stdin.on('pause', () => process.stdin.unref()).on('resume', () => process.stdin.ref());
+}

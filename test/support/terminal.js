@@ -1,0 +1,88 @@
+// Runs the built command on an emulated terminal, for the tests, the benchmark and the README's picture.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import xterm from '@xterm/headless';
+
+const BIN = fileURLToPath(new URL('../../bin/toolfold.js', import.meta.url));
+const AS_TERMINAL = new URL('as-terminal.js', import.meta.url).href;
+const PATIENCE_MS = 60_000;
+
+export const KEY = {
+  enter: '\r',
+  tab: '\t',
+  esc: '\x1b',
+  backspace: '\x7f',
+  up: '\x1b[A',
+  down: '\x1b[B',
+  right: '\x1b[C',
+  left: '\x1b[D',
+  pageDown: '\x1b[6~',
+  ctrlC: '\x03',
+  ctrlD: '\x04',
+  ctrlU: '\x15',
+};
+
+export function openTerminal({ dir, env }, args, { columns = 80, rows = 24 } = {}) {
+  const emulator = new xterm.Terminal({ cols: columns, rows, convertEol: true, allowProposedApi: true });
+  const child = spawn(process.execPath, ['--import', AS_TERMINAL, BIN, ...args], {
+    cwd: dir,
+    env: { ...env, TERM: 'xterm', TERMINAL_SIZE: JSON.stringify({ columns, rows }) },
+    stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
+  });
+  const parsed = () => new Promise((resolve) => emulator.write('', resolve));
+
+  const terminal = {
+    emulator,
+    child,
+    /** All that the command has written. */
+    written: '',
+    isRaw: false,
+    exited: once(child, 'close').then(([code, signal]) => parsed().then(() => code ?? signal)),
+    press: (...keys) => child.stdin.write(keys.join('')),
+
+    lines() {
+      const { active } = emulator.buffer;
+      return Array.from({ length: emulator.rows }, (_, row) =>
+        active.getLine(active.baseY + row).translateToString(true),
+      );
+    },
+    screen: () => terminal.lines().join('\n'),
+
+    /** Waits until the screen holds a text, matches a pattern or passes a test, and gives the screen. */
+    async until(wanted) {
+      const holds = (screen) =>
+        typeof wanted === 'function'
+          ? wanted(screen)
+          : typeof wanted === 'string'
+            ? screen.includes(wanted)
+            : wanted.test(screen);
+      for (const start = Date.now(); !holds(terminal.screen()); await setTimeout(10)) {
+        if (Date.now() - start > PATIENCE_MS)
+          throw new Error(`The screen never showed ${wanted}:\n${terminal.screen()}`);
+      }
+      return terminal.screen();
+    },
+
+    resize(size) {
+      emulator.resize(size.columns, size.rows);
+      child.send({ size });
+    },
+
+    close() {
+      child.kill();
+      return terminal.exited;
+    },
+  };
+
+  child.on('message', ({ isRaw }) => Object.assign(terminal, { isRaw }));
+  child.stdin.on('error', () => undefined);
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding('utf8').on('data', (text) => {
+      terminal.written += text;
+      emulator.write(text);
+    });
+  }
+  return terminal;
+}
