@@ -42,6 +42,8 @@ export const SECTIONS: Record<string, Record<string, Entry>> = {
   },
   'Call tools': {
     call: entry('Call a tool', () => import('../call.ts')),
+    trace: entry('Show recent calls, or the steps of one', () => import('../trace.ts')),
+    doctor: entry("Try every source's connection and credentials", () => import('../doctor.ts')),
     daemon: entry('Show or stop the process that keeps servers alive', () => import('../daemon.ts')),
   },
   'Govern and check': {

@@ -4,14 +4,18 @@ import type { Secrets } from '../core/secrets.ts';
 import type { StateStore } from '../core/stores.ts';
 import type { ToolDefinition } from '../core/tool.ts';
 import type { Connection } from '../sources/source.ts';
+import type { AuditLog } from './audit/log.ts';
+import type { Trail } from './audit/trail.ts';
 import type { CallPolicy } from './policy.ts';
-import type { Caller, CallOptions } from './types.ts';
+import type { Caller, CallOptions, CallResult } from './types.ts';
 
 /** What the pipeline needs of the gateway. */
 export interface CallHost {
   catalog: Catalog;
   secrets: Secrets;
   state: StateStore;
+  audit: AuditLog;
+  onWarning(message: string): void;
   connect<T>(source: string, caller: Caller, work: (connection: Connection) => Promise<T>): Promise<T>;
 }
 
@@ -20,15 +24,16 @@ export interface Call {
   host: CallHost;
   options: CallOptions;
   caller: Caller;
-  requestId: string;
-  traceparent: string;
+  trail: Trail;
   tool: Tool;
   definition: ToolDefinition;
   policy: CallPolicy;
   /** The call that made this one, as a step or a route. */
   parent?: Call;
-  /** Set once a call that this one made may have changed something, so that this one is never repeated. */
-  hasWritten?: boolean;
+  /** How many of the calls that this one made may have changed something. With any, it is never repeated. */
+  writes: number;
+  /** Set when a fallback stood in for a call that this one made. */
+  fallback?: CallResult['fallback'];
 }
 
 /** A call and those that led to it, innermost first. */

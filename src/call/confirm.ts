@@ -18,9 +18,10 @@ const refusal = (message: string, hint: string) =>
   new ToolfoldError('needs_confirmation', message, { hint, delivery: 'not-sent' });
 
 /** With nobody to ask, a skill is refused before its first step rather than halfway through. */
-export async function confirm({ host, tool, options }: Call, args: JsonObject): Promise<void> {
+export async function confirm({ host, tool, options, trail }: Call, args: JsonObject): Promise<void> {
   if (options.confirm) {
-    if (!tool.confirm || (await options.confirm(tool, host.secrets.maskDeep(args)))) return;
+    if (!tool.confirm) return;
+    if (await options.confirm(tool, args)) return trail.step('confirm', 'agreed');
     throw refusal(`The call to ${tool.name} was declined, and not sent.`, 'Do not try it again unless asked to.');
   }
   const needy = guarded(host.catalog, tool);

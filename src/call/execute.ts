@@ -1,53 +1,69 @@
+import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { RequestPreview, ToolOutput } from '../core/output.ts';
 import type { Invocation } from '../sources/source.ts';
-import type { Call } from './call.ts';
-import { type Deadline, withDeadline } from './protect/deadline.ts';
-import type { CallOptions } from './types.ts';
+import { type Call, chainOf } from './call.ts';
+import { type CallNested, invocationOf } from './invocation.ts';
+import { sharedLimits } from './policy.ts';
+import { MORE_TIME, withDeadline } from './protect/deadline.ts';
+import { protect } from './protect/protect.ts';
+import { didNotRun, isOutage, type Recourse, recourseFor } from './protect/recourse.ts';
 
-/** Sends a call that `parent` makes through the whole pipeline. Throws when it fails. */
-export type CallNested = (
-  parent: Call,
-  spelling: string,
-  args: JsonObject,
-  options: CallOptions,
-) => Promise<ToolOutput>;
-
-function invocationOf(call: Call, args: JsonObject, route: number, deadline: Deadline, nest: CallNested): Invocation {
-  const { options, host } = call;
-  const { confirm, onInput } = options;
-  const onProgress: Invocation['onProgress'] = (progress) => {
-    deadline.extend();
-    options.onProgress?.(host.secrets.maskDeep(progress));
-  };
-  const asking: CallOptions = {
-    confirm: confirm && ((tool, asked) => deadline.hold(confirm(tool, asked))),
-    onInput: onInput && ((request) => deadline.hold(onInput(host.secrets.maskDeep(request)))),
-  };
-  return {
-    tool: call.tool,
-    definition: call.definition,
-    args,
-    route,
-    requestId: call.requestId,
-    traceparent: call.traceparent,
-    signal: deadline.signal,
-    maxResponseBytes: call.policy.maxResponseBytes,
-    context: call.caller.context ?? {},
-    onProgress,
-    onInput: asking.onInput,
-    callTool: (name, nestedArgs, own) => {
-      const signal = own ? AbortSignal.any([own, deadline.signal]) : deadline.signal;
-      return nest(call, name, nestedArgs, { ...options, ...asking, timeoutMs: undefined, onProgress, signal });
-    },
-  };
+/** One try. The calls that led to it count a write from its start, until it proves not to have run. */
+async function attempt(call: Call, invocation: Invocation): Promise<ToolOutput> {
+  const { host, tool, policy } = call;
+  const callers = policy.idempotent || tool.risk === 'read' ? [] : chainOf(call.parent);
+  for (const caller of callers) caller.writes++;
+  try {
+    return await host.connect(tool.source, call.caller, (connection) => connection.execute(invocation));
+  } catch (error) {
+    if (didNotRun(asToolfoldError(error))) for (const caller of callers) caller.writes--;
+    throw error;
+  }
 }
 
-export function execute(call: Call, args: JsonObject, nest: CallNested): Promise<ToolOutput> {
-  return withDeadline(call.policy, call.options.signal, (deadline) => {
-    const invocation = invocationOf(call, args, 0, deadline, nest);
-    return call.host.connect(call.tool.source, call.caller, (connection) => connection.execute(invocation));
-  });
+/** Says so when a write ended with no answer, since the caller must not simply send it again. */
+function withOutcome({ tool, policy }: Call, error: ToolfoldError): ToolfoldError {
+  const { code, message, details } = error;
+  const isSilent = ['timeout', 'unreachable', 'source_failed'].includes(code) && details.delivery === 'unknown';
+  if (!isSilent || tool.risk === 'read') return error;
+  const [reported, advice] = policy.idempotent
+    ? ([code, 'It is safe to call again.'] as const)
+    : (['outcome_unknown', 'Check whether it did before you call again.'] as const);
+  const hint = `${advice} ${code === 'timeout' ? MORE_TIME : ''}`.trim();
+  return new ToolfoldError(reported, `${message} Outcome unknown: it may have taken effect.`, { ...details, hint });
+}
+
+export async function execute(call: Call, args: JsonObject, nest: CallNested): Promise<ToolOutput> {
+  const { host, tool, definition, policy, options, trail } = call;
+  let hasNested = false;
+  const nested: CallNested = (...request) => {
+    hasNested = true;
+    return nest(...request);
+  };
+  // A nested call has had its own retries, so all that is left is another route.
+  const recourse = (error: ToolfoldError): Recourse => {
+    if (!hasNested) return recourseFor(error, policy.idempotent);
+    return isOutage(error) && (call.writes === 0 || policy.idempotent) ? 'failover' : 'none';
+  };
+  const protection = {
+    state: host.state,
+    name: tool.version === undefined ? tool.name : `${tool.name}@${tool.version}`,
+    shared: sharedLimits(host.catalog, tool),
+    policy,
+    weights: definition.routes?.map(({ weight }) => weight),
+    signal: options.signal,
+    recourse,
+    onStep: trail.step,
+  };
+  try {
+    return await protect(protection, (route, deadline) => {
+      hasNested = false;
+      return attempt(call, invocationOf(call, args, route, deadline, nested));
+    });
+  } catch (error) {
+    throw withOutcome(call, asToolfoldError(error));
+  }
 }
 
 /** What the first route would send. */

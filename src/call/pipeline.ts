@@ -1,54 +1,82 @@
-import { randomBytes, randomUUID } from 'node:crypto';
 import { asToolfoldError, type ToolfoldError } from '../core/errors.ts';
+import type { JsonObject } from '../core/json.ts';
 import { checkArguments } from './arguments/check.ts';
-import type { Call, CallHost } from './call.ts';
+import { Trail } from './audit/trail.ts';
+import { type Call, type CallHost, chainOf } from './call.ts';
 import { confirm } from './confirm.ts';
-import { type CallNested, execute, preview } from './execute.ts';
+import { execute, preview } from './execute.ts';
+import { remember, standIn } from './fallback.ts';
+import type { CallNested } from './invocation.ts';
 import { lookUp } from './look-up.ts';
+import { learnSecrets, maskResult } from './mask.ts';
 import { permit } from './permit.ts';
 import { policyOf } from './policy.ts';
 import type { CallOptions, CallResult } from './types.ts';
 
-async function run(host: CallHost, spelling: string, given: unknown, options: CallOptions, parent?: Call) {
-  const started = performance.now();
-  const requestId = parent?.requestId ?? options.requestId ?? randomUUID();
-  const result: CallResult = { ok: true, tool: spelling, requestId, elapsedMs: 0, repairs: [] };
-  let failure: ToolfoldError | undefined;
-  try {
-    const tool = lookUp(host.catalog, spelling);
-    result.tool = tool.name;
-    const policy = { ...policyOf(host.catalog, tool), ...(options.timeoutMs && { timeoutMs: options.timeoutMs }) };
-    const traceparent = `00-${randomBytes(16).toString('hex')}-${randomBytes(8).toString('hex')}-01`;
-    const definition = host.catalog.definition(tool);
-    const caller = options.caller ?? {};
-    const call: Call = { host, options, caller, requestId, traceparent, tool, definition, policy, parent };
-    permit(call);
-    const args = checkArguments(call, given, result.repairs);
-    if (options.dryRun) result.request = await preview(call, args, callNested);
-    else {
-      await confirm(call, args);
-      result.output = await execute(call, args, callNested);
-    }
-  } catch (thrown) {
-    failure = asToolfoldError(thrown);
-    Object.assign(result, { ok: false, error: failure.toJSON(), output: failure.details.output });
-  }
-  result.elapsedMs = Math.round(performance.now() - started);
-  return { result, failure };
-}
-
-const callNested: CallNested = async (parent, spelling, args, options) => {
-  const { result, failure } = await run(parent.host, spelling, args, options, parent);
-  if (failure || !result.output) throw failure;
-  return result.output;
-};
-
-/** The one way that a tool is called. It never throws. */
+/**
+ * The one way that a tool is called. It never throws.
+ *
+ *     audit( look up → permit → repair and validate → confirm → protect( execute ) → fall back )
+ */
 export async function runCall(
   host: CallHost,
   spelling: string,
   args: unknown,
   options: CallOptions,
 ): Promise<CallResult> {
-  return host.secrets.maskDeep((await run(host, spelling, args, options)).result);
+  learnSecrets(host.catalog, host.secrets);
+  return maskResult((await audited(host, spelling, args, options)).result, host.secrets);
+}
+
+/** The result is not masked: a step may need to hand a token to the next. */
+const callNested: CallNested = async (parent, spelling, args, options) => {
+  const { result, failure } = await audited(parent.host, spelling, args, options, parent);
+  if (failure || !result.output) throw failure;
+  // What is built on a fallback is marked as one too.
+  if (result.fallback) for (const caller of chainOf(parent)) caller.fallback ??= result.fallback;
+  return result.output;
+};
+
+async function audited(host: CallHost, spelling: string, given: unknown, options: CallOptions, parent?: Call) {
+  const trail = await Trail.start(host, options, parent);
+  const result: CallResult = { ok: true, tool: spelling, requestId: trail.requestId, elapsedMs: 0, repairs: [] };
+  let call: Call | undefined;
+  let args = given;
+  let failure: ToolfoldError | undefined;
+  try {
+    const tool = lookUp(host.catalog, spelling);
+    Object.assign(result, { tool: tool.name, version: tool.version });
+    const policy = { ...policyOf(host.catalog, tool), ...(options.timeoutMs && { timeoutMs: options.timeoutMs }) };
+    const definition = host.catalog.definition(tool);
+    call = { host, options, caller: options.caller ?? {}, trail, tool, definition, policy, parent, writes: 0 };
+    trail.step('look up', `${tool.name} (${tool.risk}) of ${tool.source}`);
+    permit(call);
+    const checked = checkArguments(call, given, result.repairs);
+    args = checked;
+    Object.assign(
+      result,
+      options.dryRun ? { request: await preview(call, checked, callNested) } : await send(call, checked),
+    );
+  } catch (thrown) {
+    failure = asToolfoldError(thrown);
+    Object.assign(result, { ok: false, error: failure.toJSON(), output: failure.details.output });
+  }
+  result.elapsedMs = trail.elapsedMs;
+  trail.end(result, call?.tool.source, args);
+  return { result, failure };
+}
+
+async function send(call: Call, args: JsonObject): Promise<Pick<CallResult, 'output' | 'fallback'>> {
+  await confirm(call, args);
+  try {
+    const output = await execute(call, args, callNested);
+    if (!call.fallback) await remember(call, args, output);
+    return { output, fallback: call.fallback };
+  } catch (thrown) {
+    const error = asToolfoldError(thrown);
+    const found = await standIn(call, args, error);
+    if (!found) throw error;
+    call.trail.step('fall back', found.kind);
+    return { output: found.output, fallback: { kind: found.kind, reason: error.toJSON() } };
+  }
 }

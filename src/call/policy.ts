@@ -8,11 +8,16 @@ export type CallPolicy = Policy & Required<Pick<Policy, 'idempotent' | 'maxRespo
 
 /** For each key the nearest wins: the tool's override, what it declares, its source, the workspace. */
 export function policyOf(catalog: Catalog, tool: Tool): CallPolicy {
-  const levels = [
-    catalog.config.policy,
-    catalog.source(tool.source).config.policy,
-    catalog.definition(tool).policy,
-    tool.override.policy,
-  ];
-  return Object.assign({ idempotent: tool.idempotent ?? false, maxResponseBytes: MAX_RESPONSE_BYTES }, ...levels);
+  const levels = [catalog.config.policy, catalog.source(tool.source).config.policy, ...ownPolicies(catalog, tool)];
+  const given = levels.flatMap((level) => Object.entries(level ?? {})).filter(([, value]) => value !== undefined);
+  return { idempotent: tool.idempotent ?? false, maxResponseBytes: MAX_RESPONSE_BYTES, ...Object.fromEntries(given) };
+}
+
+const ownPolicies = (catalog: Catalog, tool: Tool) => [catalog.definition(tool).policy, tool.override.policy];
+
+/** A limit that a tool does not set for itself is one that all the tools of its source share, as an API's quota is. */
+export function sharedLimits(catalog: Catalog, tool: Tool): { rateLimit?: string; concurrency?: string } {
+  const keyFor = (limit: keyof Policy) =>
+    ownPolicies(catalog, tool).some((policy) => policy?.[limit]) ? undefined : `Source ${tool.source}`;
+  return { rateLimit: keyFor('rateLimit'), concurrency: keyFor('concurrency') };
 }

@@ -1,3 +1,6 @@
+/** Starts the keys of limits and breakers. They change with every call, so a store may keep them in memory for a moment. */
+export const LIMIT_KEYS = 'limit/';
+
 /** Values that outlast a call: limits, breakers, stored results, tokens, runs. They are JSON. */
 export interface StateStore {
   get<T>(key: string): Promise<T | undefined>;

@@ -1,10 +1,11 @@
+import { AuditLog } from '../call/audit/log.ts';
 import { Catalog } from '../catalog/catalog.ts';
 import type { Scope } from '../catalog/scope.ts';
 import { messageOf } from '../core/errors.ts';
 import { type Environment, Secrets } from '../core/secrets.ts';
 import type { Discovery } from '../core/snapshot.ts';
 import type { StateStore } from '../core/stores.ts';
-import { MemoryStore } from '../workspace/state-store.ts';
+import { openStore } from '../workspace/state/open.ts';
 import type { Workspace, WorkspaceState } from '../workspace/workspace.ts';
 import { Connections } from './connections.ts';
 import { Lens } from './lens.ts';
@@ -30,14 +31,17 @@ export class Gateway {
   #stopWatching: (() => void) | undefined;
 
   static async open(workspace: Workspace, options: GatewayOptions): Promise<Gateway> {
+    const { resident = false, onWarning = () => undefined } = options;
+    const secrets = new Secrets(options.env, workspace.dir);
     const runtime: Runtime = {
       workspace,
-      secrets: new Secrets(options.env, workspace.dir),
-      state: options.state ?? new MemoryStore(),
+      secrets,
+      state: options.state ?? openStore(workspace.stateDir, resident, onWarning),
+      audit: new AuditLog(workspace.stateDir, secrets, onWarning),
       driverFor: async (_, { kind }) => (await import('../sources/drivers.ts')).driverFor(kind),
-      onWarning: options.onWarning ?? (() => undefined),
+      onWarning,
     };
-    return new Gateway(runtime, await workspace.read(), options.resident ?? false);
+    return new Gateway(runtime, await workspace.read(), resident);
   }
 
   private constructor(

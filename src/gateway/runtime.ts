@@ -1,3 +1,4 @@
+import type { AuditLog } from '../call/audit/log.ts';
 import type { Secrets } from '../core/secrets.ts';
 import type { StateStore } from '../core/stores.ts';
 import type { Driver, SourceContext } from '../sources/source.ts';
@@ -11,6 +12,7 @@ export interface Runtime {
   workspace: Workspace;
   secrets: Secrets;
   state: StateStore;
+  audit: AuditLog;
   driverFor(name: string, config: SourceConfig): Promise<Driver>;
   onWarning(message: string): void;
 }

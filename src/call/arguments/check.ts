@@ -1,6 +1,7 @@
 import { ToolfoldError } from '../../core/errors.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { type Fault, faultText, kindOf } from '../../schema/faults.ts';
+import { restoreArguments } from '../../schema/portable.ts';
 import { validate } from '../../schema/validate.ts';
 import type { Call } from '../call.ts';
 import type { Repair } from '../types.ts';
@@ -9,6 +10,8 @@ import { Place } from './place.ts';
 import { Repairer } from './repair.ts';
 
 const MOST_FAULTS = 30;
+/** All are made, and this many are listed. */
+const MOST_REPAIRS = 50;
 
 function refusal(tool: string, faults: Fault[]): ToolfoldError {
   const lines = faults.slice(0, MOST_FAULTS).map(faultText);
@@ -22,7 +25,7 @@ function refusal(tool: string, faults: Fault[]): ToolfoldError {
 
 /** The arguments to send: repaired, valid, and with the fixed ones. What was changed goes into `repairs`. */
 export function checkArguments(
-  { host, tool, definition, options }: Call,
+  { host, tool, definition, options, trail }: Call,
   given: unknown,
   repairs: Repair[],
 ): JsonObject {
@@ -31,11 +34,14 @@ export function checkArguments(
   const fixed = host.catalog.fixedArguments(tool);
   const place = Place.of(inputSchema, shared);
 
-  let args: unknown = given ?? {};
+  let args: unknown = isObject(given) ? restoreArguments(inputSchema, shared, given) : (given ?? {});
   if (options.repair !== false) {
     const repairer = new Repairer();
     args = repairer.arguments(args, place, locations?.body === 'body');
-    for (const repair of repairer.repairs) repairs.push(repair);
+    for (const repair of repairer.repairs.slice(0, MOST_REPAIRS)) {
+      repairs.push(repair);
+      trail.step('repair', `${repair.path}: ${repair.reason}`);
+    }
   }
   args = withoutFixed(args, fixed, place);
   if (!isObject(args)) {
@@ -43,5 +49,6 @@ export function checkArguments(
   }
   const faults = validate(inputSchema, shared, args);
   if (faults.length > 0) throw refusal(tool.name, faults);
+  trail.step('validate', 'ok');
   return withFixed(args, fixed);
 }

@@ -80,9 +80,11 @@ export function withDeadline<T>(
   });
 }
 
+export const MORE_TIME = 'Allow more time with --timeout, or policy.timeoutMs in toolfold.json.';
+
 const timeout = (ms: number) =>
-  new ToolfoldError('timeout', `There was no answer within ${formatNumber(ms)} ms.`, {
-    hint: 'Try again later, or ask for less. Allow more time with --timeout or policy.timeoutMs in toolfold.json.',
+  new ToolfoldError('timeout', `The call timed out after ${formatNumber(ms)} ms.`, {
+    hint: `Try again later, or ask for less. ${MORE_TIME}`,
     delivery: 'unknown',
   });
 

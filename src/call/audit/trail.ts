@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import type { Call, CallHost } from '../call.ts';
+import type { CallOptions, CallResult } from '../types.ts';
+import { briefArguments, briefText, type CallRecord, type Step } from './record.ts';
+import { type Span, startSpan } from './span.ts';
+
+const MOST_STEPS = 100;
+
+/** Follows one call from start to end, and then writes its record and ends its span. */
+export class Trail {
+  readonly #time = new Date().toISOString();
+  readonly #started = performance.now();
+  readonly #steps: Step[] = [];
+
+  static async start(host: CallHost, options: CallOptions, parent: Call | undefined): Promise<Trail> {
+    const requestId = parent?.trail.requestId ?? options.requestId ?? randomUUID();
+    return new Trail(host, options, parent, requestId, await startSpan(requestId, parent?.trail.span));
+  }
+
+  private constructor(
+    private readonly host: CallHost,
+    private readonly options: CallOptions,
+    private readonly parent: Call | undefined,
+    readonly requestId: string,
+    readonly span: Span,
+  ) {}
+
+  get elapsedMs(): number {
+    return Math.round(performance.now() - this.#started);
+  }
+
+  readonly step = (step: string, detail: string): void => {
+    if (this.#steps.length >= MOST_STEPS) return;
+    this.#steps.push({ atMs: this.elapsedMs, step, detail: briefText(detail, this.host.secrets) });
+  };
+
+  end(result: CallResult, source: string | undefined, args: unknown): void {
+    const { secrets, audit } = this.host;
+    const { output, error } = result;
+    const record: CallRecord = {
+      kind: 'call',
+      time: this.#time,
+      requestId: this.requestId,
+      tenant: this.options.caller?.tenant,
+      run: this.options.caller?.run,
+      tool: briefText(result.tool, secrets),
+      version: result.version,
+      source,
+      parent: this.parent?.tool.name,
+      ok: result.ok,
+      elapsedMs: result.elapsedMs,
+      status: error?.status ?? (output?.kind === 'mcp' ? undefined : output?.status),
+      error: error && { code: error.code, message: briefText(error.message, secrets) },
+      fallback: result.fallback?.kind,
+      dryRun: this.options.dryRun,
+      args: briefArguments(args, secrets),
+      steps: this.#steps,
+    };
+    audit.write(record);
+    this.span.end?.(record);
+  }
+}

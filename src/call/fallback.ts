@@ -1,0 +1,59 @@
+import { messageOf, type ToolfoldError } from '../core/errors.ts';
+import { hashOf } from '../core/hash.ts';
+import { isObject, type JsonObject, parseJson, stringifyJson } from '../core/json.ts';
+import type { ToolOutput } from '../core/output.ts';
+import { compareText } from '../core/text.ts';
+import type { Call } from './call.ts';
+import { isOutage } from './protect/recourse.ts';
+
+export interface StandIn {
+  kind: 'cached' | 'default';
+  output: ToolOutput;
+}
+
+/** The same for the same data, whatever the order of its keys. */
+async function canonical(value: unknown): Promise<unknown> {
+  if (value instanceof Blob) return ['file', hashOf(new Uint8Array(await value.arrayBuffer()), 64)];
+  if (Array.isArray(value)) return ['list', ...(await Promise.all(value.map(canonical)))];
+  if (!isObject(value)) return value;
+  const entries = Object.entries(value).sort(([a], [b]) => compareText(a, b));
+  return ['object', ...(await Promise.all(entries.map(canonical)))];
+}
+
+async function keyOf({ host, tool, caller }: Call, args: JsonObject): Promise<string> {
+  // A source that is pointed elsewhere, or given other credentials, is not the one that gave the result.
+  const { policy, tools, defaults, ...source } = host.catalog.source(tool.source).config;
+  const identity = [caller.tenant, caller.run, caller.context, source, tool.name, tool.version, args];
+  return `fallback/${hashOf(stringifyJson(await canonical(identity)), 64)}`;
+}
+
+const encode = (output: ToolOutput) =>
+  stringifyJson(output.kind === 'binary' ? { ...output, bytes: Buffer.from(output.bytes).toString('base64') } : output);
+
+function decode(text: string): ToolOutput {
+  const output = parseJson(text) as ToolOutput;
+  return output.kind === 'binary' ? { ...output, bytes: Buffer.from(String(output.bytes), 'base64') } : output;
+}
+
+/** Keeps a good result, where the policy lets it stand in later. */
+export async function remember(call: Call, args: JsonObject, output: ToolOutput): Promise<void> {
+  const { host, policy } = call;
+  const seconds = policy.fallback?.cacheSeconds;
+  if (!seconds) return;
+  try {
+    await host.state.set(await keyOf(call, args), encode(host.secrets.maskDeep(output)), seconds * 1000);
+  } catch (error) {
+    host.onWarning(`A result could not be kept as a fallback: ${messageOf(error)}`);
+  }
+}
+
+/** What stands in for a tool that failed. A refusal, or a fault in the request, is never covered up. */
+export async function standIn(call: Call, args: JsonObject, error: ToolfoldError): Promise<StandIn | undefined> {
+  const { fallback } = call.policy;
+  const isToolsFault = isOutage(error) || error.code === 'tool_error';
+  if (!fallback || !isToolsFault || call.options.signal?.aborted) return undefined;
+  const cached = fallback.cacheSeconds && (await call.host.state.get<string>(await keyOf(call, args)));
+  if (cached) return { kind: 'cached', output: decode(cached) };
+  if (fallback.default === undefined) return undefined;
+  return { kind: 'default', output: { kind: 'data', value: structuredClone(fallback.default) } };
+}

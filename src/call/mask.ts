@@ -1,0 +1,45 @@
+import type { Catalog } from '../catalog/catalog.ts';
+import type { ErrorReport } from '../core/errors.ts';
+import { hasReference, type Secrets } from '../core/secrets.ts';
+import { literalSecrets } from '../workspace/credentials.ts';
+import type { CallResult } from './types.ts';
+
+const primed = new WeakSet<Catalog>();
+
+/** Learns the credentials in the workspace's settings, so that even a call which never uses them cannot log one. */
+export function learnSecrets(catalog: Catalog, secrets: Secrets): void {
+  if (primed.has(catalog)) return;
+  primed.add(catalog);
+  const { auth, headers, sources = {} } = catalog.config;
+  const parts = Object.values(sources).map((source) => {
+    const { auth, headers } =
+      'auth' in source || 'headers' in source ? source : { auth: undefined, headers: undefined };
+    return { auth, headers };
+  });
+  for (const part of [{ auth, headers }, ...parts]) {
+    for (const secret of literalSecrets(part)) secrets.remember(secret);
+    for (const text of [...Object.values(part.auth ?? {}), ...Object.values(part.headers ?? {})]) {
+      try {
+        if (typeof text === 'string' && hasReference(text)) secrets.resolve(text);
+      } catch {
+        // One that is not set cannot leak. The call that needs it will say so.
+      }
+    }
+  }
+}
+
+/** Masks all that a tool or a caller could have put a secret in. Names and codes are left as they are. */
+export function maskResult(result: CallResult, secrets: Secrets): CallResult {
+  const { output, request, repairs, error, fallback } = result;
+  const masked = (report: ErrorReport) => ({
+    ...report,
+    message: secrets.mask(report.message),
+    hint: secrets.mask(report.hint),
+  });
+  return {
+    ...result,
+    ...secrets.maskDeep({ output, request, repairs }),
+    error: error && masked(error),
+    fallback: fallback && { ...fallback, reason: masked(fallback.reason) },
+  };
+}

@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import { ToolfoldError } from '../../core/errors.ts';
+import { LIMIT_KEYS, type StateStore } from '../../core/stores.ts';
+import { plural } from '../../core/text.ts';
+import { wait, waitText } from './wait.ts';
+
+/** A slot is leased and renewed, so that one whose process was killed comes free. */
+const LEASE_MS = 10_000;
+const POLL_MS = 20;
+
+/** When each holder's lease ends. */
+type Leases = Record<string, number>;
+
+interface Slots {
+  state: StateStore;
+  key: string;
+  limit: number;
+  /** How long to wait for one. */
+  patienceMs: number;
+  signal?: AbortSignal;
+}
+
+const others = (leases: Leases = {}, id: string): Leases =>
+  Object.fromEntries(Object.entries(leases).filter(([holder, ends]) => holder !== id && ends > Date.now()));
+
+/** Waits for one of the slots, and gives the way to hand it back. */
+export async function takeSlot({ state, key, limit, patienceMs, signal }: Slots): Promise<() => Promise<void>> {
+  const id = randomUUID();
+  const storeKey = `${LIMIT_KEYS}slots/${key}`;
+  const change = (next: (rest: Leases) => Leases) =>
+    state.update<Leases>(storeKey, (leases) => next(others(leases, id)), LEASE_MS);
+  const hasRoom = (rest: Leases) => Object.keys(rest).length < limit;
+  const leased = (rest: Leases) => ({ ...rest, [id]: Date.now() + LEASE_MS });
+  const tryToTake = async () =>
+    hasRoom(others(await state.get(storeKey), id)) &&
+    id in (await change((rest) => (hasRoom(rest) ? leased(rest) : rest)));
+
+  for (const started = Date.now(); !(await tryToTake()); await wait(POLL_MS * (0.5 + Math.random()), signal)) {
+    if (Date.now() - started < patienceMs) continue;
+    const message = `${key} allows ${plural(limit, 'call')} at once, and none ended within ${waitText(patienceMs)}.`;
+    throw new ToolfoldError('rate_limited', `${message} Nothing was sent.`, {
+      hint: 'Try again later. The limit is policy.concurrency in toolfold.json.',
+      delivery: 'not-sent',
+    });
+  }
+  // If the store fails, the lease runs out by itself.
+  const renewal = setInterval(() => change(leased).catch(() => undefined), LEASE_MS / 3).unref();
+  return async () => {
+    clearInterval(renewal);
+    await change((rest) => rest).catch(() => undefined);
+  };
+}

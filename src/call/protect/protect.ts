@@ -1,0 +1,54 @@
+import { ToolfoldError } from '../../core/errors.ts';
+import type { Attempt, Protection } from './protection.ts';
+import { recourseFor } from './recourse.ts';
+import { routeOrder } from './routes.ts';
+import { hasUsable, type Outcome, tryOnce } from './try-once.ts';
+import { wait, waitText } from './wait.ts';
+
+const RETRY_TIMES = 2;
+const RETRY_DELAY_MS = 1000;
+const LONGEST_BACKOFF_MS = 30_000;
+/** A server that asks for a longer wait is not tried again: the caller is told instead. */
+const LONGEST_WAIT_MS = 60_000;
+
+/** Runs `attempt` under retry( route → rate limit → breaker → timeout ). It knows nothing of tools. */
+export async function protect<T>(protection: Protection, attempt: Attempt<T>): Promise<T> {
+  const { policy, weights = [1], signal, onStep } = protection;
+  const { retryTimes = RETRY_TIMES, retryDelayMs = RETRY_DELAY_MS, idempotent = false } = policy;
+  let routes = routeOrder(weights);
+  const tried = new Set<number>();
+  let last: ToolfoldError | undefined;
+
+  for (let tries = 1, waits = 0; ; tries++) {
+    // When a later try is refused, the failure that led to it says more, and may have had an effect.
+    const outcome: Outcome<T> = await tryOnce(protection, routes, tries, attempt).catch((refusal) =>
+      Promise.reject(signal?.aborted ? refusal : (last ?? refusal)),
+    );
+    if ('value' in outcome) return outcome.value;
+    const { error, route, isOpen } = outcome;
+    last = error;
+    const recourse = signal?.aborted ? 'none' : (protection.recourse?.(error) ?? recourseFor(error, idempotent));
+    if (recourse === 'none') throw error;
+
+    const { retryAfterMs } = error.details;
+    const isSpent = recourse === 'failover' || isOpen || (retryAfterMs ?? 0) > LONGEST_WAIT_MS;
+    tried.add(route);
+    routes = [...routes.filter((other) => other !== route), ...(isSpent ? [] : [route])];
+    // Every route gets one try, at once, however few retries there are.
+    const fresh = routes.filter((other) => !tried.has(other));
+    if (await hasUsable(protection, fresh)) continue;
+    if (routes.length === fresh.length || tries > retryTimes) throw withWait(error);
+
+    const backoffMs = Math.min(retryDelayMs * 2 ** waits++, LONGEST_BACKOFF_MS) * (1 + Math.random() / 4);
+    const waitMs = isSpent ? backoffMs : Math.max(retryAfterMs ?? 0, backoffMs);
+    onStep?.('wait', waitText(waitMs));
+    await wait(waitMs, signal);
+  }
+}
+
+function withWait(error: ToolfoldError): ToolfoldError {
+  const { retryAfterMs, status } = error.details;
+  if (!retryAfterMs || !status) return error;
+  const hint = `The server asks for a wait of ${waitText(retryAfterMs)}. Try again after that.`;
+  return new ToolfoldError(error.code, error.message, { ...error.details, hint });
+}

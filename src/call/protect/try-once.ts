@@ -1,0 +1,72 @@
+import { asToolfoldError, type ToolfoldError } from '../../core/errors.ts';
+import { Breaker, circuitOpen, type Health } from './breaker.ts';
+import { takeSlot } from './concurrency.ts';
+import { TIMEOUT_MS, withDeadline } from './deadline.ts';
+import type { Attempt, Protection } from './protection.ts';
+import { rateLimited, takeShare } from './rate-limit.ts';
+import { isOutage } from './recourse.ts';
+import { wait } from './wait.ts';
+
+export type Outcome<T> = { value: T } | { error: ToolfoldError; route: number; isOpen: boolean };
+
+const breakerOf = ({ state, name, policy }: Protection, route: number) =>
+  policy.circuitBreak && new Breaker(state, `${name}/${route}`, policy.circuitBreak);
+
+/** Whether the breaker of any of these routes would let a try through. */
+export async function hasUsable(protection: Protection, routes: number[]): Promise<boolean> {
+  const closed = await Promise.all(routes.map(async (route) => !(await breakerOf(protection, route)?.isOpen())));
+  return closed.includes(true);
+}
+
+/** Makes one try, on the first of `routes` whose breaker allows it. Throws when a limit or every breaker refuses. */
+export async function tryOnce<T>(
+  protection: Protection,
+  routes: number[],
+  tries: number,
+  attempt: Attempt<T>,
+): Promise<Outcome<T>> {
+  const { name, policy, signal, onStep } = protection;
+  const release = await passLimits(protection, tries > 1);
+  try {
+    let soonestMs = Infinity;
+    for (const route of routes) {
+      const label = `try ${tries}${(protection.weights?.length ?? 1) > 1 ? `, route ${route + 1}` : ''}`;
+      const breaker = breakerOf(protection, route);
+      const openMs = (await breaker?.admit(policy.timeoutMs ?? TIMEOUT_MS)) ?? 0;
+      if (openMs > 0) {
+        soonestMs = Math.min(soonestMs, openMs);
+        onStep?.(label, 'the breaker is open');
+        continue;
+      }
+      // The try has been made: a store that fails now must not lose its outcome.
+      const record = async (health: Health) => (await breaker?.record(health).catch(() => false)) ?? false;
+      try {
+        const value = await withDeadline(policy, signal, (deadline) => attempt(route, deadline));
+        onStep?.(label, 'ok');
+        await record('up');
+        return { value };
+      } catch (thrown) {
+        const error = asToolfoldError(thrown);
+        onStep?.(label, `${error.code}: ${error.message}`);
+        const health = isOutage(error) ? 'down' : error.details.delivery === 'answered' ? 'up' : 'unknown';
+        return { error, route, isOpen: await record(health) };
+      }
+    }
+    throw circuitOpen(name, soonestMs);
+  } finally {
+    await release?.();
+  }
+}
+
+/** A first try over the rate limit is refused. A retry belongs to a call that was let in, so it waits its turn. */
+async function passLimits({ state, name, shared, policy, signal }: Protection, isRetry: boolean) {
+  const { rateLimit, concurrency: limit, timeoutMs: patienceMs = TIMEOUT_MS } = policy;
+  const rateKey = shared?.rateLimit ?? name;
+  for (const started = Date.now(); rateLimit; ) {
+    const waitMs = await takeShare(state, rateKey, rateLimit);
+    if (waitMs === 0) break;
+    if (!isRetry || Date.now() - started + waitMs > patienceMs) throw rateLimited(rateKey, rateLimit, waitMs);
+    await wait(waitMs, signal);
+  }
+  return limit ? takeSlot({ state, key: shared?.concurrency ?? name, limit, patienceMs, signal }) : undefined;
+}

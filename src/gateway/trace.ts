@@ -1,0 +1,45 @@
+import type { CallRecord } from '../call/audit/record.ts';
+import { ToolfoldError } from '../core/errors.ts';
+import { compareText } from '../core/text.ts';
+import type { Runtime } from './runtime.ts';
+
+export interface ToolStats {
+  tool: string;
+  calls: number;
+  /** Calls that a fallback stood in for count too. */
+  errors: number;
+  p50Ms: number;
+  p95Ms: number;
+}
+
+/** A tenant's calls, oldest first. No tenant means the calls that had none. */
+export const callsOf = ({ audit }: Runtime, tenant?: string): CallRecord[] => audit.read<CallRecord>('call', tenant);
+
+/** The calls of one request, the outermost first. The start of its id is enough, where no other starts so. */
+export function callsOfRequest(records: readonly CallRecord[], id: string): CallRecord[] {
+  const exact = records.filter(({ requestId }) => requestId === id);
+  const found = exact.length > 0 ? exact : records.filter(({ requestId }) => requestId.startsWith(id));
+  const ids = new Set(found.map(({ requestId }) => requestId));
+  if (ids.size === 1)
+    return found.sort((a, b) => Number('parent' in a) - Number('parent' in b) || compareText(a.time, b.time));
+  const [message, hint] =
+    ids.size === 0
+      ? [`No call in the audit log has the id ${JSON.stringify(id)}.`, 'See the recent ones with `toolfold trace`.']
+      : [`${ids.size} requests have an id that starts with ${JSON.stringify(id)}.`, 'Give more of it.'];
+  throw new ToolfoldError('not_found', message, { hint });
+}
+
+/** The most called first. Dry runs, and names that no tool has, are left out. */
+export function statsOf(records: readonly CallRecord[]): ToolStats[] {
+  const byTool = new Map<string, CallRecord[]>();
+  for (const record of records.filter(({ source, dryRun }) => source !== undefined && !dryRun)) {
+    if (!byTool.get(record.tool)?.push(record)) byTool.set(record.tool, [record]);
+  }
+  const stats = [...byTool].map(([tool, calls]) => {
+    const times = calls.map(({ elapsedMs }) => elapsedMs).sort((a, b) => a - b);
+    const at = (share: number) => times[Math.ceil(times.length * share) - 1] ?? 0;
+    const errors = calls.filter(({ ok, fallback }) => !ok || fallback).length;
+    return { tool, calls: calls.length, errors, p50Ms: at(0.5), p95Ms: at(0.95) };
+  });
+  return stats.sort((a, b) => b.calls - a.calls || compareText(a.tool, b.tool));
+}

@@ -1,0 +1,88 @@
+import { LIMIT_KEYS, type StateStore } from '../../core/stores.ts';
+
+const FLUSH_INTERVAL_MS = 250;
+
+type Change = (current: unknown) => unknown;
+
+interface Held {
+  value: unknown;
+  /** What has been done to `value` here, and not yet to the shared one. */
+  changes: Change[];
+  ttlMs?: number;
+}
+
+const applied = (changes: Change[], value: unknown) => changes.reduce((current, change) => change(current), value);
+
+/**
+ * For a process that stays up. Limits and breakers change in memory, and those changes are replayed on the shared store
+ * in the background, so that they add to what other processes did. All other keys go straight through.
+ */
+export class BufferedStore implements StateStore {
+  readonly #held = new Map<string, Held>();
+  #timer: NodeJS.Timeout | undefined;
+  #flushing: Promise<void> = Promise.resolve();
+
+  constructor(private readonly shared: StateStore) {}
+
+  async get<T>(key: string): Promise<T | undefined> {
+    if (!key.startsWith(LIMIT_KEYS)) return this.shared.get(key);
+    return (this.#held.get(key) ?? (await this.#load(key))).value as T | undefined;
+  }
+
+  async set(key: string, value: unknown, ttlMs?: number): Promise<void> {
+    await (key.startsWith(LIMIT_KEYS) ? this.update(key, () => value, ttlMs) : this.shared.set(key, value, ttlMs));
+  }
+
+  delete(key: string): Promise<void> {
+    this.#held.delete(key);
+    return this.shared.delete(key);
+  }
+
+  async update<T>(key: string, change: (current: T | undefined) => T, ttlMs?: number): Promise<T> {
+    if (!key.startsWith(LIMIT_KEYS)) return this.shared.update(key, change, ttlMs);
+    const held = this.#held.get(key) ?? (await this.#load(key));
+    const value = change(held.value as T | undefined);
+    Object.assign(held, { value, ttlMs });
+    held.changes.push(change as Change);
+    return value;
+  }
+
+  async close(): Promise<void> {
+    await this.#flush();
+    clearTimeout(this.#timer);
+    await this.shared.close();
+  }
+
+  async #load(key: string): Promise<Held> {
+    const value = await this.shared.get(key);
+    const held = this.#held.get(key) ?? { value, changes: [] };
+    this.#held.set(key, held);
+    this.#schedule();
+    return held;
+  }
+
+  #schedule(): void {
+    this.#timer ??= setTimeout(async () => {
+      await this.#flush();
+      this.#timer = undefined;
+      if (this.#held.size > 0) this.#schedule();
+    }, FLUSH_INTERVAL_MS).unref();
+  }
+
+  #flush(): Promise<void> {
+    this.#flushing = this.#flushing.then(async () => {
+      for (const [key, held] of [...this.#held]) {
+        const changes = held.changes.splice(0);
+        // An idle key is let go, so that its next use sees what other processes did.
+        if (changes.length === 0) this.#held.delete(key);
+        else await this.#replay(key, held, changes).catch(() => undefined);
+      }
+    });
+    return this.#flushing;
+  }
+
+  async #replay(key: string, held: Held, changes: Change[]): Promise<void> {
+    const merged = await this.shared.update(key, (current) => applied(changes, current), held.ttlMs);
+    held.value = applied(held.changes, merged);
+  }
+}

@@ -1,0 +1,16 @@
+import path from 'node:path';
+import type { StateStore } from '../../core/stores.ts';
+import { MemoryStore } from '../state-store.ts';
+import { BufferedStore } from './buffered-store.ts';
+import { FileStore } from './file-store.ts';
+
+/** The store for a workspace. Nothing is read or written until it is used. */
+export function openStore(
+  stateDir: string | undefined,
+  isResident: boolean,
+  onWarning: (message: string) => void,
+): StateStore {
+  if (stateDir === undefined) return new MemoryStore();
+  const files = new FileStore(path.join(stateDir, 'store'), onWarning);
+  return isResident ? new BufferedStore(files) : files;
+}
