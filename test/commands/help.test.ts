@@ -1,0 +1,55 @@
+import { PassThrough } from 'node:stream';
+import stringWidth from 'string-width';
+import { expect, test } from 'vitest';
+import { COMMANDS } from '../../commands/support/commands.ts';
+import { run } from '../../commands/support/run.ts';
+import { workspace } from '../support/cli.ts';
+import { toolList } from '../support/inputs.ts';
+
+/** Runs a command in this process, with stdout as a terminal of that width. */
+async function onTerminal(columns, env, ...argv) {
+  const [stdin, stdout, stderr] = [
+    new PassThrough(),
+    Object.assign(new PassThrough(), { isTTY: true, columns }),
+    new PassThrough(),
+  ];
+  const printed = stdout.toArray();
+  await run(argv, { stdin, stdout, stderr, env, cwd: '.', signal: new AbortController().signal });
+  stdout.end();
+  return (await printed).join('');
+}
+
+test.each([...COMMANDS.keys()])('the help of %s leads with examples of it', async (name) => {
+  expect(await onTerminal(80, {}, name, '--help')).toMatch(new RegExp(`^Examples:\n  toolfold ${name}\\b`));
+});
+
+test('the overview leads with examples, names every command and fits 80 columns', async () => {
+  const help = await workspace().text('--help');
+  expect(help).toMatch(/^Examples:/);
+  expect([...COMMANDS.keys()].filter((name) => !help.includes(`\n  ${name} `))).toEqual([]);
+  expect(help.split('\n').filter((line) => line.length > 80)).toEqual([]);
+});
+
+test('bad usage exits 2 with a suggestion, as JSON when asked', async () => {
+  const w = workspace();
+  expect(await w.run('serach')).toMatchObject({
+    code: 2,
+    stdout: '',
+    stderr: expect.stringContaining('Did you mean search'),
+  });
+  expect(await w.outcome('list', '--al')).toEqual({
+    code: 2,
+    ok: false,
+    error: { code: 'usage', message: expect.stringContaining('--all'), hint: 'See `toolfold list --help`.' },
+  });
+});
+
+test('a table fits the terminal, wide characters too; piped, it is whole and free of controls', async () => {
+  const w = workspace();
+  const list = toolList('weigh');
+  list.tools[0].description = `\x1b[2J${'称量货物'.repeat(20)}`;
+  await w.text('add-tools', w.write('in.json', list), '--name', 'depot');
+  const lines = (await onTerminal(60, w.env, 'list')).trimEnd().split('\n');
+  expect(lines.map((line) => stringWidth(line) <= 60)).toEqual([true, true]);
+  expect(await w.text('list')).toMatch(/^depot_weigh\tdepot\twrite\t\d+\t(称量货物){20}\n$/);
+});

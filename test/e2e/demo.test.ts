@@ -1,0 +1,18 @@
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { fromRoot, tempDir, workspace } from '../support/cli.ts';
+
+test('the demo passes through all four stages, really calls, and leaves nothing behind', async () => {
+  const { dir, env } = workspace();
+  const temp = tempDir();
+  const options = { cwd: dir, env: { ...env, TMPDIR: temp, TEMP: temp } };
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, [fromRoot('samples/demo.js')], options);
+
+  expect([...new Set(stdout.match(/(?<=at stage )\w+/g))]).toEqual(['FULL', 'SUMMARY', 'LIST', 'SEARCH']);
+  expect(stdout).toContain('"status":"refunded"');
+  expect(stdout).toContain('Refund within 30 days');
+  expect(stderr).toBe('');
+  expect([...fs.readdirSync(dir), ...fs.readdirSync(temp)]).toEqual([]);
+});

@@ -1,0 +1,48 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { Gateway } from '../../src/gateway/gateway.ts';
+import { reply } from '../../src/gateway/reply.ts';
+import { DiskWorkspace } from '../../src/workspace/disk.ts';
+import { workspace } from '../support/cli.ts';
+import { loopback } from '../support/http.ts';
+import { apiWith } from '../support/inputs.ts';
+
+async function depot() {
+  const server = await loopback(() => [200, { crates: [{ grams: 5 }] }]);
+  const w = workspace();
+  await w.text('add-api', w.write('in.json', apiWith('weigh')), '--name', 'depot', '--base-url', server.url);
+  const gateway = await Gateway.open(new DiskWorkspace(w.dir), { env: w.env });
+  onTestFinished(() => gateway.close());
+  return { w, server, ask: (name, args, stage = 'SEARCH') => reply(gateway.lens(), name, args, { stage }) };
+}
+
+test('each proxy tool gives the text that --llm prints', async () => {
+  const { w, ask } = await depot();
+  const replies = [
+    await ask('search_apis', { query: 'weigh', page: null }),
+    await ask('get_api_detail', '{"api_name": "depot_weigh", "schema": "false"}'),
+    await ask('call_api', { api_name: 'depot_weigh', select: 'crates[0]' }),
+  ];
+  expect(replies.map(({ text }) => `${text}\n`)).toEqual([
+    await w.text('search', 'weigh', '--llm'),
+    await w.text('detail', 'depot_weigh', '--llm'),
+    await w.text('call', 'depot_weigh', '--select', 'crates[0]', '--llm'),
+  ]);
+  expect(JSON.parse(replies[2].text)).toEqual({ grams: 5 });
+});
+
+describe('a mistake is a reply that says how to mend it, and sends nothing', () => {
+  test.each([
+    ['search_apis', { query: 'x' }, 'FULL', 'Use call_api.'],
+    ['depot_weigh', {}, 'LIST', 'Run it with call_api.'],
+    ['search_apis', { words: 'x' }, 'LIST', 'query is required'],
+    ['call_api', { api_name: 'depot_weigh', crate: 1 }, 'LIST', 'arguments in api_args'],
+    ['call_api', { api_name: 'depot_weigh', select: '[[' }, 'LIST', 'JMESPath'],
+    ['call_api', '{"api_name": ', 'LIST', 'not valid JSON'],
+    ['get_api_detail', { api_name: 'depot_wiegh' }, 'LIST', 'Did you mean depot_weigh?'],
+  ])('%s %j at %s', async (name, args, stage, words) => {
+    const { server, ask } = await depot();
+    const { text, isError } = await ask(name, args, stage);
+    expect([isError, text, server.requests]).toEqual([true, expect.stringContaining(words), []]);
+    expect(text).not.toContain('toolfold');
+  });
+});
