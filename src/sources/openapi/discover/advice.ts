@@ -8,10 +8,11 @@ import { variablesOf } from './parameters.ts';
 
 const BEARER = '--bearer-env VARIABLE';
 
-function describe(scheme: SecurityScheme): string {
+function describe(scheme: SecurityScheme, hasOtherKeys: boolean): string {
   if (scheme.type === 'apiKey') {
     const place = scheme.in === 'query' ? 'query parameter' : scheme.in;
-    return `an API key in the ${place} ${scheme.name} (--api-key-env VARIABLE)`;
+    const choice = hasOtherKeys ? ` --api-key-name ${scheme.name}` : '';
+    return `an API key in the ${place} ${scheme.name} (--api-key-env VARIABLE${choice})`;
   }
   if (scheme.type === 'oauth2' && scheme.tokenUrl) {
     return 'OAuth 2 client credentials (--client-id ID --client-secret-env VARIABLE)';
@@ -35,7 +36,8 @@ export function credentialAdvice({ config, defaults }: ApiContext, meta: ApiMeta
   const headers = Object.keys({ ...defaults.headers, ...config.headers });
   const hasHeader = headers.some((name) => isSecretName(name) || keyNames.includes(name.toLowerCase()));
   if (wanted.length === 0 || config.auth || defaults.auth || hasHeader) return [];
-  return [`The API asks for ${[...new Set(wanted.map(describe))].join(', or ')}. Add it again with that option.`];
+  const choices = new Set(wanted.map((scheme) => describe(scheme, new Set(keyNames).size > 1)));
+  return [`The API asks for ${[...choices].join(', or ')}. To give it, add the API again with those options.`];
 }
 
 const variablesIn = ({ url }: Server) => [...variablesOf(url).keys()];

@@ -6,8 +6,10 @@ import { isObject } from '../../../core/json.ts';
 import type { ApiDocument } from './document.ts';
 import { isReferrer } from './scan.ts';
 
-const OPTIONS = { allErrors: true, strict: false, validateFormats: false, logger: false } as const;
+const OPTIONS = { allErrors: true, verbose: true, strict: false, validateFormats: false, logger: false } as const;
 const DEEPEST = 200;
+const MOST_AT_A_PLACE = 5;
+const LOCATIONS = new Set<unknown>(['path', 'query', 'header', 'cookie', 'body', 'formData']);
 /** These say only that a branch failed. The branch's own error says why. */
 const BRANCHING = new Set(['oneOf', 'anyOf', 'if']);
 
@@ -34,30 +36,37 @@ function bundled(document: ApiDocument): unknown {
   return document.parts.size > 1 ? bundle(document.root, 0) : document.root;
 }
 
-function describe({ instancePath, message, params }: ErrorObject): string {
-  const keys = instancePath.split('/').map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
-  const place = keys.slice(1).join('.') || 'The top level';
+function describe({ message = '', params }: ErrorObject): string {
   const extra = params.additionalProperty ?? params.unevaluatedProperty;
-  if (extra !== undefined) return `${place} must not have the key ${extra}.`;
-  return params.allowedValues ? `${place} must be one of ${params.allowedValues.join(', ')}.` : `${place} ${message}.`;
+  if (extra !== undefined) return `must not have the key ${extra}`;
+  return params.allowedValues ? `must be ${params.allowedValues.join(' or ')}` : message;
 }
 
-/** Where a document breaks the specification's own JSON Schema: the first error at each innermost place. */
+/** An error that says only that another alternative was tried: a reference, or a parameter of another location. */
+const isNoise = ({ keyword, params, instancePath, data }: ErrorObject) =>
+  BRANCHING.has(keyword) || params.missingProperty === '$ref' || (instancePath.endsWith('/in') && LOCATIONS.has(data));
+
+const placeOf = (pointer: string) =>
+  pointer.slice(1).replaceAll('/', '.').replaceAll('~1', '/').replaceAll('~0', '~') || 'The top level';
+
+/** Where a document breaks the specification's own JSON Schema, one line a place. */
 export function structureFaults(document: ApiDocument): string[] {
   const validate = validatorFor(document);
   if (validate(bundled(document))) return [];
   const all = validate.errors ?? [];
-  const telling = all.filter(({ keyword, params }) => !BRANCHING.has(keyword) && params.missingProperty !== '$ref');
-  // A fault makes everything around it fail its alternatives too.
-  const around = new Set<string>();
-  for (const { instancePath } of telling) {
-    for (const slash of instancePath.matchAll(/\//g)) around.add(instancePath.slice(0, slash.index));
-  }
+  const telling = all.filter((error) => !isNoise(error));
   const branched = new Set(all.filter(({ keyword }) => BRANCHING.has(keyword)).map(({ instancePath }) => instancePath));
-  const faults = new Map<string, string>();
+  const byPlace = new Map<string, Set<string>>();
   for (const error of telling.length > 0 ? telling : all) {
-    const place = error.instancePath;
-    if (!faults.has(place) && !(around.has(place) && branched.has(place))) faults.set(place, describe(error));
+    byPlace.set(error.instancePath, (byPlace.get(error.instancePath) ?? new Set<string>()).add(describe(error)));
   }
-  return [...faults.values()];
+  // A fault makes everything around it fail its alternatives too.
+  for (const place of [...byPlace.keys()]) {
+    const around = [...place.matchAll(/\//g)].map(({ index }) => place.slice(0, index));
+    for (const outer of around) if (branched.has(outer)) byPlace.delete(outer);
+  }
+  return [...byPlace].map(([place, faults]) => {
+    const hasAlternatives = branched.has(place) || branched.has(place.replace(/\/[^/]*$/, ''));
+    return `${placeOf(place)} ${[...faults].slice(0, MOST_AT_A_PLACE).join(hasAlternatives ? ', or ' : ', and ')}.`;
+  });
 }

@@ -17,6 +17,13 @@ test.each(VERSIONS)('in version %s, a fault is named by its place, and only with
   expect((await add(document)).tools).toHaveLength(1);
 });
 
+test('a fault in a parameter is not blamed on its location', async () => {
+  const parameters = [{ name: 'van', in: 'body', schema: { originalRef: 'Van' } }];
+  await expect(add(swagger({ '/x': get({ parameters }) }), strict)).rejects.toThrow(
+    /1 place:\n.*parameters\.0\.schema must not have the key originalRef\.$/,
+  );
+});
+
 test('Swagger 2.0 is held to its own schema', async () => {
   expect((await add(swagger({ '/x': get() }), strict)).tools).toHaveLength(1);
   await expect(add(swagger({ '/x': { get: {} } }), strict)).rejects.toThrow("must have required property 'responses'");
