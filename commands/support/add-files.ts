@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Command } from 'commander';
+import { ToolfoldError } from '../../src/core/errors.ts';
 import { appended, type FilesConfig } from '../../src/gateway/file-sources.ts';
 import { sourceNameFrom } from '../../src/gateway/sources.ts';
 import { storedPath } from '../../src/workspace/layout.ts';
@@ -21,6 +22,11 @@ export function defineAddFiles(command: Command, session: Session, kind: FilesCo
     const gateway = await session.gateway({ create: true });
     const file = session.resolve(given);
     const name = options.name ?? sourceNameFrom(path.parse(file).name, nouns);
+    const other = gateway.state.config.sources?.[name]?.kind ?? kind;
+    if (options.name === undefined && other !== kind) {
+      const message = `The file's name gives the source the name ${name}, which a source of kind ${other} has.`;
+      throw new ToolfoldError('name_collision', message, { hint: 'Name it with --name.' });
+    }
     const paths = [storedPath(gateway.runtime.workspace.dir, file)];
     const config: FilesConfig = { kind, paths, ...commonConfig(options) };
     await addAndReport(session, name, options.append ? await appended(gateway, name, config) : config);

@@ -13,6 +13,13 @@ export function filterOf(node: Node | undefined): { name: string; args: Node[] }
 
 const isNode = (value: unknown): value is Node => typeof value === 'object' && value !== null && 'type' in value;
 
+/** Whether a part of a node looks like a variable and is none: a field, a keyword, `not` or `defined`. */
+const isLabel = ({ type, computed }: Node, key: string) =>
+  key === 'key' ||
+  key === 'operator' ||
+  (key === 'property' && !computed) ||
+  (key === 'test' && type === 'TestExpression');
+
 /** The variables that a template reads and does not set. An unknown filter is refused here, before any call. */
 export function freeNames(program: Node): Set<string> {
   const read = new Set<string>();
@@ -27,10 +34,8 @@ export function freeNames(program: Node): Set<string> {
       throw new Error(`there is no filter "${filter.name}". ${didYouMean(filter.name, FILTER_NAMES) ?? ''}`.trim());
     }
     for (const [key, child] of Object.entries(part)) {
-      const isLabel =
-        (key === 'property' && !part.computed) || key === 'key' || (key === 'test' && part.type === 'TestExpression');
       const binds = key === 'loopvar' || key === 'assignee' || (part.type === 'Macro' && key !== 'body');
-      if (!isLabel) visit(key === 'filter' ? filter?.args : child, binds ? bound : names);
+      if (!isLabel(part, key)) visit(key === 'filter' ? filter?.args : child, binds ? bound : names);
     }
   }
 
@@ -57,16 +62,13 @@ export function withOutputs(node: Node): Node {
       const iterable = over.type === 'SelectExpression' ? { ...over, lhs: listed(over.lhs) } : listed(over);
       return { ...node, iterable, body: each(node.body), defaultBlock: each(node.defaultBlock) };
     }
-    // In `{{ ',' if not loop.last }}` the comma is the author's text, and must not be escaped as a value.
     case 'SelectExpression':
-      return withOutputs({ type: 'If', test: node.test, body: [node.lhs as Node], alternate: [] });
-    case 'Ternary':
-      return withOutputs({
-        type: 'If',
-        test: node.condition,
-        body: [node.trueExpr as Node],
-        alternate: [node.falseExpr],
-      });
+    case 'Ternary': {
+      // In `{{ ',' if not loop.last }}` the comma is the author's text, and must not be escaped as a value.
+      const [body, ...alternate] = (node.lhs ? [node.lhs] : [node.trueExpr, node.falseExpr]) as [Node, ...Node[]];
+      if ([body, ...alternate].some(({ type }) => type !== 'StringLiteral')) return { type: 'Output', operand: node };
+      return withOutputs({ type: 'If', test: node.test ?? node.condition, body: [body], alternate });
+    }
     case 'StringLiteral':
       return { type: 'Text', value: node.value };
     case 'Set':

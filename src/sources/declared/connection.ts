@@ -39,7 +39,12 @@ export function connectionTo(shelf: Shelf, context: RouteContext): Connection {
       const tools = await shelf.all();
       const runners = tools.flatMap((tool) => tool.runners);
       for (const runner of runners) used.add(runner);
-      await Promise.all(runners.map((runner) => runner.probe?.(signal, context)));
+      for (const { literals = [], references = [] } of tools) {
+        for (const literal of literals) context.secrets.remember(literal);
+        for (const reference of references) context.secrets.resolve(reference);
+      }
+      const probes = new Map(runners.flatMap(({ probe }) => (probe ? [[probe.target, probe] as const] : [])));
+      await Promise.all([...probes.values()].map((probe) => probe.run(signal, context)));
       return `${plural(tools.length, 'tool')}, ${plural(runners.length, 'route')}`;
     },
     async close() {

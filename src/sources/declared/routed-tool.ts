@@ -99,6 +99,7 @@ function routedTool(record: unknown, place: string, { origin, folder }: Whereabo
     origin,
     runners,
     literals: literalsOf(routes, inputSchema),
+    references: JSON.stringify(routes).match(/\$\{[^{}]+\}/g) ?? [],
   };
 }
 

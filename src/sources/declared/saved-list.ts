@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { summarize } from '../../core/text.ts';
 import { adoptInputSchema, adoptSchema } from '../../schema/normalize.ts';
-import { traitsOf } from './annotations.ts';
+import { traitsOf } from '../annotations.ts';
 import type { DeclaredTool } from './tool.ts';
 
 const textOf = (value: unknown) => (typeof value === 'string' && value.trim() !== '' ? value : undefined);
@@ -27,7 +27,12 @@ function listedTool(tool: JsonObject, remoteName: string, origin: string): Decla
  * A server wrote it and the user cannot mend it, so a bad entry is left out with a warning.
  */
 export function savedList(content: unknown, origin: string, warn: (text: string) => void): DeclaredTool[] | undefined {
-  const result = isObject(content) && isObject(content.result) ? content.result : content;
+  const isBareList = Array.isArray(content) && content.every((tool) => isObject(tool) && 'inputSchema' in tool);
+  const result = isBareList
+    ? { tools: content }
+    : isObject(content) && isObject(content.result)
+      ? content.result
+      : content;
   if (!isObject(result) || !Array.isArray(result.tools)) return undefined;
   if (result.tools.some((tool) => isObject(tool) && ('route' in tool || 'routes' in tool))) return undefined;
   if (result.nextCursor) warn(`${origin} is one page of a longer list.`);

@@ -8,8 +8,8 @@ export type RouteContext = Pick<SourceContext, 'dir' | 'secrets'>;
 export interface Runner {
   execute(invocation: Invocation, context: RouteContext): Promise<ToolOutput>;
   preview(invocation: Invocation, context: RouteContext): Promise<RequestPreview>;
-  /** Throws when the route could not work. Changes nothing. */
-  probe?(signal: AbortSignal, context: RouteContext): Promise<void>;
+  /** Runs a harmless check of the server, database or program that `target` names. Routes may share one. */
+  probe?: { target: string; run(signal: AbortSignal, context: RouteContext): Promise<unknown> };
   close?(): Promise<void>;
 }
 
@@ -19,4 +19,6 @@ export interface DeclaredTool extends Declaration {
   runners: Runner[];
   /** Credentials that its author wrote out. They are masked, and kept out of the snapshot. */
   literals?: string[];
+  /** The `${…}` references in its routes. */
+  references?: string[];
 }

@@ -6,7 +6,7 @@ import { summarize } from '../../../core/text.ts';
 import { RISKS } from '../../../core/tool.ts';
 import { adoptInputSchema, adoptSchema } from '../../../schema/normalize.ts';
 import { policySchema } from '../../../workspace/config/policy.ts';
-import { traitsOf } from '../annotations.ts';
+import { traitsOf } from '../../annotations.ts';
 import type { DeclaredTool } from '../tool.ts';
 import { type Handler, handlerRunner } from './handler.ts';
 import { userSchema } from './user-schema.ts';

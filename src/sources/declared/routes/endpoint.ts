@@ -32,8 +32,22 @@ export function compileEndpoint(source: string, compiler: Compiler): (filling: F
 
 type Request = Omit<Extract<RequestPreview, { kind: 'http' }>, 'kind'>;
 
+/** Any answer shows that the server is there. No route's own path is asked for, as that could run something. */
+function probeOf(endpoint: string): Runner['probe'] {
+  const target = /^(?:https?:\/\/)?(?:\$\{[^{}]+\}|[^/?{])+(?=$|[/?])/i.exec(endpoint.trim())?.[0];
+  if (target === undefined || target.endsWith(':')) return undefined;
+  return {
+    target,
+    async run(signal, { secrets }) {
+      const url = httpUrl(secrets.resolve(target)).origin;
+      await send({ method: 'HEAD', url, env: secrets.env, signal, maxBytes: 0, follows: () => false });
+    },
+  };
+}
+
 /** The runner of a connector that speaks HTTP: `build` makes its request, and `read` its output. */
 export function httpRunner(
+  endpoint: string,
   build: (filling: Filling, invocation: Invocation) => Request,
   read: (response: HttpResponse) => ReturnType<Runner['execute']>,
 ): Runner {
@@ -43,6 +57,7 @@ export function httpRunner(
     return { ...request, headers: mergeHeaders(tracing, request.headers) };
   }
   return {
+    probe: probeOf(endpoint),
     async execute(invocation, context) {
       const request = requestOf(invocation, context.secrets);
       const { signal, maxResponseBytes: maxBytes } = invocation;

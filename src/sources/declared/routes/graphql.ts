@@ -37,6 +37,7 @@ export function graphqlRoute(config: z.infer<typeof graphqlSchema>, setting: Rou
   const read = answerReader(config, setting);
 
   const runner = httpRunner(
+    config.endpoint,
     (filling, { args }) => {
       const given = Object.fromEntries(Object.entries(args).filter(([name]) => declared.has(name)));
       const body = stringifyJson({ query, operationName, variables: { ...given, ...stated?.(filling) } });

@@ -41,6 +41,7 @@ export function httpRoute(config: z.infer<typeof httpSchema>, setting: RouteSett
   const read = answerReader(config, setting);
 
   const runner = httpRunner(
+    config.endpoint,
     (filling, { args }) => {
       const url = withQuery(endpoint(filling), query(filling));
       const unused = Object.fromEntries(Object.entries(args).filter(([name]) => !compiler.used.has(name)));

@@ -67,8 +67,10 @@ export function sqlRoute(config: Config, setting: RouteSetting): CompiledRoute {
       const { text, values } = statementOf(invocation, context);
       return { kind: 'other', target: readOnly ? 'SQL, read-only' : 'SQL', payload: { query: text, params: values } };
     },
-    async probe(signal, context) {
-      await database.run({ text: 'SELECT 1', values: [] }, { readOnly: true, signal, maxBytes: Infinity }, context);
+    probe: {
+      target: config.connection,
+      run: (signal, context) =>
+        database.run({ text: 'SELECT 1', values: [] }, { readOnly: true, signal, maxBytes: Infinity }, context),
     },
     close: () => database.close(),
   };

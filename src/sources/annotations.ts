@@ -1,6 +1,7 @@
-import type { JsonObject } from '../../core/json.ts';
-import type { ToolSummary } from '../../core/tool.ts';
+import type { JsonObject } from '../core/json.ts';
+import type { ToolSummary } from '../core/tool.ts';
 
+/** What MCP's annotations say of a tool. One that says nothing may write. */
 export function traitsOf(annotations: JsonObject = {}): Pick<ToolSummary, 'risk' | 'idempotent'> {
   if (annotations.readOnlyHint === true) return { risk: 'read', idempotent: true };
   const risk = annotations.destructiveHint === true ? 'destructive' : 'write';
