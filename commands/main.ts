@@ -2,9 +2,17 @@ import type { Io } from './support/io.ts';
 import { overview } from './support/overview.ts';
 
 /** The part of `process` that the command uses. */
-type Host = Omit<Io, 'cwd' | 'signal'> & Pick<NodeJS.Process, 'argv' | 'cwd' | 'on' | 'off'>;
+type Host = Omit<Io, 'cwd' | 'signal'> & Pick<NodeJS.Process, 'argv' | 'cwd' | 'on' | 'off' | 'exit'>;
 
-/** Runs the command, and gives its exit code. It never forces an exit, which would cut piped output. */
+const LINGER_MS = 500;
+
+/** A user's module may leave a timer or a socket open. All output is taken first: a plain exit would cut a pipe. */
+function exitIfHeld(host: Host, code: number): void {
+  const flushThenExit = () => host.stdout.write('', () => host.stderr.write('', () => host.exit(code)));
+  setTimeout(flushThenExit, LINGER_MS).unref();
+}
+
+/** Runs the command, and gives its exit code. */
 export async function main(argv: string[], host: Host): Promise<number> {
   // A reader that stops early, such as `head`, is no error.
   host.stdout.on('error', () => undefined);
@@ -38,5 +46,7 @@ export async function main(argv: string[], host: Host): Promise<number> {
   const warm = argv.includes('call')
     ? await (await import('./support/keep-alive.ts')).callKeptAlive(argv, io, bin)
     : undefined;
-  return warm ?? (await import('./support/run.ts')).run(argv, io);
+  const code = warm ?? (await (await import('./support/run.ts')).run(argv, io));
+  exitIfHeld(host, code);
+  return code;
 }
