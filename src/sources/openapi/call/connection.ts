@@ -8,6 +8,7 @@ import { Credentials } from '../../auth/credentials.ts';
 import type { Connection, Invocation } from '../../source.ts';
 import type { ApiMeta, Binding } from '../binding.ts';
 import { bytesOf, contentOf, describeContent } from './body.ts';
+import { withFilesAsText } from './files.ts';
 import { argumentHeaders } from './headers.ts';
 import { authHint, wantedBy } from './security.ts';
 import { type ApiContext, baseUrlOf } from './server.ts';
@@ -29,7 +30,7 @@ export class ApiConnection implements Connection {
   }
 
   async execute(invocation: Invocation): Promise<ToolOutput> {
-    const { binding, request, content, wanted } = this.#prepare(invocation);
+    const { binding, request, content, wanted } = await this.#prepare(invocation);
     const { signal, maxResponseBytes: maxBytes } = invocation;
     const body = content && (await bytesOf(content));
     const response = await this.#credentials.send({ ...request, body, signal, maxBytes }, wanted);
@@ -37,7 +38,7 @@ export class ApiConnection implements Connection {
   }
 
   async preview(invocation: Invocation): Promise<RequestPreview> {
-    const { request, content, wanted } = this.#prepare(invocation);
+    const { request, content, wanted } = await this.#prepare(invocation);
     const { method, url, headers = {} } = this.#credentials.preview(request, wanted);
     return { kind: 'http', method, url, headers, body: content && describeContent(content) };
   }
@@ -68,8 +69,9 @@ export class ApiConnection implements Connection {
     return `Credentials do not follow a redirect. If the API has moved to ${origin}, set sources.${this.context.name}.baseUrl.`;
   }
 
-  #prepare({ definition, args, requestId, traceparent }: Invocation) {
+  async #prepare({ definition, args: given, requestId, traceparent }: Invocation) {
     const binding = definition.binding as Binding;
+    const args = await withFilesAsText(given, binding.body);
     const base = baseUrlOf(this.context, binding.server ?? this.#meta.server);
     const content = binding.body && contentOf(binding.body, args.body);
     const headers = {
