@@ -35,7 +35,10 @@ export function fixedArguments(
   });
 }
 
-/** The parameters of an operation that configured headers or an API key fill in. */
+const namesIn = (place: string, pairs: string | undefined, separator: string) =>
+  pairs?.split(separator).map((pair) => `${place} ${pair.replace(/=.*/s, '').trim().toLowerCase()}`) ?? [];
+
+/** The parameters of an operation that configured headers, cookies, an API key or the base URL's query fill in. */
 export function configuredParameters(
   { locations = {} }: ToolDefinition,
   source: SourceConfig,
@@ -44,9 +47,10 @@ export function configuredParameters(
   if (source.kind !== 'openapi') return [];
   const headers = { ...(source.baseUrl === undefined ? {} : config.headers), ...source.headers };
   const supplied = Object.keys(headers).map((name) => `header ${name.toLowerCase()}`);
-  if (source.auth?.type === 'apiKey' && source.auth.name) {
-    supplied.push(`${source.auth.in ?? 'header'} ${source.auth.name.toLowerCase()}`);
-  }
+  const cookies = Object.entries(headers).find(([name]) => name.toLowerCase() === 'cookie')?.[1];
+  supplied.push(...namesIn('cookie', cookies, ';'), ...namesIn('query', source.baseUrl?.split('?')[1], '&'));
+  const auth = source.auth ?? (source.baseUrl === undefined ? undefined : config.auth);
+  if (auth?.type === 'apiKey' && auth.name) supplied.push(`${auth.in ?? 'header'} ${auth.name.toLowerCase()}`);
   return Object.entries(locations)
     .filter(([name, place]) =>
       [name, name.replace(`${place}_`, '')].some((form) => supplied.includes(`${place} ${form.toLowerCase()}`)),

@@ -14,17 +14,19 @@ export interface AuthorizedRequest extends HttpRequest {
 
 const nameOf = (pair: string) => percentDecode(pair.replace(/=.*/s, '').trim());
 
-/** Adds `name=value` pairs, in place of any of the same name, so that no argument can stand in for them. */
-export function overlay(pairs: string, fixed: string, separator: '&' | '; '): string {
-  const split = (text: string) => text.split(separator === '&' ? '&' : /; */).filter(Boolean);
-  const names = new Set(split(fixed).map(nameOf));
-  return [...split(pairs).filter((pair) => !names.has(nameOf(pair))), ...split(fixed)].join(separator);
+const split = (text: string, separator: string) => text.split(separator).filter((pair) => pair.trim() !== '');
+
+/** The `name=value` pairs whose names `fixed` does not set, so that no argument can stand in for a fixed value. */
+export function notSetBy(fixed: string, pairs: string, separator: '&' | ';'): string[] {
+  const names = new Set(split(fixed, separator).map(nameOf));
+  return split(pairs, separator).filter((pair) => !names.has(nameOf(pair)));
 }
 
 /** Sets a header. Cookies join those that the request has. */
 export function withHeader(request: AuthorizedRequest, name: string, value: string): AuthorizedRequest {
   const key = name.toLowerCase();
-  const whole = key === 'cookie' ? overlay(request.headers?.cookie ?? '', value, '; ') : value;
+  const others = key === 'cookie' ? notSetBy(value, request.headers?.cookie ?? '', ';') : [];
+  const whole = [...others.map((pair) => pair.trim()), value].join('; ');
   return { ...request, headers: { ...request.headers, [key]: whole } };
 }
 
@@ -32,6 +34,7 @@ export function withKey(request: AuthorizedRequest, place: KeyPlace, value: stri
   if (place.in === 'header') return withHeader(request, place.name, value);
   if (place.in === 'cookie') return withHeader(request, 'cookie', `${place.name}=${value}`);
   const url = new URL(request.url);
-  url.search = overlay(url.search.slice(1), `${encodeURIComponent(place.name)}=${encodeURIComponent(value)}`, '&');
+  const pair = `${encodeURIComponent(place.name)}=${encodeURIComponent(value)}`;
+  url.search = [...notSetBy(pair, url.search.slice(1), '&'), pair].join('&');
   return { ...request, url: url.href, secretQuery: [...(request.secretQuery ?? []), place.name] };
 }

@@ -1,3 +1,4 @@
+import type { Secrets } from '../../core/secrets.ts';
 import { mergeHeaders } from '../../net/headers.ts';
 import type { HeaderMap } from '../../net/message.ts';
 import type { AuthConfig } from '../../workspace/config/auth.ts';
@@ -13,13 +14,19 @@ export interface Selection {
   auth?: AuthConfig;
 }
 
-/** Whether the user wrote this origin down, for this source or for the default credential. A document's word is not enough. */
+const SCHEME_AND_HOST = /^\w+:\/\/(?:\$\{[^}]*\}|[^/?])*/;
+
+/** The origin of an address that the user wrote. A reference in its path or query need not be set. */
+export function originOf(address: string, secrets: Secrets): string | undefined {
+  const start = secrets.resolve(SCHEME_AND_HOST.exec(address)?.[0] ?? address);
+  return URL.canParse(start) ? new URL(start).origin : undefined;
+}
+
+/** Whether the user named this origin, for this source or for the default credential. A document's word is not enough. */
 export function isNamedOrigin({ config, defaults, secrets }: HttpSourceContext, url: string): boolean {
   const own = config.kind === 'mcp' ? config.url : (config.baseUrl ?? config.location);
   const listed = defaults.auth?.type === 'none' ? undefined : defaults.auth?.origins;
-  // Only a reference in the host is resolved, so that one in the path or the query need not be set.
-  const origins = [own ?? '', ...(listed ?? [])].map((text) => secrets.resolve(text.replace(/(:\/\/[^/?]*).*/s, '$1')));
-  return origins.some((origin) => URL.canParse(origin) && new URL(origin).origin === new URL(url).origin);
+  return [own ?? '', ...(listed ?? [])].some((address) => originOf(address, secrets) === new URL(url).origin);
 }
 
 function headerOf(auth: AuthConfig | undefined): string | undefined {

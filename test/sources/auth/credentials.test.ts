@@ -76,6 +76,7 @@ describe("the workspace's default", () => {
     [{ baseUrl: `${API}/v1` }, all],
     [{ location: `${API}/openapi.json` }, all],
     [{ kind: 'mcp', url: `${API}/mcp?key=\${UNSET}` }, all],
+    [{ baseUrl: `\${BASE:-${API}/v1}` }, all],
     [{}, {}],
     [{ location: 'https://docs.test/openapi.json' }, {}],
     [{ location: `${API}/openapi.json`, baseUrl: 'https://other.test' }, {}],

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../core/json.ts';
 import { essenceOf } from '../../../net/media-type.ts';
-import { overlay } from '../../auth/place.ts';
+import { notSetBy } from '../../auth/place.ts';
 import type { Binding, Parameter } from '../binding.ts';
 import { FORM_TYPE, urlencoded } from './form.ts';
 import { inlineOf, joinPairs, pairsOf } from './styles.ts';
@@ -44,6 +44,8 @@ function queryOf(parameter: Parameter, value: unknown): string {
   return essenceOf(mediaType) === FORM_TYPE ? urlencoded(value) : percentEncode(asText(value, mediaType));
 }
 
+const after = (fixed: string, pairs: string) => [fixed, ...notSetBy(fixed, pairs, '&')].filter(Boolean).join('&');
+
 /** A path key's own query tells its operation from others on that path, so no argument changes what it sets. */
 function wholeQuery(inKey: string, parameters: Parameter[], args: JsonObject): string {
   const declared = new Set(parameters.flatMap((parameter) => (parameter.in === 'query' ? parameter.name : [])));
@@ -54,7 +56,7 @@ function wholeQuery(inKey: string, parameters: Parameter[], args: JsonObject): s
     .filter((pair) => !isPlaceOfDeclared(pair))
     .map((pair) => pair.replace(PLACEHOLDER, (_, name: string) => placeholder(name, parameters, args)));
   const given = parameters.map((parameter) => queryOf(parameter, argumentOf(parameter, args)));
-  return overlay(given.join('&'), fixed.join('&'), '&');
+  return after(fixed.join('&'), given.join('&'));
 }
 
 /** The URL of a call. The document's path is only ever a path: it cannot change the host. */
@@ -63,7 +65,7 @@ export function urlOf(base: URL, { path, parameters = [] }: Binding, args: JsonO
   const segments = route.split('/').map((template) => segmentOf(template, parameters, args));
   const url = new URL(base);
   url.pathname = [base.pathname.replace(/\/+$/, ''), ...segments].join('/');
-  url.search = overlay(wholeQuery(inKey, parameters, args), base.search.slice(1), '&');
+  url.search = after(base.search.slice(1), wholeQuery(inKey, parameters, args));
   url.hash = '';
   return url.href;
 }

@@ -30,7 +30,7 @@ export function saved(document) {
 
 /** A document with one operation, named `op`, at an endpoint such as `GET /a/{id}`. */
 export function oneOperation(endpoint, operation = {}, rest = {}) {
-  const [method, route] = endpoint.split(' ');
+  const [method, route] = endpoint.split(/ (.*)/);
   return {
     paths: { [route]: { [method.toLowerCase()]: { operationId: 'op', responses: {}, ...operation } } },
     ...rest,

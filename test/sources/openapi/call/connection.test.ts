@@ -26,6 +26,20 @@ test('a status of 400 or more fails with its body', async () => {
   });
 });
 
+test('a parameter that configuration supplies is not asked for', async () => {
+  const server = await loopback();
+  const parameters = Object.entries({ 'X-Team': 'header', session: 'cookie', version: 'query' }).map(
+    ([name, place]) => ({ name, in: place, required: true, schema: {} }),
+  );
+  const headers = { 'x-team': 'red', Cookie: 'session=1' };
+  const api = await apiAt(saved(oneOperation('GET /a', { parameters })), {
+    baseUrl: `${server.url}?version=2`,
+    headers,
+  });
+  expect((await api.call('op')).error).toBeUndefined();
+  expect(server.requests).toMatchObject([{ url: '/a?version=2', headers: { 'x-team': 'red', cookie: 'session=1' } }]);
+});
+
 describe('the server', () => {
   const urlOf = async (document, config) => {
     const { request, error } = await (await apiAt(saved(document), config)).call('op', {}, { dryRun: true });

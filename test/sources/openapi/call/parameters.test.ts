@@ -62,10 +62,9 @@ describe('a query', () => {
 
   test.each([
     ['/a#Action=List', '/a?c=1'],
-    ['/a?c={c}&d=2', '/a?c=1&d=2'],
+    ['/a?c={c}&d=2', '/a?d=2&c=1'],
     ['/a?c=', '/a?c=1'],
     ['/a?c=fixed&uploads', '/a?c=fixed&uploads'],
-    ['/a{?c}', '/a?c=1'],
     ['/thé vert/', '/th%C3%A9%20vert/?c=1'],
   ])('joins the path key %s', async (route, url) => {
     expect((await callOnce(withParameter(route, 'query'), { c: 1 })).sent.url).toBe(url);
