@@ -46,3 +46,13 @@ export function networkFailure(
   const what = delivery === 'not-sent' ? `Cannot reach ${target}` : `No whole answer came from ${target}`;
   return new ToolfoldError('unreachable', `${what}: ${reason}${code && ` (${code})`}.`, { hint, delivery, cause });
 }
+
+/** Waits for what must come before a request, or for the signal: work that ignores it is left behind, with nothing sent. */
+export function beforeSending<T>(work: Promise<T>, target: string, signal?: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stop = () => reject(aborted(signal?.reason, target, 'not-sent'));
+    if (signal?.aborted) stop();
+    signal?.addEventListener('abort', stop);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', stop));
+  });
+}

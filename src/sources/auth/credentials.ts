@@ -1,5 +1,6 @@
 import { ToolfoldError } from '../../core/errors.ts';
 import { MASK, maskReferences } from '../../core/secrets.ts';
+import { beforeSending } from '../../net/failure.ts';
 import { mergeHeaders } from '../../net/headers.ts';
 import { httpUrl, type SendRequest, send } from '../../net/http.ts';
 import type { HttpRequest, HttpResponse } from '../../net/message.ts';
@@ -33,7 +34,11 @@ export class Credentials {
   }
 
   /** The request with its credentials, which replace anything of the same name in it. May ask for a token. */
-  async authorize(request: HttpRequest, signal?: AbortSignal, wanted: Wanted = {}): Promise<AuthorizedRequest> {
+  authorize(request: HttpRequest, signal?: AbortSignal, wanted: Wanted = {}): Promise<AuthorizedRequest> {
+    return beforeSending(this.#authorize(request, wanted, signal), `The auth of ${this.context.name}`, signal);
+  }
+
+  async #authorize(request: HttpRequest, wanted: Wanted, signal?: AbortSignal): Promise<AuthorizedRequest> {
     const { secrets, authenticator } = this.context;
     const resolve = (text: string) => secrets.resolve(text);
     const { headers, auth } = this.#select(request, wanted);

@@ -203,6 +203,12 @@ describe('signing', () => {
     });
   });
 
+  test('a function that never returns is left behind at the timeout, with nothing sent', async () => {
+    const { credentials } = setUp({}, { authenticator: () => new Promise(() => {}) });
+    const signing = credentials.authorize(request, AbortSignal.timeout(1));
+    await expect(signing).rejects.toMatchObject({ code: 'timeout', details: { delivery: 'not-sent' } });
+  });
+
   test.each([
     [undefined, 'does not exist'],
     ['export const sign = 1', 'no function as its default export'],
