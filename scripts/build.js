@@ -5,12 +5,20 @@ import { writeNotices } from './notices.js';
 
 const manifest = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 
-/** Ink imports this for its developer tools, which toolfold never turns on. */
-const withoutDevtools = {
-  name: 'without-devtools',
+/** Modules that a library imports for a feature which toolfold never uses, and what stands in for each. */
+const UNUSED = {
+  // Ink's developer tools.
+  'react-devtools-core': 'export default {}',
+  // A second copy of Ajv, for checking results against output schemas.
+  '@modelcontextprotocol/client/_shims':
+    'export const CORS_IS_POSSIBLE = false; export class DefaultJsonSchemaValidator {}',
+};
+const withoutUnused = {
+  name: 'without-unused',
   setup(plugin) {
-    plugin.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: 'empty' }));
-    plugin.onLoad({ filter: /.*/, namespace: 'empty' }, () => ({ contents: 'export default {}' }));
+    const filter = new RegExp(`^(${Object.keys(UNUSED).join('|')})$`);
+    plugin.onResolve({ filter }, ({ path }) => ({ path, namespace: 'unused' }));
+    plugin.onLoad({ filter: /.*/, namespace: 'unused' }, ({ path }) => ({ contents: UNUSED[path] }));
   },
 };
 
@@ -36,7 +44,7 @@ const { metafile } = await build({
   },
   legalComments: 'none',
   metafile: true,
-  plugins: [withoutDevtools],
+  plugins: [withoutUnused],
   logLevel: 'warning',
 });
 writeNotices(Object.keys(metafile.inputs), 'dist/THIRD-PARTY-NOTICES.txt');

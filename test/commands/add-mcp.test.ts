@@ -29,6 +29,17 @@ describe('the official servers', () => {
     expect([ws.pids().length, ws.pids().filter(isRunning)]).toEqual([3, []]);
   });
 
+  test('everything: progress shows, and a tool that must be a task is waited for', async () => {
+    const ws = watched('everything');
+    await ws.text('add-mcp', 'ev', '--', ...ws.command);
+    const [long, task] = await Promise.all([
+      ws.run('call', 'trigger-long-running-operation', 'duration=0.1', 'steps=2'),
+      ws.text('call', 'simulate-research-query', 'topic=folding'),
+    ]);
+    expect(long).toMatchObject({ code: 0, stderr: expect.stringMatching(/1\/2.*2\/2/s) });
+    expect(task).toContain('Research Report: folding');
+  });
+
   test('filesystem: a relative folder means the same from anywhere', async () => {
     const ws = watched('filesystem', 'data');
     const file = ws.write('data/a.txt', 'héllo');

@@ -1,3 +1,4 @@
+import { ToolfoldError } from '../../core/errors.ts';
 import type { RequestPreview, ToolOutput } from '../../core/output.ts';
 import { plural } from '../../core/text.ts';
 import type { Connection, Invocation } from '../source.ts';
@@ -51,7 +52,7 @@ export class McpConnection implements Connection {
   }
 
   async #use<T>(signal: AbortSignal, work: (session: McpSession) => Promise<T>, mayReconnect = true): Promise<T> {
-    const session = this.#current?.isAlive ? this.#current : await unlessAborted(this.#open(), signal);
+    const session = this.#current?.isAlive ? this.#current : await this.#opened(signal);
     this.#count(session, 1);
     try {
       return await work(session);
@@ -72,11 +73,16 @@ export class McpConnection implements Connection {
     if (users === 0 && session !== this.#current) void session.close().then(() => this.#users.delete(session));
   }
 
-  #open(): Promise<McpSession> {
+  /** A caller that stops waiting leaves the server starting, for the next one. */
+  #opened(signal: AbortSignal): Promise<McpSession> {
     this.#opening ??= this.#replaceSession().finally(() => {
       this.#opening = undefined;
     });
-    return this.#opening;
+    return unlessAborted(this.#opening, signal).catch((error) => {
+      if (!(error instanceof ToolfoldError) || error !== signal.reason) throw error;
+      const message = `${error.message} The MCP server ${this.context.name} was not ready yet.`;
+      throw new ToolfoldError(error.code, message, { delivery: 'not-sent' });
+    });
   }
 
   async #replaceSession(): Promise<McpSession> {

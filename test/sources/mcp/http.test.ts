@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { describe, expect, test, vi } from 'vitest';
 import { loopback } from '../../support/http.ts';
 import { connectTo, discover } from '../../support/mcp/connection.ts';
@@ -103,4 +104,28 @@ test('credentials do not follow a redirect to another origin', async () => {
   const { url } = await loopback(() => [307, '', { location: other.url }]);
   await expect(discover(url, { config: { headers: { 'X-Key': 'sesame' } } })).rejects.toThrow('HTTP 307');
   expect(other.requests).toEqual([]);
+});
+
+test('a cancelled call leaves no stream open', async () => {
+  const server = await legacyHttp();
+  const { text } = await connectTo(server.url);
+  const stop = new AbortController();
+  await expect(text('hang', {}, { signal: stop.signal, onProgress: () => stop.abort() })).rejects.toThrow('aborted');
+  await expect.poll(() => server.events).toEqual(['cancelled']);
+  await expect.poll(() => server.unanswered.size).toBe(0);
+});
+
+test('an event that never ends is refused at the limit', async () => {
+  const megabyte = Buffer.alloc(2 ** 20, 'x');
+  const flood = (response) => {
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: ');
+    Readable.from(Array(200).fill(megabyte)).pipe(response);
+    return true;
+  };
+  const server = await legacyHttp({
+    guard: ({ body }, response) => (body.includes('"hang"') ? flood(response) : undefined),
+  });
+  const { text } = await connectTo(server.url);
+  await expect(text('hang')).rejects.toMatchObject({ code: 'too_large' });
+  expect(await text('echo', { message: 'next' })).toBe('next');
 });

@@ -9,13 +9,15 @@ import { onTestFinished } from 'vitest';
 import { loopback } from '../http.ts';
 import { modernServer } from './modern.js';
 
-/** `guard(request)` can answer in the server's place, as `loopback`'s reply does. */
+/** `guard(request, response)` can answer in the server's place, as `loopback`'s reply does. */
 async function serve(handle, guard = () => undefined) {
+  const unanswered = new Set();
   const server = await loopback(async (request, response) => {
-    const refusal = await guard(request);
+    if (request.method === 'POST') unanswered.add(response.once('close', () => unanswered.delete(response)));
+    const refusal = await guard(request, response);
     return refusal ?? handle(response.req, response, request.body ? JSON.parse(request.body) : undefined);
   });
-  return { ...server, origin: server.url, url: `${server.url}/mcp` };
+  return { ...server, unanswered, origin: server.url, url: `${server.url}/mcp` };
 }
 
 /** Revision 2026-07-28 only, over HTTP. */

@@ -1,3 +1,4 @@
+import { join } from 'shlex';
 import { createFetch } from '../../../net/fetch.ts';
 import type { HttpRequest } from '../../../net/message.ts';
 import { statusFailure } from '../../../net/status.ts';
@@ -32,13 +33,13 @@ export function serverFetch(context: McpContext, url: URL): typeof fetch {
       response = await attempt(input, init, renewed);
     }
     const failure = await failureOf(context, response, init, String(input) !== url.href);
-    if (!failure) return init.method === 'POST' ? limited(response, context.name) : response;
+    if (!failure) return limited(response, context.name);
     await response.body?.cancel();
     throw failure;
   };
 }
 
-const hasOwnCredential = ({ config }: McpContext) =>
+export const hasOwnCredential = ({ config }: McpContext) =>
   config.auth !== undefined || Object.keys(config.headers ?? {}).some((name) => /^authorization$/i.test(name));
 
 async function failureOf(context: McpContext, response: Response, init: RequestInit, isSseEndpoint: boolean) {
@@ -57,16 +58,19 @@ function authHint(context: McpContext): string {
   if (hasOwnCredential(context)) return "Check the source's credentials, and what they are allowed to do.";
   const { name, config } = context;
   // A source that is being added has no snapshot, and `login` cannot look its URL up.
-  const login = ['toolfold login', name, ...(config.snapshot ? [] : [config.url])].join(' ');
+  const login = join(['toolfold', 'login', name, ...(config.snapshot ? [] : [config.url ?? ''])]);
   return `Sign in with \`${login}\`, or add the server with --bearer-env or --header.`;
 }
 
+/** The SDK would gather a message of any size. */
 function limited(response: Response, source: string): Response {
   if (!response.body) return response;
+  const isStream = response.headers.get('content-type')?.includes('text/event-stream');
   let bytes = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, stream) {
-      bytes += chunk.length;
+      const endsEvent = isStream && /\n\r?\n/.test(Buffer.from(chunk).toString('latin1'));
+      bytes = endsEvent ? 0 : bytes + chunk.length;
       if (bytes > MAX_MESSAGE_BYTES) throw tooLarge(source, MAX_MESSAGE_BYTES);
       stream.enqueue(chunk);
     },

@@ -4,6 +4,7 @@ import { clip, oneLine } from '../../../core/text.ts';
 import { createFetch } from '../../../net/fetch.ts';
 import { httpUrl } from '../../../net/http.ts';
 import { unlessAborted } from '../abort.ts';
+import { hasOwnCredential } from '../http/fetch.ts';
 import type { McpContext } from '../types.ts';
 import { type Callback, listenForCallback } from './callback.ts';
 import { type Login, LoginTokens } from './tokens.ts';
@@ -27,6 +28,15 @@ export const logOut = (context: McpContext): Promise<boolean> => new LoginTokens
 
 /** OAuth's authorisation code flow with PKCE. An earlier login stays until this one has succeeded. */
 export async function logIn(context: McpContext, options: LoginOptions): Promise<void> {
+  if (hasOwnCredential(context)) {
+    throw new ToolfoldError(
+      'usage',
+      `${context.name} has a credential of its own, which is used in place of a login.`,
+      {
+        hint: 'Add it again without that credential.',
+      },
+    );
+  }
   const serverUrl = urlOf(context);
   const deadline = AbortSignal.timeout(LOGIN_MINUTES * 60_000);
   const signal = AbortSignal.any([options.signal, deadline]);

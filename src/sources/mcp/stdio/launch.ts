@@ -1,22 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ToolfoldError } from '../../../core/errors.ts';
+import { basicEnvironment } from '../../../core/secrets.ts';
 import type { McpContext } from '../types.ts';
 
 /** Stands for the workspace's folder in a command line, so that an absolute path holds in every clone. */
 export const WORKSPACE_FOLDER = '${workspaceFolder}';
 
-/** What any program needs to run and to reach the network. The rest of the environment may hold others' secrets. */
-const INHERITED = new RegExp(
-  `^(?:${[
-    'PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\\w+|TZ|TMPDIR|TE?MP|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|XDG_\\w+_(?:HOME|DIRS?)',
-    '(?:HTTPS?|ALL|NO)_PROXY|NODE_USE_ENV_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR)|(?:REQUESTS|CURL)_CA_BUNDLE',
-    'NPM_CONFIG_(?:REGISTRY|CACHE|PREFIX|CAFILE|USERCONFIG)|(?:PIP|UV)_INDEX_URL|UV_DEFAULT_INDEX|VIRTUAL_ENV',
-    'DOCKER_(?:HOST|CONTEXT)|JAVA_HOME|VOLTA_HOME|(?:LOCAL)?APPDATA|COMSPEC|HOME(?:DRIVE|PATH)|PATHEXT|WINDIR',
-    'PROCESSOR_ARCHITECTURE|PROGRAM(?:DATA|W6432|FILES(?:\\(X86\\))?)|SYSTEM(?:DRIVE|ROOT)|USER(?:NAME|PROFILE)',
-  ].join('|')})$`,
-  'i',
-);
+/** Where `npx`, `uvx` and `docker` get a server from. These can hold a password, so they are not basic variables. */
+const REGISTRY =
+  /^(?:NPM_CONFIG_(?:REGISTRY|CACHE|PREFIX|CAFILE|USERCONFIG)|(?:PIP|UV)_INDEX_URL|UV_DEFAULT_INDEX|DOCKER_(?:HOST|CONTEXT))$/i;
 
 export interface Launch {
   command: string;
@@ -33,7 +26,8 @@ export function launchOf(context: McpContext, command: string): Launch {
       .split(WORKSPACE_FOLDER)
       .map((part) => secrets.resolve(part))
       .join(dir);
-  const inherited = Object.entries(secrets.env).filter(([name]) => INHERITED.test(name));
+  const registries = Object.entries(secrets.env).filter(([name]) => REGISTRY.test(name));
+  const inherited = [...Object.entries(basicEnvironment(secrets.env)), ...registries];
   const own = Object.entries(config.env ?? {}).map(([name, value]) => [name, resolve(value)]);
   return {
     command: resolve(command),
