@@ -2,7 +2,14 @@ import { type Command, Option } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
 import { RISKS, type Risk } from '../src/core/tool.ts';
 import { search, searchReply } from '../src/gateway/search.ts';
-import { choiceOption, collect, integerFrom, type ScopeOptions, sourceOption } from './support/options.ts';
+import {
+  choiceOption,
+  collect,
+  integerFrom,
+  type ScopeOptions,
+  sourceOption,
+  tenantOption,
+} from './support/options.ts';
 import { printFound, searchJson } from './support/search-report.ts';
 import type { Session } from './support/session.ts';
 
@@ -65,6 +72,7 @@ export function define(command: Command, session: Session): void {
     .option('--page <n>', 'which page of results', integerFrom(1))
     .option('--all-words', 'only tools that have every word')
     .addOption(sourceOption())
+    .addOption(tenantOption())
     .option('--group <name>', 'only tools of this group (repeatable)', collect)
     .addOption(riskOption())
     .option('--explain', 'show what each score is made of')

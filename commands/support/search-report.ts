@@ -26,7 +26,7 @@ export const searchJson = ({ hits, total, suggestions }: Found) => ({
 const BOOSTS: Partial<Record<Reason['kind'], string>> = {
   coverage: 'the query covers its name, summary or path',
   method: "its HTTP method fits the query's verb",
-  order: "it has the query's words in order",
+  wording: "it has the query's words as typed",
   meaning: 'it is near in meaning',
   exact: 'the query is its name',
 };

@@ -1,8 +1,7 @@
 import type { Tool } from '../catalog/tool.ts';
 import type { CatalogIndex } from './catalog-index.ts';
-import { pathOf } from './fields.ts';
+import { conventionalAction, methodFit, pathOf } from './endpoint.ts';
 import type { Query } from './query.ts';
-import type { Action } from './thesaurus.ts';
 import { isStopWord, termOf, wordsOf } from './words.ts';
 
 /** Shares by which a tool's score grows, for what single words cannot show. */
@@ -11,36 +10,51 @@ export type Boosts = {
   coverage: number;
   /** Its HTTP method is the one that the query's verb implies. */
   method: number;
+  /** It has the query's words as typed, and gives one thing or many as the query asks. */
+  wording: number;
 };
 
-const METHODS: Record<Action, Record<string, number>> = {
-  read: { GET: 1 },
-  list: { GET: 1 },
-  create: { POST: 1, PUT: 0.7 },
-  update: { PATCH: 1, PUT: 1, POST: 0.5 },
-  delete: { DELETE: 1 },
-};
+const WEIGHTS = { name: 0.25, summary: 0.15, path: 0.2, method: 0.35, spelling: 0.3, number: 0.15 };
+
+const tellingWords = (text: string) => wordsOf(text).filter((word) => !isStopWord(word));
+const isPlural = (word: string) => /[^isu]s$/.test(word);
 
 export function booster(index: CatalogIndex, { words, actions }: Query): (tool: Tool) => Boosts {
-  const asked = new Map<string, number>();
-  for (const { term, likeness } of words.flatMap(({ readings }) => readings))
-    asked.set(term, Math.max(likeness, asked.get(term) ?? 0));
-  const coverageOf = (text: string) => {
-    const terms = [
-      ...new Set(
-        wordsOf(text)
-          .filter((word) => !isStopWord(word))
-          .map(termOf),
-      ),
-    ];
-    const covered = terms.reduce((sum, term) => sum + index.rarity(term) * (asked.get(term) ?? 0), 0);
-    return covered && covered / terms.reduce((sum, term) => sum + index.rarity(term), 0);
-  };
+  const asked = new Map<string, { word: string; likeness: number }>();
+  for (const { word, readings } of words) {
+    for (const { term, likeness } of readings)
+      if (likeness > (asked.get(term)?.likeness ?? 0)) asked.set(term, { word, likeness });
+  }
+
+  /** Rare words count for more: they are what sets the tool apart. */
+  function coverageOf(text: string[]): number {
+    let [covered, whole] = [0, 0];
+    for (const term of new Set(text.map(termOf))) {
+      const weight = Math.sqrt(index.rarity(term));
+      covered += weight * (asked.get(term)?.likeness ?? 0);
+      whole += weight;
+    }
+    return covered && covered / whole;
+  }
+
+  /** `order` fits `GET /orders/{id}`, and `orders` fits `GET /orders`. */
+  function fitsInNumber(tool: Tool, path: string[]): boolean {
+    const word = asked.get(termOf(path.at(-1) ?? ''))?.word;
+    return word !== undefined && conventionalAction(tool) === (isPlural(word) ? 'list' : 'get');
+  }
+
   return (tool) => {
-    const method = tool.endpoint?.split(' ')[0] ?? '';
+    const [name, summary, path] = [
+      tellingWords(tool.remoteName),
+      tellingWords(tool.summary),
+      tellingWords(pathOf(tool)),
+    ];
+    const spelled = words.filter(({ word }) => summary.includes(word)).length / words.length;
     return {
-      coverage: 0.2 * (coverageOf(tool.remoteName) + coverageOf(tool.summary) + coverageOf(pathOf(tool))),
-      method: 0.25 * Math.max(0, ...actions.map((action) => METHODS[action][method] ?? 0)),
+      coverage:
+        WEIGHTS.name * coverageOf(name) + WEIGHTS.summary * coverageOf(summary) + WEIGHTS.path * coverageOf(path),
+      method: WEIGHTS.method * Math.max(0, ...actions.map((action) => methodFit(tool, action))),
+      wording: WEIGHTS.spelling * spelled + (fitsInNumber(tool, path) ? WEIGHTS.number : 0),
     };
   };
 }

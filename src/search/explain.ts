@@ -1,4 +1,5 @@
 import type { Tool } from '../catalog/tool.ts';
+import type { Boosts } from './boosts.ts';
 import type { CatalogIndex } from './catalog-index.ts';
 import type { FieldName } from './fields.ts';
 import type { Query, Reading } from './query.ts';
@@ -6,7 +7,7 @@ import type { Additions } from './ranking.ts';
 
 /** One part of a score. */
 export interface Reason {
-  kind: Reading['kind'] | 'coverage' | 'method' | 'order' | 'meaning' | 'exact';
+  kind: Reading['kind'] | keyof Boosts | 'meaning' | 'exact';
   points: number;
   /** A word of the query, the stem that it matched, and where the tool holds that. */
   word?: string;

@@ -2,6 +2,7 @@ import type { CatalogSource } from '../catalog/catalog.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { isObject } from '../core/json.ts';
 import type { SchemaLookup } from '../core/tool.ts';
+import { conventionalAction, pathOf } from './endpoint.ts';
 
 /** How much a word counts in each part of a tool, and how far a long text dilutes it (BM25's b). At most eight. */
 export const FIELDS = [
@@ -10,7 +11,7 @@ export const FIELDS = [
   { name: 'keywords', weight: 4, dilution: 0 },
   { name: 'path', weight: 0.8, dilution: 0.6 },
   { name: 'group', weight: 0.4, dilution: 0.3 },
-  { name: 'description', weight: 0.6, dilution: 0.75 },
+  { name: 'description', weight: 0.6, dilution: 0.6 },
   { name: 'arguments', weight: 0.5, dilution: 0.6 },
   { name: 'argument text', weight: 0.3, dilution: 0.6 },
 ] as const;
@@ -26,9 +27,6 @@ const SHARED = '#/$defs/';
 const LINKS = /\bhttps?:\/\/[^\s)>"']+|<\/?[a-z][^<>]{0,200}>/g;
 
 const prose = (text: string, limit: number) => text.slice(0, limit).replace(LINKS, ' ');
-
-/** An endpoint's path without its parameters. */
-export const pathOf = ({ endpoint = '' }: Tool): string => endpoint.replace(/^\S+|\{[^}]*\}/g, ' ');
 
 /** The names, descriptions and listed values of the arguments, from the top down until there are enough. */
 function argumentsOf(inputSchema: unknown, lookup: SchemaLookup): { names: string[]; texts: string[] } {
@@ -72,7 +70,7 @@ export function fieldsOf(source: CatalogSource, tool: Tool): Record<FieldName, s
     name: tool.remoteName,
     summary: tool.summary,
     keywords: tool.override.keywords?.join(' ') ?? '',
-    path: pathOf(tool),
+    path: `${pathOf(tool)} ${conventionalAction(tool) ?? ''}`,
     group: [...new Set([tool.group, name, config.prefix ?? name])].join(' '),
     description: descriptionOf(source, tool),
     arguments: names.join(' '),

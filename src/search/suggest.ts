@@ -32,7 +32,7 @@ export function suggest(tools: readonly Tool[], query: Query): Suggestions {
   const words = tools
     .filter((_, at) => at % step === 0)
     .flatMap(({ remoteName, summary }) => wordsOf(`${summary} ${remoteName}`))
-    .filter((word) => !isStopWord(word) && !/^(?:\d+|[a-z]{1,2})$/.test(word));
+    .filter((word) => !isStopWord(word) && !/^(?:\d+|[a-z]{2}|.)$/.test(word));
   const groups = pick(commonestFirst(tools.map(({ group }) => group)), () => true);
   return {
     words: pick(commonestFirst(words), (word) => actionsOf(word).length === 0),

@@ -1,75 +1,48 @@
+// Words of software at large. None belongs to one API: a workspace's own words go in a tool's `keywords`.
+
 /** What a query or a tool sets out to do. */
-export type Action = 'read' | 'list' | 'create' | 'update' | 'delete';
+export type Action = 'get' | 'list' | 'create' | 'update' | 'delete';
 
-const wordsIn = (line: string) => line.trim().split(' ');
-
-/** Verbs that mean the same. */
+/** Verbs that mean the same as an action. */
 const VERBS: Record<Action, string> = {
-  read: 'get fetch read retrieve show view inspect describe lookup 获取 查看 查询 读取 取得',
-  list: 'list enumerate browse 列出 列表 一覧',
-  create: 'create add new make insert register 创建 新增 添加 新建 作成 追加',
-  update: 'update edit modify change patch set replace alter 更新 修改 编辑 変更',
-  delete: 'delete remove destroy erase drop purge clear 删除 移除 削除',
+  get: 'fetch read retrieve show view inspect describe lookup 获取 查看 查询 读取 取得',
+  list: 'enumerate browse 列出 列表 一覧',
+  create: 'add new make insert register 创建 新增 添加 新建 作成 追加',
+  update: 'edit modify change patch set replace alter 更新 修改 编辑 変更',
+  delete: 'remove destroy erase drop purge clear 删除 移除 削除',
 };
 
-/** Verbs that are a kind of an action, and that few tools are named by. */
+/** Verbs that are one kind of an action. A tool may go by the action's name instead. */
 const NARROWER: Record<Action, string> = {
-  read: 'see check display download look open',
-  list: 'show see find search display',
-  create: 'open post send submit write start upload invite schedule generate publish leave give put',
-  update:
-    'rename close reopen move mark assign adjust configure enable disable archive complete resolve toggle increase',
+  get: 'see check display download look',
+  list: 'show see find search display get fetch view',
+  create: `open post send submit write start upload invite schedule generate publish leave give put place attach assign
+    grant`,
+  update: `rename close reopen move mark assign adjust configure enable disable archive complete resolve toggle increase
+    decrease resize reschedule turn`,
   delete: 'cancel revoke discard wipe kick uninstall unassign detach trash rid',
 };
 
-/** Words of software at large that stand for each other. None belongs to one API. */
-const ALIKE = `
-  search find query lookup 搜索 查找 查询 検索
-  run execute trigger start launch invoke dispatch
-  stop cancel abort terminate halt kill
-  restart reboot
-  retry rerun redo
-  copy duplicate clone
-  enable activate
-  disable deactivate suspend
-  verify validate check
-  calculate compute
-  save store write
-  send post
-  restore recover undelete
-  login signin authenticate
-  logout signout
-  folder directory dir
-  image picture photo img
-  user person people member
-  email mail
-  permission access privilege
-  error failure
-  statistics stats metrics`;
+/** Words that can stand for each other. */
+const ALIKE = `search find query lookup 搜索 查找 查询 検索, run execute trigger start launch invoke dispatch,
+  stop cancel abort terminate halt kill, restart reboot, retry rerun redo, copy duplicate clone, enable activate,
+  disable deactivate suspend, verify validate check, calculate compute, save store write, send post, ask request,
+  restore recover undelete, compare diff difference, approve accept, reject decline deny dismiss, block ban,
+  subscribe watch follow, unsubscribe unwatch unfollow, import migrate, move transfer, convert transform, buy purchase,
+  login signin authenticate, logout signout, comment reply, latest newest recent last, folder directory,
+  image picture photo, user person people someone member, email mail, permission access privilege, error failure,
+  issue bug ticket, statistics metrics, limit quota, label tag, price cost, status state, meeting appointment event`;
 
-/** Short forms, which are as good as the word. */
-const SHORT_FORMS = `
-  repository repo
-  organization organisation org
-  configuration config settings
-  information info details
-  application app
-  authentication auth
-  database db
-  document doc
-  environment env
-  message msg
-  variable var
-  administrator admin
-  specification spec
-  reference ref
-  identifier id
-  password passwd pwd`;
+/** Short forms and spellings, which are nearly the word itself. */
+const SHORT_FORMS = `repository repo, organization organisation org, configuration config settings,
+  information info details, application app, authentication auth, database db, document doc, environment env,
+  message msg, variable var, administrator admin, specification spec, reference ref, identifier id, directory dir,
+  password passwd, image img, statistics stats, parameter param, package pkg, webhook hook, pull pr, license licence`;
 
-/** How APIs name the caller. */
+/** How people and APIs name the caller. */
 export const SELF = {
-  words: new Set(['i', 'me', 'my', 'mine', 'myself']),
-  names: wordsIn('authenticated current me self whoami'),
+  words: ['i', 'me', 'my', 'mine', 'myself'],
+  names: ['authenticated', 'current', 'me', 'self', 'whoami'],
 };
 
 export interface Relative {
@@ -78,30 +51,28 @@ export interface Relative {
   likeness: number;
 }
 
+const wordsIn = (text: string) => text.trim().split(/\s+/);
+const ACTIONS = (Object.keys(VERBS) as Action[]).map((action) => ({
+  action,
+  same: [action, ...wordsIn(VERBS[action])],
+  narrower: wordsIn(NARROWER[action]),
+}));
 const GROUPS = [
-  ...Object.values(VERBS).map((line) => ({ words: wordsIn(line), likeness: 0.7 })),
-  ...ALIKE.trim()
-    .split('\n')
-    .map((line) => ({ words: wordsIn(line), likeness: 0.6 })),
-  ...SHORT_FORMS.trim()
-    .split('\n')
-    .map((line) => ({ words: wordsIn(line), likeness: 0.9 })),
+  ...SHORT_FORMS.split(',').map((group) => ({ words: wordsIn(group), likeness: 0.9 })),
+  ...ACTIONS.map(({ same }) => ({ words: same, likeness: 0.7 })),
+  ...ALIKE.split(',').map((group) => ({ words: wordsIn(group), likeness: 0.6 })),
 ];
 const NARROWER_LIKENESS = 0.5;
-const ACTIONS = Object.keys(VERBS) as Action[];
 
-/** `repositories` and `repos` are looked up as `repository` and `repo`. */
-const formsOf = (word: string) => [word, word.replace(/s$/, ''), word.replace(/ies$/, 'y')];
-const holds = (words: string[], word: string) => formsOf(word).some((form) => words.includes(form));
+export const actionsOf = (verb: string): Action[] =>
+  ACTIONS.filter(({ same, narrower }) => same.includes(verb) || narrower.includes(verb)).map(({ action }) => action);
 
-export const actionsOf = (word: string): Action[] =>
-  ACTIONS.filter((action) => holds(wordsIn(`${VERBS[action]} ${NARROWER[action]}`), word));
-
+/** The likest first. */
 export function relativesOf(word: string): Relative[] {
-  const alike = GROUPS.filter(({ words }) => holds(words, word));
-  const broader = ACTIONS.filter((action) => holds(wordsIn(NARROWER[action]), word));
+  const forms = [word, word.replace(/s$/, ''), word.replace(/ies$/, 'y')];
+  const alike = GROUPS.filter(({ words }) => forms.some((form) => words.includes(form)));
   return [
     ...alike.flatMap(({ words, likeness }) => words.map((other) => ({ word: other, likeness }))),
-    ...broader.map((action) => ({ word: wordsIn(VERBS[action])[0] ?? '', likeness: NARROWER_LIKENESS })),
+    ...actionsOf(word).map((action) => ({ word: action, likeness: NARROWER_LIKENESS })),
   ];
 }

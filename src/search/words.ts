@@ -17,6 +17,8 @@ const NOT_ASCII = /[^\0-\x7f]/;
 const UNSPACED =
   '\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff\\u3040-\\u30fa\\u30fc-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af';
 const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`);
+/** Each of these is often a word by itself. */
+const HAN = /[\u3400-\u9fff]/g;
 const ASCII_RUNS = /[A-Za-z0-9]+/g;
 /** The parts of `listHTTPServers2`. An acronym keeps its plural: `IDs`. */
 const PARTS = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g;
@@ -35,7 +37,7 @@ function runsOf(text: string): string[] {
 }
 
 /**
- * The lower-case words of a text or an identifier, without accents. An unspaced script gives each pair of characters.
+ * The lower-case words of a text or an identifier, without accents. Unspaced text gives each pair of characters.
  * `wholes` collects the runs that were taken apart, so that `github` can find `GitHub`.
  */
 export function wordsOf(text: string, wholes?: string[]): string[] {
@@ -43,6 +45,7 @@ export function wordsOf(text: string, wholes?: string[]): string[] {
   for (const run of runsOf(text)) {
     if (isUnspaced(run)) {
       for (let at = 0; at < Math.max(1, run.length - 1); at++) words.push(run.slice(at, at + 2));
+      if (run.length > 1) words.push(...(run.match(HAN) ?? []));
     } else if (ONE_PART.test(run) || NOT_ASCII.test(run)) {
       words.push(run.slice(0, LONGEST_WORD).toLowerCase());
     } else {
@@ -56,8 +59,18 @@ export function wordsOf(text: string, wholes?: string[]): string[] {
 /** Greek and Cyrillic words inflect at the end, so their openings stand in for a stem. */
 const INFLECTED = /^[\u0370-\u052f]{4}/;
 
-/** What the forms of a word share, and the index is keyed by. */
-export function termOf(word: string): string {
+function stemOf(word: string): string {
   if (!NOT_ASCII.test(word)) return stemmer(word);
   return INFLECTED.test(word) ? word.replace(/[аеиоуыьэюяіαεηιουως]+$/, '').slice(0, 6) || word : word;
+}
+
+const MOST_TERMS_KEPT = 50_000;
+const terms = new Map<string, string>();
+
+/** What the forms of a word share, and the index is keyed by. */
+export function termOf(word: string): string {
+  if (terms.size >= MOST_TERMS_KEPT) terms.clear();
+  const term = terms.get(word) ?? stemOf(word);
+  terms.set(word, term);
+  return term;
 }

@@ -40,6 +40,7 @@ export async function importSource(...files) {
     format: 'esm',
     platform: 'node',
     mainFields: ['module', 'main'],
+    define: { __filename: 'import.meta.url' },
     banner: { js: "import{createRequire as r}from'node:module';const require=r(import.meta.url);" },
   });
   return import(pathToFileURL(outfile));

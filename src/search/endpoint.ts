@@ -1,0 +1,25 @@
+import type { Tool } from '../catalog/tool.ts';
+import type { Action } from './thesaurus.ts';
+
+/** How well each HTTP method fits an action. */
+const METHODS: Record<Action, Record<string, number>> = {
+  get: { GET: 1 },
+  list: { GET: 1 },
+  create: { POST: 1, PUT: 0.7 },
+  update: { PATCH: 1, PUT: 1, POST: 0.5 },
+  delete: { DELETE: 1 },
+};
+
+const ACTIONS = Object.keys(METHODS) as Action[];
+
+export const methodFit = ({ endpoint = '' }: Tool, action: Action): number =>
+  METHODS[action][endpoint.slice(0, endpoint.indexOf(' '))] ?? 0;
+
+/** What an operation does by convention: `GET /pets` lists, and `GET /pets/{id}` gets. */
+export function conventionalAction(tool: Tool): Action | undefined {
+  const action = ACTIONS.find((each) => methodFit(tool, each) === 1);
+  return action === 'get' && /s\/?$/.test(tool.endpoint ?? '') ? 'list' : action;
+}
+
+/** An operation's path without its parameters. */
+export const pathOf = ({ endpoint = '' }: Tool): string => endpoint.replace(/^\S+|\{[^}]*\}/g, ' ');
