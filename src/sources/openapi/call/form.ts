@@ -19,7 +19,11 @@ const isStyled = ({ style, explode, allowReserved }: FormField) => (style ?? exp
 
 const itemsOf = (value: unknown): unknown[] => [value].flat().filter((item) => !isAbsent(item));
 
-function fieldsOf(value: unknown, fields: Body['fields'] = {}): [name: string, value: unknown, field: FormField][] {
+type Entry = [name: string, value: unknown, field: FormField];
+
+const isUpload = ([, value, { file = false }]: Entry) => file || itemsOf(value).some((item) => item instanceof File);
+
+function fieldsOf(value: unknown, fields: Body['fields'] = {}): Entry[] {
   if (!isObject(value)) throw badArgument('A form is made of named fields.', 'Give it as an object.');
   return Object.entries(value).map(([name, item]) => [name, item, (Object.hasOwn(fields, name) && fields[name]) || {}]);
 }
@@ -67,11 +71,11 @@ function itemPart(name: string, item: unknown, { mediaType, file }: FormField): 
 }
 
 export function multipart(value: unknown, essence: string, fields?: Body['fields']): Content {
-  const parts = fieldsOf(value, fields).flatMap(([name, item, field]) => {
-    const items = itemsOf(item);
-    if (!isStyled(field) || field.file || items.some((one) => one instanceof File)) {
-      return items.map((one) => itemPart(name, one, field));
-    }
+  // Servers that stream an upload, such as S3 and Box, need the other fields before it.
+  const filesLast = fieldsOf(value, fields).sort((a, b) => Number(isUpload(a)) - Number(isUpload(b)));
+  const parts = filesLast.flatMap((entry) => {
+    const [name, item, field] = entry;
+    if (isUpload(entry) || !isStyled(field)) return itemsOf(item).map((one) => itemPart(name, one, field));
     return pairsOf(name, item, { ...field, mediaType: undefined }, verbatim).map((pair) => part(...pair));
   });
   const boundary = `toolfold-${randomBytes(12).toString('hex')}`;

@@ -77,13 +77,13 @@ describe('a file', () => {
     expect(request.body).toContain('name="about"\r\nContent-Type: application/json\r\n\r\n{"a":1}\r\n');
   });
 
-  test('is uploaded from Swagger 2.0 form data, beside a comma-separated list', async () => {
+  test('is uploaded from Swagger 2.0 form data, after a comma-separated list', async () => {
     const parameters = [
       { name: 'tags', in: 'formData', type: 'array', items: { type: 'string' } },
       { name: 'photo', in: 'formData', type: 'file' },
     ];
     const { sent } = await callOnce(oneOperation('POST /', { parameters }, { swagger: '2.0' }), {
-      body: { tags: ['a b', 'c'], photo },
+      body: { photo, tags: ['a b', 'c'] },
     });
     expect(await formOf(sent)).toMatchObject([
       ['tags', 'a b,c'],
