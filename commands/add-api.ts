@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { type Command, InvalidArgumentError } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
-import { isRemote } from '../src/sources/openapi/discover/context.ts';
+import { isRemote } from '../src/sources/openapi/discover/location.ts';
 import { storedPath } from '../src/workspace/layout.ts';
 import { type AddOptions, addAndReport, commonConfig, withAddOptions } from './support/add.ts';
 import { type AuthOptions, authConfig, withAuthOptions } from './support/auth.ts';

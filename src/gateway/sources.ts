@@ -41,7 +41,7 @@ export function sourceNameFrom(text: string, fallback: string): string {
   const words =
     text
       .normalize('NFKD')
-      .replace(/\p{M}/gu, '')
+      .replace(/\p{M}|['’]s\b/gu, '')
       .toLowerCase()
       .match(/[a-z][a-z0-9]*/g) ?? [];
   const telling = words.filter((word) => !/^(?:api|rest|openapi|swagger|the|v\d+)$/.test(word));
@@ -83,6 +83,9 @@ function place(draft: WorkspaceState, name: string, snapshot: SavedSnapshot): vo
   draft.snapshots.set(name, snapshot);
 }
 
+const isSamePlace = (a: SourceConfig, b: SourceConfig) =>
+  'location' in a && 'location' in b && a.location === b.location;
+
 /** Adds a source, or replaces the one of that name and keeps its overrides. With no name, its title gives one. */
 export async function addSource(
   host: Host,
@@ -104,6 +107,14 @@ export async function addSource(
       });
     const old = Object.hasOwn(sources, source) ? sources[source] : undefined;
     replaced = old !== undefined;
+    // Titles that differ can give one name, as all do that have no Latin letters.
+    const saved = draft.snapshots.get(source);
+    const isSameTitle = saved instanceof SavedSnapshot && saved.info.title === snapshot.info.title;
+    if (givenName === undefined && old && !isSameTitle && !isSamePlace(old, config)) {
+      throw new ToolfoldError('name_collision', `Its title would name it ${source}, which is another source's name.`, {
+        hint: `Name it with --name. To replace the other, give --name ${source}.`,
+      });
+    }
     draft.config.sources = {
       ...sources,
       [source]: { ...config, defaults: config.defaults ?? old?.defaults, tools: config.tools ?? old?.tools },

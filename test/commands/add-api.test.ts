@@ -28,6 +28,15 @@ test('the source is named from the title, and its path is saved from the workspa
   });
 });
 
+test('an unnamed document replaces itself, and not another whose title gives the same name', async () => {
+  const w = workspace();
+  const first = w.write('a.yaml', DEPOT.replace('Dépôt API', '订单'));
+  await w.text('add-api', first);
+  expect(await w.json('add-api', first)).toMatchObject({ source: 'api', replaced: true });
+  const second = w.write('b.yaml', DEPOT.replace('Dépôt API', '用户'));
+  expect(await w.outcome('add-api', second)).toMatchObject({ code: 2, error: { code: 'name_collision' } });
+});
+
 test('a byte-order mark, a comment and Windows line ends give the same snapshot', async () => {
   const w = workspace();
   await w.text('add-api', w.write('a.yaml', DEPOT), '--name', 'a');

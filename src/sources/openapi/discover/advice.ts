@@ -3,7 +3,8 @@ import { ToolfoldError } from '../../../core/errors.ts';
 import { didYouMean } from '../../../core/suggest.ts';
 import { isSecretName } from '../../../workspace/credentials.ts';
 import type { ApiMeta, Binding, SecurityScheme, Server } from '../binding.ts';
-import { type ApiContext, isRemote } from './context.ts';
+import type { ApiContext } from '../call/server.ts';
+import { isRemote } from './location.ts';
 import { variablesOf } from './parameters.ts';
 
 const BEARER = '--bearer-env VARIABLE';
@@ -24,7 +25,12 @@ function describe(scheme: SecurityScheme, hasOtherKeys: boolean): string {
 }
 
 /** Says which credential the document wants and how to give it, unless the source has one. */
-export function credentialAdvice({ config, defaults }: ApiContext, meta: ApiMeta, bindings: Binding[]): string[] {
+export function credentialAdvice(
+  { config, defaults }: ApiContext,
+  meta: ApiMeta,
+  bindings: Binding[],
+  hasAuthorization: boolean,
+): string[] {
   const { securitySchemes: schemes = {} } = meta;
   const ways = bindings.flatMap(({ security = meta.security }) => security ?? []);
   // Many documents define their schemes and never say where they apply.
@@ -35,8 +41,9 @@ export function credentialAdvice({ config, defaults }: ApiContext, meta: ApiMeta
   const keyNames = wanted.flatMap((scheme) => (scheme.type === 'apiKey' ? scheme.name.toLowerCase() : []));
   const headers = Object.keys({ ...defaults.headers, ...config.headers });
   const hasHeader = headers.some((name) => isSecretName(name) || keyNames.includes(name.toLowerCase()));
-  if (wanted.length === 0 || config.auth || defaults.auth || hasHeader) return [];
   const choices = new Set(wanted.map((scheme) => describe(scheme, new Set(keyNames).size > 1)));
+  if (choices.size === 0 && hasAuthorization) choices.add(`an Authorization header (${BEARER}, or --header)`);
+  if (choices.size === 0 || config.auth || defaults.auth || hasHeader) return [];
   return [`The API asks for ${[...choices].join(', or ')}. To give it, add the API again with those options.`];
 }
 

@@ -2,8 +2,8 @@ import type { Discovery } from '../../../core/snapshot.ts';
 import { clip, oneLine } from '../../../core/text.ts';
 import type { DiscoverOptions } from '../../source.ts';
 import type { ApiMeta, Binding } from '../binding.ts';
+import type { ApiContext } from '../call/server.ts';
 import { credentialAdvice, serverAdvice } from './advice.ts';
-import type { ApiContext } from './context.ts';
 import type { ApiDocument } from './document.ts';
 import { textOf } from './fields.ts';
 import { operationsOf, pathsOf } from './paths.ts';
@@ -20,22 +20,22 @@ export async function discover(context: ApiContext, options: DiscoverOptions): P
   const { document, warnings } = await new Reader(context, options).read();
   if (context.config.strict) (await import('./strict.ts')).checkStrictly(document);
 
-  const broken: string[] = [];
-  const noteBroken = (place: string) => {
-    for (const fault of document.takeBroken()) broken.push(oneLine(`${place}: ${fault}`));
+  const faults: string[] = [];
+  const placeFaults = (place: string) => {
+    for (const fault of document.takeFaults()) faults.push(oneLine(`${place}: ${fault}`));
   };
   const { title, description } = document.object(document.root.info);
   const meta = metaOf(document);
   const paths = pathsOf(document);
-  noteBroken('The document');
+  placeFaults('The document');
 
   const maker = new ToolMaker(document, Object.values(meta.securitySchemes ?? {}));
   const tools = paths.flatMap(([path, item]) => {
     const operations = operationsOf(document, path, item);
-    noteBroken(`${path} lacks operations`);
+    placeFaults(`${path} lacks operations`);
     return operations.map((operation) => {
       const tool = maker.make(operation);
-      noteBroken(`${operation.method} ${path}`);
+      placeFaults(`${operation.method} ${path}`);
       return tool;
     });
   });
@@ -53,8 +53,8 @@ export async function discover(context: ApiContext, options: DiscoverOptions): P
       ...warnings,
       ...(tools.length === 0 ? ['The document has no operations under "paths".'] : []),
       ...serverAdvice(context, meta, bindings),
-      ...credentialAdvice(context, meta, bindings),
-      ...broken,
+      ...credentialAdvice(context, meta, bindings, maker.parameters.hasAuthorization),
+      ...faults,
     ],
   };
 }

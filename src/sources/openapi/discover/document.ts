@@ -39,7 +39,7 @@ export class ApiDocument {
   /** The JSON pointer that each reference to an `$anchor` stands for. */
   readonly anchors = new Map<string, string>();
   readonly #targets = new Map<string, unknown>();
-  readonly #broken = new Map<string, string>();
+  readonly #faults = new Set<string>();
 
   constructor(readonly root: JsonObject) {
     this.parts.set('', { value: root });
@@ -74,10 +74,15 @@ export class ApiDocument {
     return isObject(value) ? value : {};
   }
 
-  /** Says what is wrong with each broken reference that was met since the last call. */
-  takeBroken(): string[] {
-    const faults = [...this.#broken.values()];
-    this.#broken.clear();
+  /** Records a fault that reading goes on after. */
+  note(fault: string): void {
+    this.#faults.add(fault);
+  }
+
+  /** The faults that were met since the last call. */
+  takeFaults(): string[] {
+    const faults = [...this.#faults];
+    this.#faults.clear();
     return faults;
   }
 
@@ -88,7 +93,7 @@ export class ApiDocument {
       : cause
         ? `cannot be followed. ${cause}`
         : 'leads nowhere.';
-    this.#broken.set(reference, `The reference ${decoded(reference).replace(/#$/, '')} ${fault}`);
+    this.note(`The reference ${decoded(reference).replace(/#$/, '')} ${fault}`);
   }
 
   #find(reference: string, hops: number): unknown {

@@ -4,7 +4,8 @@ import { formatNumber } from '../../../core/text.ts';
 import { send } from '../../../net/http.ts';
 import type { HttpRequest, HttpResponse } from '../../../net/message.ts';
 import { Credentials } from '../../auth/credentials.ts';
-import type { ApiContext } from './context.ts';
+import { originOf } from '../../auth/select.ts';
+import type { ApiContext } from '../call/server.ts';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 const ACCEPT = 'application/json, application/yaml, */*;q=0.8';
@@ -29,7 +30,7 @@ export class Fetcher {
   ) {
     const { baseUrl } = context.config;
     this.#credentials = new Credentials(context);
-    this.#apiOrigin = baseUrl === undefined ? undefined : this.#originOf(baseUrl);
+    this.#apiOrigin = baseUrl === undefined ? undefined : (originOf(baseUrl, context.secrets) ?? '');
   }
 
   /** Takes the document's own origin for the API's. Says whether that gives it credentials that it did not have. */
@@ -93,11 +94,5 @@ export class Fetcher {
       this.unsetSecret = error;
       return request;
     }
-  }
-
-  /** Only a reference in the host is resolved, so that one in the path need not be set. */
-  #originOf(address: string): string {
-    const start = this.context.secrets.resolve(address.replace(/(:\/\/[^/?]*).*/s, '$1'));
-    return URL.canParse(start) ? new URL(start).origin : '';
   }
 }

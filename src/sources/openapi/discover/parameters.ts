@@ -44,6 +44,8 @@ export function mergeParameters(document: ApiDocument, ...lists: unknown[]): Jso
 
 /** Reads the parameters that a caller gives. One that many operations share is read once. */
 export class Parameters {
+  /** Whether some operation declares the header, as documents do in place of a security scheme. */
+  hasAuthorization = false;
   readonly #withheld: Set<string>;
   readonly #read = new Map<JsonObject, Declared | undefined>();
 
@@ -65,8 +67,15 @@ export class Parameters {
 
   #declare(raw: JsonObject): Declared | undefined {
     const name = textOf(raw.name);
-    const location = LOCATIONS.find((known) => known === raw.in);
-    if (!name || !location || this.#withheld.has(keyOf(location, name))) return undefined;
+    const location = LOCATIONS.find((known) => known === textOf(raw.in)?.toLowerCase());
+    if (!name || !location) {
+      const fault = name ? `The parameter ${name} is left out: its "in" is no location.` : 'A parameter has no name.';
+      if (raw.in !== 'body' && raw.in !== 'formData') this.document.note(fault);
+      return undefined;
+    }
+    const key = keyOf(location, name);
+    this.hasAuthorization ||= key === 'header authorization';
+    if (this.#withheld.has(key)) return undefined;
 
     const [mediaType, media] = Object.entries(objectOf(raw.content))[0] ?? [];
     const given = mediaType === undefined ? raw.schema : this.document.object(media).schema;
@@ -83,9 +92,9 @@ export class Parameters {
   }
 }
 
-/** The `{variables}` of a path or a server's URL, each with its position. */
+/** The `{variables}` of a path or a server's URL, each with its position. `{?page}` is a note of the query. */
 export const variablesOf = (template: string): Map<string, number> =>
-  new Map([...template.matchAll(/\{([^{}]+)\}/g)].map((match) => [match[1] ?? '', match.index]));
+  new Map([...template.matchAll(/\{([^{}?&][^{}]*)\}/g)].map((match) => [match[1] ?? '', match.index]));
 
 /** The template decides: documents leave its variables undeclared, and declare others that it has no place for. */
 function pathParameters(path: string, declared: Declared[]): Declared[] {

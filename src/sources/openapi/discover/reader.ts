@@ -6,10 +6,11 @@ import { asToolfoldError, ToolfoldError } from '../../../core/errors.ts';
 import { decodeText } from '../../../core/files.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import type { DiscoverOptions } from '../../source.ts';
-import { type ApiContext, isRemote } from './context.ts';
+import type { ApiContext } from '../call/server.ts';
 import { ApiDocument, type Part } from './document.ts';
 import type { Fetcher } from './fetch.ts';
 import { link } from './link.ts';
+import { isRemote } from './location.ts';
 import { parseRoot } from './recognize.ts';
 import { serverOf } from './servers.ts';
 

@@ -28,7 +28,7 @@ function referenceFaults(document: ApiDocument): string[] {
   for (const { value } of document.parts.values()) {
     for (const referrer of scan(value).referrers.keys()) document.follow(referrer);
   }
-  return document.takeBroken();
+  return document.takeFaults();
 }
 
 function* operationFaults(document: ApiDocument): Iterable<string> {

@@ -1,3 +1,4 @@
+import { dataTooLarge, MAX_DATA_BYTES } from '../../../core/data.ts';
 import type { Discovery } from '../../../core/snapshot.ts';
 import { oneLine, summarize } from '../../../core/text.ts';
 import type { ArgumentLocation, JsonSchema, Risk, ToolDefinition, ToolSummary } from '../../../core/tool.ts';
@@ -16,6 +17,9 @@ import { requestBodyOf } from './swagger.ts';
 
 const SAFE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'TRACE', 'QUERY', 'SEARCH', 'PROPFIND', 'REPORT']);
 
+/** About what an argument adds to a snapshot, in bytes. */
+const ARGUMENT_SIZE = 100;
+
 const riskOf = (method: string): Risk => {
   if (SAFE_METHODS.has(method)) return 'read';
   return method === 'DELETE' ? 'destructive' : 'write';
@@ -31,14 +35,15 @@ interface Argument {
 /** Makes a tool of each operation of one document. */
 export class ToolMaker {
   readonly schemas: Schemas;
-  readonly #parameters: Parameters;
+  readonly parameters: Parameters;
+  #size = 0;
 
   constructor(
     private readonly document: ApiDocument,
     securitySchemes: SecurityScheme[],
   ) {
     this.schemas = new Schemas(document);
-    this.#parameters = new Parameters(document, securitySchemes);
+    this.parameters = new Parameters(document, securitySchemes);
   }
 
   make(operation: Operation): Discovery['tools'][number] {
@@ -47,7 +52,7 @@ export class ToolMaker {
     const merged = mergeParameters(document, pathItem.parameters, fields.parameters);
     const consumes = textsOf(fields.consumes ?? document.root.consumes);
     const body = bodyOf(document, fields.requestBody ?? requestBodyOf(merged, consumes));
-    const parameters = nameArguments(this.#parameters.of(path, merged), body !== undefined);
+    const parameters = nameArguments(this.parameters.of(path, merged), body !== undefined);
     const response = responseOf(document, fields);
 
     const all = parameters.map(({ argument, parameter, required, schema }): Argument => {
@@ -66,6 +71,9 @@ export class ToolMaker {
       security: securityOf(fields),
     };
     const description = descriptionOf(operation);
+    // References can repeat one large operation any number of times.
+    this.#size += description.length + all.length * ARGUMENT_SIZE;
+    if (this.#size > MAX_DATA_BYTES) throw dataTooLarge('The document, with its references expanded,');
     const outputSchema = response.schema === undefined ? undefined : schemas.convert(response.schema);
     return {
       summary: summaryOf(operation, description),

@@ -32,6 +32,11 @@ test("Swagger's schemes take the shape of OpenAPI 3's", async () => {
   });
 });
 
+test('an Authorization parameter is asked for as a credential', async () => {
+  const { warnings } = await add(swagger({ '/x': { get: { parameters: [{ name: 'Authorization', in: 'header' }] } } }));
+  expect(warnings).toEqual([expect.stringContaining('an Authorization header (--bearer-env')]);
+});
+
 test('a file with no host asks for a base URL', async () => {
   const document = openapi(paths, { servers: [{ url: '/v1' }] });
   expect((await add(document)).warnings).toEqual([expect.stringContaining('--base-url')]);

@@ -79,9 +79,16 @@ test('names that collide get their location as a prefix', async () => {
 
 test('the template decides which path parameters there are', async () => {
   const parameters = [parameter('stray', 'path'), parameter('rest', 'path'), parameter('kind', 'query')];
-  const tool = await toolOf({ parameters }, '/x/{undeclared}/{rest+}?kind={kind}');
+  const tool = await toolOf({ parameters }, '/x/{undeclared}/{rest+}?kind={kind}{&page}');
   expect(tool.locations).toEqual({ undeclared: 'path', rest: 'path', kind: 'query' });
   expect(tool.inputSchema.required).toEqual(['undeclared', 'rest']);
+});
+
+test('a location is read in any case, and a parameter without one gives a warning', async () => {
+  const parameters = [parameter('a', 'Query'), parameter('b', 'querry')];
+  const { tool, warnings } = await add(openapi({ '/x{?a}': { get: { parameters } } }));
+  expect(tool.locations).toEqual({ a: 'query' });
+  expect(warnings).toEqual([expect.stringContaining('The parameter b is left out')]);
 });
 
 test('credentials and ignored headers are not arguments', async () => {

@@ -60,6 +60,12 @@ test('a large response that many operations share is not saved for each', async 
   expect(text.match(/value999/g)).toHaveLength(2);
 });
 
+test('references that repeat a large operation past the size limit are refused', async () => {
+  const paths = Object.fromEntries(Array.from({ length: 200 }, (_, index) => [`/x${index}`, { $ref: '#/x-item' }]));
+  const item = { get: { description: 'x'.repeat(2 ** 20) } };
+  await expect(add(openapi(paths, { 'x-item': item }))).rejects.toThrow('limit of 128 MB');
+});
+
 const manyFiles = {
   'spec dir/api.json': openapi(
     { '/vans': { $ref: 'paths/my%20vans.yaml' } },
