@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
 import { fragmentOf } from '../src/gateway/format.ts';
-import { tokensAt } from '../src/gateway/tokens.ts';
-import { foldOf, layoutOf, viewOf } from '../src/gateway/view.ts';
+import { countedView, foldOf, viewOf } from '../src/gateway/view.ts';
 import { FORMATS, type Format } from '../src/view/formats/formats.ts';
 import { viewText } from '../src/view/view-text.ts';
 import {
@@ -51,8 +50,7 @@ export function define(command: Command, session: Session): void {
       const warning = options.stage || options.flat ? undefined : (await foldOf(lens)).warning;
       if (warning) out.warn(warning);
       if (options.format) return out.json(await fragmentOf(lens, options.format, options), out.isJson ? undefined : 2);
-      const view = await viewOf(lens, options);
-      const tokens = out.isJson ? await tokensAt(lens, await layoutOf(lens, options), options.tokenizer) : undefined;
-      await out.result({ ...view, tokens }, () => viewText(view));
+      if (out.isJson) return out.json(await countedView(lens, options));
+      await out.result(undefined, async () => viewText(await viewOf(lens, options)));
     });
 }

@@ -21,6 +21,17 @@ export const integerFrom =
     throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
   };
 
+const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+/** `500ms`, `30s`, `10m` or `2h` in milliseconds. A bare number is seconds. */
+export function duration(text: string): number {
+  const [, amount, unit = 's'] = /^(\d+(?:\.\d+)?)(ms|s|m|h)?$/.exec(text) ?? [];
+  const ms = Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS];
+  // A timer cannot wait longer than 2^31 ms.
+  if (ms >= 1 && ms < 2 ** 31) return ms;
+  throw new InvalidArgumentError('Give a time such as 30s, 10m or 2h.');
+}
+
 /** Takes one of `choices`, in any case. */
 export const choiceFrom =
   <T extends string>(choices: readonly T[]) =>

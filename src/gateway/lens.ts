@@ -1,23 +1,41 @@
 import type { Catalog } from '../catalog/catalog.ts';
+import type { Layout } from '../view/plan.ts';
+import type { ProxyRole } from '../view/proxy-tools.ts';
+import type { View } from '../view/types.ts';
 import type { Connections } from './connections.ts';
 import type { Runtime } from './runtime.ts';
+
+/** The view that a run started with. */
+export interface Pin {
+  run: string;
+  layout: Layout;
+  proxies: readonly ProxyRole[];
+  /** The names of the tools that it was given directly. */
+  own: readonly string[];
+  view: View;
+}
 
 /**
  * One catalog, with all that is needed to look at it and call it. It never changes, so whoever holds one sees no
  * half-made change. The functions beside this file each take one: view, search, detail, call and reply.
  */
 export class Lens {
-  readonly #memos = new Map<string, unknown>();
-
   constructor(
     readonly catalog: Catalog,
     readonly runtime: Runtime,
     readonly connections: Connections,
+    /** Set when the lens is a run's. */
+    readonly pin?: Pin,
+    private readonly memos = new Map<string, unknown>(),
   ) {}
+
+  pinnedTo(pin: Pin): Lens {
+    return new Lens(this.catalog, this.runtime, this.connections, pin, this.memos);
+  }
 
   /** Works a value out once for this catalog. */
   memo<T>(key: string, compute: () => T): T {
-    if (!this.#memos.has(key)) this.#memos.set(key, compute());
-    return this.#memos.get(key) as T;
+    if (!this.memos.has(key)) this.memos.set(key, compute());
+    return this.memos.get(key) as T;
   }
 }

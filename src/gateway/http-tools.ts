@@ -1,0 +1,67 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { ToolfoldError } from '../core/errors.ts';
+import { hashOf } from '../core/hash.ts';
+import { isObject, type JsonObject, stringifyJson } from '../core/json.ts';
+import { routedTools } from '../sources/declared/routed-tool.ts';
+import { DATA_DIR } from '../workspace/layout.ts';
+import { appended } from './file-sources.ts';
+import type { Gateway } from './gateway.ts';
+import { addSource, checkSourceName } from './sources.ts';
+
+const ORIGIN = 'The request body';
+
+const refusal = (message: string, hint: string) => new ToolfoldError('forbidden', message, { hint });
+
+/** What comes over the network may not run a program, query a database or read a file. */
+function checkedTool(declaration: JsonObject) {
+  const routes = [declaration.route ?? declaration.routes].flat();
+  const [tool, ...others] = routedTools([declaration], { origin: ORIGIN });
+  if (
+    !tool ||
+    others.length > 0 ||
+    !routes.every((route) => isObject(route) && route.connector === 'http' && !('tool' in route))
+  ) {
+    throw refusal('Only a tool whose connector is http can be added here.', 'Add others with `toolfold add-tools`.');
+  }
+  if (stringifyJson(declaration).includes('${file:'))
+    throw refusal('A tool that is added here cannot read a file.', 'Use ${NAME}.');
+  if (tool.literals?.length)
+    throw refusal('The tool holds a credential, and its file is committed.', 'Write ${NAME} in its place.');
+  return tool.summary;
+}
+
+/** Saves a declared HTTP tool in a file of its own under .toolfold/tools, and adds that file to a source. */
+export async function addHttpTool(
+  gateway: Gateway,
+  source: string,
+  declaration: JsonObject,
+): Promise<{ tool?: string; warnings: string[] }> {
+  checkSourceName(source);
+  const { remoteName, version = '' } = checkedTool(declaration);
+  const stored = `${DATA_DIR}/tools/${source}.${hashOf(`${remoteName}@${version}`, 8)}.json`;
+  const file = path.join(gateway.runtime.workspace.dir, stored);
+  const before = fs.existsSync(file) ? fs.readFileSync(file) : undefined;
+
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  await writeFileAtomic(file, `${stringifyJson(declaration, 2)}\n`);
+  try {
+    const { warnings } = await addSource(
+      gateway,
+      source,
+      await appended(gateway, source, { kind: 'declared', paths: [stored] }),
+    );
+    return {
+      tool: gateway
+        .lens()
+        .catalog.source(source)
+        .tools.find((tool) => tool.remoteName === remoteName)?.name,
+      warnings,
+    };
+  } catch (error) {
+    if (before) await writeFileAtomic(file, before);
+    else fs.rmSync(file);
+    throw error;
+  }
+}

@@ -1,0 +1,47 @@
+import type { Scope } from '../catalog/scope.ts';
+import type { SourceKind } from '../workspace/config/source.ts';
+import { SavedSnapshot } from '../workspace/snapshot-file.ts';
+import type { Gateway } from './gateway.ts';
+import type { Lens, Pin } from './lens.ts';
+import { planOf, type ViewOptions, viewOf } from './view.ts';
+
+/** All that a run keeps from its start, as plain data. */
+export interface Pinned {
+  pin: Pin;
+  scope: Scope;
+  sources: Record<string, { hash: string; kind: SourceKind; prefix?: string }>;
+}
+
+export async function pinOf(run: string, lens: Lens, scope: Scope, options: ViewOptions): Promise<Pinned> {
+  const { layout, proxies, own } = await planOf(lens, options);
+  const { proxyStyle, sources } = lens.catalog;
+  const held = sources.flatMap(({ name, snapshot, config: { kind, prefix, enabled } }) =>
+    snapshot instanceof SavedSnapshot && enabled !== false
+      ? [[name, { hash: snapshot.hash, kind, prefix }] as const]
+      : [],
+  );
+  return {
+    pin: { run, layout, proxies, own: own.map(({ name }) => name), view: await viewOf(lens, options) },
+    scope: { ...scope, settings: { ...scope.settings, proxyStyle } },
+    sources: Object.fromEntries(held),
+  };
+}
+
+/** The run's own snapshots and names, under the workspace's rules of today: what was hidden since is hidden here. */
+export function pinnedLens(
+  gateway: Gateway,
+  { pin, scope, sources }: Pinned,
+  snapshots: Map<string, SavedSnapshot>,
+): Lens {
+  const { config } = gateway.state;
+  const remaining = Object.entries(config.sources ?? {}).flatMap(([name, source]) =>
+    Object.hasOwn(sources, name) && sources[name]?.kind === source.kind
+      ? [[name, { ...source, prefix: sources[name].prefix }] as const]
+      : [],
+  );
+  const state = { config: { ...config, sources: Object.fromEntries(remaining) }, snapshots };
+  // Runs that started alike share one catalog and search index.
+  const key = `run ${JSON.stringify([scope, sources])}`;
+  const base = gateway.lens().memo(key, () => gateway.lensOn(state, { ...scope, sources: undefined }));
+  return base.pinnedTo(pin);
+}

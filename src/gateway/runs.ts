@@ -1,0 +1,126 @@
+import { randomBytes } from 'node:crypto';
+import type { Scope } from '../catalog/scope.ts';
+import { ToolfoldError } from '../core/errors.ts';
+import type { StateStore } from '../core/stores.ts';
+import { SavedSnapshot } from '../workspace/snapshot-file.ts';
+import type { WorkspaceState } from '../workspace/workspace.ts';
+import type { Gateway } from './gateway.ts';
+import type { Lens } from './lens.ts';
+import { type Pinned, pinnedLens, pinOf } from './run-pin.ts';
+import { recordRunEnd, recordRunStart } from './run-record.ts';
+import { SharedRuns } from './shared-runs.ts';
+import type { ViewOptions } from './view.ts';
+
+const IDLE_MS = 30 * 60_000;
+const MOST_RUNS = 10_000;
+
+export interface RunsOptions {
+  /** A run that is not used for this long ends. Default 30 minutes. */
+  idleMs?: number;
+  /** A store that replicas share, so that any of them can go on with a run. */
+  shared?: StateStore;
+}
+
+interface Live {
+  pinned: Pinned;
+  snapshots: Map<string, SavedSnapshot>;
+  /** Made again when the workspace changes, so that its rules apply at once. */
+  current?: { state: WorkspaceState; lens: Lens };
+  users: number;
+  timer: NodeJS.Timeout;
+}
+
+/** The agent tasks in progress. Each keeps the view and the snapshots that it started with. */
+export class Runs {
+  readonly idleMs: number;
+  readonly #shared: SharedRuns | undefined;
+  readonly #live = new Map<string, Live>();
+
+  constructor(
+    private readonly gateway: Gateway,
+    { idleMs = IDLE_MS, shared }: RunsOptions = {},
+  ) {
+    this.idleMs = idleMs;
+    this.#shared = shared && new SharedRuns(shared, idleMs);
+  }
+
+  /** Gives the run's id. */
+  async start(scope: Scope = {}, options: ViewOptions = {}): Promise<string> {
+    if ([...this.#live.values()].filter(({ pinned }) => pinned.scope.tenant === scope.tenant).length >= MOST_RUNS) {
+      throw new ToolfoldError('rate_limited', `There are ${MOST_RUNS} runs already.`, {
+        hint: 'End those that are done.',
+      });
+    }
+    const lens = this.gateway.lens(scope);
+    const pinned = await pinOf(`run_${randomBytes(12).toString('hex')}`, lens, scope, options);
+    const snapshots = new Map(
+      lens.catalog.sources.flatMap(({ name, snapshot }) =>
+        snapshot instanceof SavedSnapshot ? [[name, snapshot] as const] : [],
+      ),
+    );
+    await this.#shared?.save(pinned, snapshots);
+    this.#keep(pinned, snapshots);
+    await recordRunStart(lens, pinned.pin, options);
+    return pinned.pin.run;
+  }
+
+  /** Does work in a run, which does not expire meanwhile. Another tenant's run is as unknown as one that ended. */
+  async use<T>(id: string, tenant: string | undefined, work: (lens: Lens) => Promise<T>): Promise<T> {
+    const live = await this.#find(id, tenant);
+    const { state } = this.gateway;
+    if (live.current?.state !== state)
+      live.current = { state, lens: pinnedLens(this.gateway, live.pinned, live.snapshots) };
+    live.users++;
+    try {
+      return await work(live.current.lens);
+    } finally {
+      live.users--;
+      if (this.#live.has(id)) live.timer.refresh();
+    }
+  }
+
+  async end(id: string, tenant: string | undefined): Promise<void> {
+    await this.#find(id, tenant);
+    await this.#shared?.end(id, tenant);
+    await this.#drop(id, 'ended');
+  }
+
+  /** Lets go of this process's part in its runs. Other replicas can go on with them. */
+  async close(): Promise<void> {
+    await Promise.all([...this.#live.keys()].map((id) => this.#drop(id, this.#shared ? undefined : 'ended')));
+  }
+
+  async #find(id: string, tenant: string | undefined): Promise<Live> {
+    const live = this.#shared ? await this.#findShared(this.#shared, id, tenant) : this.#live.get(id);
+    if (live && live.pinned.scope.tenant === tenant) return live;
+    throw new ToolfoldError('not_found', 'There is no such run: it ended, or was idle too long.', {
+      hint: 'Start another.',
+    });
+  }
+
+  async #findShared(shared: SharedRuns, id: string, tenant: string | undefined): Promise<Live | undefined> {
+    if (!(await shared.touch(id, tenant))) return undefined;
+    const loaded = this.#live.has(id) ? undefined : await shared.load(id, this.gateway.state);
+    return this.#live.get(id) ?? (loaded && this.#keep(loaded.pinned, loaded.snapshots));
+  }
+
+  #keep(pinned: Pinned, snapshots: Map<string, SavedSnapshot>): Live {
+    const { run } = pinned.pin;
+    const expire = () => {
+      if (live.users === 0) return void this.#drop(run, this.#shared ? undefined : 'expired');
+      live.timer.refresh();
+    };
+    const live: Live = { pinned, snapshots, users: 0, timer: setTimeout(expire, this.idleMs).unref() };
+    this.#live.set(run, live);
+    return live;
+  }
+
+  async #drop(id: string, outcome: 'ended' | 'expired' | undefined): Promise<void> {
+    const live = this.#live.get(id);
+    if (!live) return;
+    this.#live.delete(id);
+    clearTimeout(live.timer);
+    if (outcome) recordRunEnd(this.gateway.runtime, id, live.pinned.scope.tenant, outcome);
+    await this.gateway.connections.closeRun(id);
+  }
+}
