@@ -50,7 +50,7 @@ test('a shell must be named', async () => {
 test.skipIf(lacks('bash'))('bash completes tools and values, and expands none', async () => {
   const place = await prepared('bash');
   const code = 'source script; COMP_LINE=$1 COMP_POINT=${#1}; _toolfold toolfold "$2"; printf "%s|" "${COMPREPLY[@]}"';
-  const complete = (line, word) => place.exec('-c', code, 'bash', line, word);
+  const complete = (line, word) => place.exec('--norc', '-c', code, 'bash', line, word);
   expect(await complete('toolfold detail te', 'te')).toBe('tea_brew |');
   expect(await complete('toolfold call tea_brew s', 's')).toBe('size=|');
   expect(await complete('toolfold call tea_brew size=', '')).toBe('small |large |');

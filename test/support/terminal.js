@@ -45,7 +45,7 @@ export function openTerminal({ dir, env }, args, { columns = 80, rows = 24 } = {
     lines() {
       const { active } = emulator.buffer;
       return Array.from({ length: emulator.rows }, (_, row) =>
-        active.getLine(active.baseY + row).translateToString(true),
+        active.getLine(active.baseY + row).translateToString(true, 0, emulator.cols),
       );
     },
     screen: () => terminal.lines().join('\n'),

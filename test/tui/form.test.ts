@@ -33,7 +33,7 @@ test('each text is read as its field takes it, and an empty one is left out', ()
 
 test('a fault is shown at its field', () => {
   expect(filled({ 'body.tags': '["a", 1]' }).faults).toEqual({
-    id: 'is required',
+    id: 'is required (an integer)',
     'body.tags': '[1] must be a string, not a number',
   });
   expect(filled({ id: '1', 'body.tags': '["a"' }).faults['body.tags']).toContain('not JSON');
