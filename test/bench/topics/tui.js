@@ -1,0 +1,82 @@
+import { once } from 'node:events';
+import { KEY, openTerminal } from '../../support/terminal.js';
+import { elapsedMs, median, percentile, table } from '../measure.js';
+import { githubDocument, workspace } from '../workspaces.js';
+
+export const title = 'The TUI';
+
+const SIZE = { columns: 160, rows: 50 };
+const TOOL_COUNT = 50_000;
+const VERBS = ['list', 'get', 'create', 'update', 'delete'];
+const NOUNS = ['invoice', 'order', 'user', 'ticket', 'report', 'device', 'campaign', 'shipment', 'contract', 'alert'];
+
+/** One source with one group: the largest list that the catalog pane can be given. */
+function manyTools() {
+  const tools = Array.from({ length: TOOL_COUNT }, (_, index) => {
+    const [verb, noun] = [VERBS[index % VERBS.length], NOUNS[Math.floor(index / VERBS.length) % NOUNS.length]];
+    const properties = { id: { type: 'integer', description: `The ${noun}'s id` }, note: { type: 'string' } };
+    const inputSchema = { type: 'object', properties, required: ['id'] };
+    return { name: `${verb}_${noun}_${index}`, description: `${verb} the ${noun} of team ${index}`, inputSchema };
+  });
+  return { tools };
+}
+
+/** From the start of the process until the stage and the model's view are on the screen. */
+async function firstFrameMs(place) {
+  let terminal;
+  const ms = await elapsedMs(async () => {
+    terminal = openTerminal(place, ['tui'], SIZE);
+    await terminal.until(/\[SEARCH[\s\S]*Instruction/);
+  });
+  await terminal.close();
+  return ms;
+}
+
+/** From each key until the next frame is written. Keys come at a typist's pace, so that the two do not overlap. */
+async function keyTimes(terminal, keys) {
+  const times = [];
+  for (const key of keys) {
+    await new Promise((resolve) => setTimeout(resolve, 120));
+    const answered = once(terminal.child.stdout, 'data', { signal: AbortSignal.timeout(10_000) });
+    times.push(await elapsedMs(() => Promise.all([answered, terminal.press(key)])));
+  }
+  return times;
+}
+
+const repeated = (count, ...keys) => Array.from({ length: count }, () => keys).flat();
+
+/** Each key changes the screen. They start at once, while every tool is still being counted. */
+const WORK = {
+  Move: repeated(8, 'j', 'j', KEY.pageDown, 'G', 'g'),
+  Search: ['/', ...'create an invoice', KEY.enter, ...repeated(10, 'j'), '/', KEY.ctrlU, KEY.enter],
+  'What if': ['j', ...repeated(6, ' ', 'j', 'e', 'u')],
+  'Preview and scroll': ['3', KEY.tab, ...repeated(4, '1', '2', '3', 'v'), KEY.pageDown, 'g', KEY.tab],
+  'Fill in a form': ['c', ...'12345', KEY.tab, ...'a note'],
+};
+
+export async function run() {
+  const [github, large] = [workspace(), workspace()];
+  await github.run('add-api', githubDocument(), '--name', 'gh');
+  await large.run('add-tools', large.write('tools.json', manyTools()), '--name', 'big');
+
+  const frames = [];
+  for (const [name, place] of [["GitHub's API", github], ['50,000 tools', large]]) {
+    const times = [];
+    for (let turn = 0; turn < 5; turn++) times.push(await firstFrameMs(place));
+    frames.push([name, median(times), await elapsedMs(() => place.node('-e', '0'))]);
+  }
+  table(['First frame, at 160×50', 'Median ms', '`node -e 0` ms'], frames);
+
+  const terminal = openTerminal(large, ['tui'], SIZE);
+  try {
+    await terminal.until('Instruction');
+    const rows = [];
+    for (const [name, keys] of Object.entries(WORK)) {
+      const times = await keyTimes(terminal, keys);
+      rows.push([name, times.length, median(times), percentile(times, 0.95), Math.max(...times)]);
+    }
+    table(['Key to frame, at 50,000 tools', 'Keys', 'Median ms', '95th percentile ms', 'Slowest ms'], rows);
+  } finally {
+    await terminal.close();
+  }
+}
