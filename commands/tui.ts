@@ -5,6 +5,7 @@ import { Analyst } from '../src/tui/analyst/analyst.ts';
 import { commandsOn } from './support/interactive.ts';
 import { isInteractive } from './support/io.ts';
 import type { Session } from './support/session.ts';
+import { withHeavyAside } from './tui/aside.ts';
 
 export const examples = ['tui', 'tui --workspace ../agent'];
 
@@ -24,9 +25,10 @@ export function define(command: Command, session: Session): void {
       const { runTui } = await import('../src/tui/tui.tsx');
       signal.throwIfAborted();
       const streams = { stdin: stdin as ReadStream, stdout: stdout as WriteStream };
-      const commands = commandsOn(session, gateway);
+      const commands = withHeavyAside(commandsOn(session, gateway), gateway, session.io);
       await runTui({
         ...streams,
+        signal,
         gateway,
         analyst,
         commands,

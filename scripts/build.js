@@ -24,7 +24,12 @@ const withoutUnused = {
 
 fs.rmSync('dist/chunks', { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: { cli: 'commands/main.ts', index: 'src/index.ts', 'tui-worker': 'src/tui/analyst/worker.ts' },
+  entryPoints: {
+    cli: 'commands/main.ts',
+    index: 'src/index.ts',
+    'tui-worker': 'src/tui/analyst/worker.ts',
+    'tui-line': 'commands/tui/line-worker.ts',
+  },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,

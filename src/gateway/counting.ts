@@ -6,6 +6,7 @@ import { signature } from '../view/detail/signature.ts';
 import { type Layout, planAt } from '../view/plan.ts';
 import { loadCounter, type Tokenizer, type ViewTokens, viewTokens } from '../view/tokens.ts';
 import { definedIn, PARAGRAPH_BREAK, renderView, viewTool } from '../view/view.ts';
+import type { SourceConfig } from '../workspace/config/source.ts';
 import type { Lens } from './lens.ts';
 
 /**
@@ -20,6 +21,14 @@ const PIECES = {
 /** How long counting may keep a running process from its keys and requests. */
 const SLICE_MS = 10;
 
+/** A source's config without what only shows or hides tools, so that changing that counts nothing again. */
+function wordingOf({ enabled, allow, deny, defaults = {}, tools = {}, ...rest }: SourceConfig): unknown {
+  const overrides = [['', defaults] as const, ...Object.entries(tools)].map(
+    ([key, { exposure, ...kept }]) => [key, kept] as const,
+  );
+  return [rest, overrides.filter(([, kept]) => Object.keys(kept).length > 0)];
+}
+
 async function countPieces(lens: Lens, piece: keyof typeof PIECES, tools: readonly Tool[], tokenizer: Tokenizer) {
   const { catalog } = lens;
   const { cache } = lens.runtime.workspace;
@@ -29,7 +38,7 @@ async function countPieces(lens: Lens, piece: keyof typeof PIECES, tools: readon
     const wanted = tools.filter(({ source }) => source === name);
     if (wanted.length === 0) continue;
     const slot = `tokens-${name}-${piece}-${tokenizer}`;
-    const key = hashOf(JSON.stringify([snapshot.id, config, catalog.config.headers]));
+    const key = hashOf(JSON.stringify([snapshot.id, wordingOf(config), catalog.config.headers]));
     const known = JSON.parse(cache.read(slot, key)?.toString() ?? '{}') as Record<string, number>;
     const sizeBefore = Object.keys(known).length;
     for (const tool of wanted) {

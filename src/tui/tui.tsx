@@ -14,6 +14,7 @@ export interface TuiOptions extends Pick<Services, 'gateway' | 'analyst' | 'comm
   stdin: ReadStream;
   stdout: WriteStream;
   hasColor: boolean;
+  signal: AbortSignal;
 }
 
 type Undo = () => unknown;
@@ -54,13 +55,11 @@ function connect(app: App): Undo[] {
     gateway.onChange(() => app.follow()),
     listen(terminal.stdout, 'resize', resize),
     listen(terminal.stdin, 'end', () => quit('interrupted')),
-    // With no other listener, Ink's would end the process before its servers are closed.
-    ...['SIGINT', 'SIGTERM', 'SIGHUP'].map((name) => listen(process, name, () => quit('interrupted'))),
   ];
 }
 
 /** Holds the terminal until the person quits. However it ends, the terminal is given back as it was. */
-export async function runTui({ stdin, stdout, hasColor, ...services }: TuiOptions): Promise<void> {
+export async function runTui({ stdin, stdout, hasColor, signal, ...services }: TuiOptions): Promise<void> {
   const terminal = new Terminal(stdin, stdout);
   const undo: Undo[] = [terminal.leave];
   try {
@@ -72,6 +71,7 @@ export async function runTui({ stdin, stdout, hasColor, ...services }: TuiOption
         redraw: () => renderer.draw(<Screen state={app.state} viewports={app.viewports} />),
         quit: (how) => (how === 'asked' ? resolve() : reject(new ToolfoldError('cancelled', 'Interrupted.'))),
       });
+      signal.addEventListener('abort', () => app.services.quit('interrupted'));
       terminal.enter();
       undo.unshift(() => renderer.close(), listen(process, 'uncaughtException', reject), ...connect(app));
       app.set({});

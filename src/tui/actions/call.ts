@@ -25,16 +25,26 @@ async function confirm(app: App, tool: Tool, args: JsonObject, signal?: AbortSig
 }
 
 /** A tool's own question to the person, in the middle of a call. */
-function answerTool(app: App, { message, requestedSchema }: InputRequest, signal: AbortSignal): Promise<InputResponse> {
+function answerTool(
+  app: App,
+  { message, requestedSchema, url }: InputRequest,
+  signal: AbortSignal,
+): Promise<InputResponse> {
   return new Promise((resolve) => {
-    const onSubmit = (content: JsonObject) => resolve({ action: 'accept', content });
+    const onSubmit = (content: JsonObject) => resolve({ action: 'accept', content: url ? undefined : content });
     const onCancel = () => resolve({ action: 'cancel' });
     signal.addEventListener('abort', () => {
       closeForm(app, (form) => form.onSubmit === onSubmit);
       onCancel();
     });
     const form = formOf({ properties: {}, ...requestedSchema });
-    openForm(app, { ...form, title: 'The tool asks', intro: message, onSubmit, onCancel });
+    openForm(app, {
+      ...form,
+      title: 'The tool asks',
+      intro: [message, url ?? []].flat().join('\n'),
+      onSubmit,
+      onCancel,
+    });
   });
 }
 

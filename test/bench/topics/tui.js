@@ -60,7 +60,10 @@ export async function run() {
   await large.run('add-tools', large.write('tools.json', manyTools()), '--name', 'big');
 
   const frames = [];
-  for (const [name, place] of [["GitHub's API", github], ['50,000 tools', large]]) {
+  for (const [name, place] of [
+    ["GitHub's API", github],
+    ['50,000 tools', large],
+  ]) {
     const times = [];
     for (let turn = 0; turn < 5; turn++) times.push(await firstFrameMs(place));
     frames.push([name, median(times), await elapsedMs(() => place.node('-e', '0'))]);
