@@ -6,13 +6,13 @@ import { parseJson } from '../src/core/json.ts';
 import { plural } from '../src/core/text.ts';
 import { call, callJson, callReply } from '../src/gateway/call.ts';
 import type { Lens } from '../src/gateway/lens.ts';
-import { type Selector, selectable, selector } from '../src/view/result/select.ts';
+import { type Selector, selectFrom, selector } from '../src/view/result/select.ts';
 import { dialogue } from './call/ask.ts';
 import { withPairs } from './call/pairs.ts';
 import { printResult } from './call/print.ts';
 import { bytesOf, checkWritable, save } from './call/save.ts';
 import { readInput } from './support/input.ts';
-import { integerFrom, type ScopeOptions, sourceOption } from './support/options.ts';
+import { integerFrom, type ScopeOptions, sourceOption, tenantOption } from './support/options.ts';
 import type { Session } from './support/session.ts';
 
 interface Options extends ScopeOptions {
@@ -47,8 +47,9 @@ export function define(command: Command, session: Session): void {
     .option('-y, --yes', 'agree to a call that needs confirmation')
     .option('--read-only', 'refuse a tool that can change things')
     .option('--no-repair', 'refuse arguments that do not fit as given')
-    .addOption(new Option('--llm', 'print exactly what a model would get').conflicts(['json', 'output', 'dryRun']))
+    .addOption(new Option('--llm', 'print exactly what a model would get').conflicts(['json', 'output']))
     .addOption(sourceOption())
+    .addOption(tenantOption())
     .action((tool: string | undefined, pairs: string[], options: Options) =>
       run(session, tool === undefined ? [] : [tool, ...pairs], options),
     );
@@ -56,7 +57,7 @@ export function define(command: Command, session: Session): void {
 
 async function run(session: Session, words: string[], options: Options): Promise<void> {
   const { out, io } = session;
-  const lens = await session.lens({ source: options.source });
+  const lens = await session.lens({ source: options.source, tenant: options.tenant });
   const [spelling, ...pairs] =
     options.intent === undefined ? words : [await intended(session, lens, options), ...words];
   if (spelling === undefined) {
@@ -103,7 +104,7 @@ async function argumentsOf(session: Session, { catalog }: Lens, spelling: string
 function selected(result: CallResult, select: Selector): CallResult {
   if (!result.ok || !result.output) return result;
   try {
-    return { ...result, output: { kind: 'data', value: select(selectable(result.output)) } };
+    return { ...result, output: { kind: 'data', value: selectFrom(result.output, select).part } };
   } catch (thrown) {
     return { ...result, ok: false, error: { ...asToolfoldError(thrown).toJSON(), hint: 'The call did run.' } };
   }

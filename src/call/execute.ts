@@ -50,6 +50,7 @@ export async function execute(call: Call, args: JsonObject, nest: CallNested): P
     state: host.state,
     name: tool.version === undefined ? tool.name : `${tool.name}@${tool.version}`,
     shared: sharedLimits(host.catalog, tool),
+    tenant: call.caller.tenant,
     policy,
     weights: definition.routes?.map(({ weight }) => weight),
     signal: options.signal,

@@ -11,6 +11,7 @@ import { lookUp } from './look-up.ts';
 import { learnSecrets, maskResult } from './mask.ts';
 import { permit } from './permit.ts';
 import { policyOf } from './policy.ts';
+import { admitTenant } from './tenant-limit.ts';
 import type { CallOptions, CallResult } from './types.ts';
 
 /**
@@ -51,6 +52,7 @@ async function audited(host: CallHost, spelling: string, given: unknown, options
     call = { host, options, caller: options.caller ?? {}, trail, tool, definition, policy, parent, writes: 0 };
     trail.step('look up', `${tool.name} (${tool.risk}) of ${tool.source}`);
     permit(call);
+    if (!parent) await admitTenant(host.catalog, host.state);
     const checked = checkArguments(call, given, result.repairs);
     args = checked;
     Object.assign(

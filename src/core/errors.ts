@@ -57,6 +57,7 @@ export interface ErrorReport {
   message: string;
   hint: string;
   status?: number;
+  retryAfterMs?: number;
 }
 
 export class ToolfoldError extends Error {
@@ -71,7 +72,8 @@ export class ToolfoldError extends Error {
   }
 
   toJSON(): ErrorReport {
-    return { code: this.code, message: this.message, hint: this.details.hint ?? '', status: this.details.status };
+    const { hint = '', status, retryAfterMs } = this.details;
+    return { code: this.code, message: this.message, hint, status, retryAfterMs };
   }
 }
 

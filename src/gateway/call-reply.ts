@@ -23,7 +23,7 @@ const limitsOf = ({ catalog }: Lens, truncate: StoredResult['truncate']): Limits
 export async function callReply(
   lens: Lens,
   result: CallResult,
-  { select, canReadOn, caller = {} }: ReplyOptions & { canReadOn: boolean },
+  { select, canReadOn, caller }: ReplyOptions & { canReadOn: boolean },
 ): Promise<Reply> {
   const { catalog, runtime } = lens;
   const tool = catalog.lookup.find(result.version ? `${result.tool}@${result.version}` : result.tool);
@@ -32,7 +32,7 @@ export async function callReply(
   const { reply, withheld } = await resultReply(result, { ...limitsOf(lens, truncate), select, resultId });
   if (resultId && withheld !== undefined) {
     // The call has run: a store that is down must not lose its reply.
-    await storeResult(runtime.state, caller, resultId, { value: withheld, truncate }).catch((error) =>
+    await storeResult(runtime.state, lens.callerFor(caller), resultId, { value: withheld, truncate }).catch((error) =>
       runtime.onWarning(`A result could not be stored: ${asToolfoldError(error).message}`),
     );
   }
@@ -43,10 +43,10 @@ export async function callReply(
 export async function storedReply(
   lens: Lens,
   resultId: string,
-  { select, offset, caller = {} }: ReplyOptions & { offset?: number },
+  { select, offset, caller }: ReplyOptions & { offset?: number },
 ): Promise<Reply> {
   try {
-    const { value, truncate } = await loadResult(lens.runtime.state, caller, resultId);
+    const { value, truncate } = await loadResult(lens.runtime.state, lens.callerFor(caller), resultId);
     const part = select ? (await selector(select))(value) : value;
     return { text: pageOf(part, { ...limitsOf(lens, truncate), resultId, select, offset }).text, isError: false };
   } catch (error) {

@@ -10,5 +10,8 @@ export { callReply, storedReply } from './call-reply.ts';
 export function call(lens: Lens, spelling: string, args: unknown, options: CallOptions = {}): Promise<CallResult> {
   const { catalog, runtime, connections } = lens;
   const connect: CallHost['connect'] = (source, caller, work) => connections.use(catalog, source, caller, work);
-  return runCall({ ...runtime, catalog, connect }, spelling, args, options);
+  return runCall({ ...runtime, catalog, connect }, spelling, args, {
+    ...options,
+    caller: lens.callerFor(options.caller),
+  });
 }

@@ -1,3 +1,4 @@
+import type { Caller } from '../call/types.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Layout } from '../view/plan.ts';
 import type { ProxyRole } from '../view/proxy-tools.ts';
@@ -31,6 +32,11 @@ export class Lens {
 
   pinnedTo(pin: Pin): Lens {
     return new Lens(this.catalog, this.runtime, this.connections, pin, this.memos);
+  }
+
+  /** A caller of this catalog. The lens says who the tenant is, so that no face can forget to. */
+  callerFor(caller: Caller = {}): Caller {
+    return { ...caller, tenant: this.catalog.scope.tenant ?? caller.tenant };
   }
 
   /** Works a value out once for this catalog. */

@@ -1,6 +1,8 @@
 import { ToolfoldError } from '../../core/errors.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
-import { type Fault, faultText, kindOf } from '../../schema/faults.ts';
+import type { ToolDefinition } from '../../core/tool.ts';
+import { type Fault, faultOf, faultText, kindOf } from '../../schema/faults.ts';
+import { asSchema } from '../../schema/keywords.ts';
 import { restoreArguments } from '../../schema/portable.ts';
 import { validate } from '../../schema/validate.ts';
 import type { Call } from '../call.ts';
@@ -23,6 +25,20 @@ function refusal(tool: string, faults: Fault[]): ToolfoldError {
   });
 }
 
+/** An HTTP request has no place for these. Dropping a misspelt filter would widen what the call does. */
+function homeless(args: JsonObject, { locations, inputSchema: schema }: ToolDefinition, place: Place): Fault[] {
+  if (!locations || schema.additionalProperties !== undefined) return [];
+  const unexpected = (additionalProperty: string) => ({
+    keyword: 'additionalProperties',
+    params: { additionalProperty },
+    instancePath: '',
+    schemaPath: '',
+  });
+  return Object.keys(args)
+    .filter((name) => !Object.hasOwn(locations, name) && !place.has(name))
+    .map((name) => faultOf(unexpected(name), schema, args, asSchema));
+}
+
 /** The arguments to send: repaired, valid, and with the fixed ones. What was changed goes into `repairs`. */
 export function checkArguments(
   { host, tool, definition, options, trail }: Call,
@@ -34,10 +50,14 @@ export function checkArguments(
   const fixed = host.catalog.fixedArguments(tool);
   const place = Place.of(inputSchema, shared);
 
-  let args: unknown = isObject(given) ? restoreArguments(inputSchema, shared, given) : (given ?? {});
+  const restored = (value: unknown) => (isObject(value) ? restoreArguments(inputSchema, shared, value) : value);
+
+  let args = restored(given ?? {});
   if (options.repair !== false) {
     const repairer = new Repairer();
     args = repairer.arguments(args, place, locations?.body === 'body');
+    // Repair can bring to light more keys that a provider's format rewrote.
+    if (repairer.repairs.length > 0) args = restored(args);
     for (const repair of repairer.repairs.slice(0, MOST_REPAIRS)) {
       repairs.push(repair);
       trail.step('repair', `${repair.path}: ${repair.reason}`);
@@ -47,7 +67,7 @@ export function checkArguments(
   if (!isObject(args)) {
     throw refusal(tool.name, [{ path: [], keyword: 'type', message: `must be an object, not ${kindOf(args)}` }]);
   }
-  const faults = validate(inputSchema, shared, args);
+  const faults = [...validate(inputSchema, shared, args), ...homeless(args, definition, place)];
   if (faults.length > 0) throw refusal(tool.name, faults);
   trail.step('validate', 'ok');
   return withFixed(args, fixed);

@@ -11,6 +11,8 @@ export interface Protection {
   name: string;
   /** Other keys for limits that are shared with other work. */
   shared?: { rateLimit?: string; concurrency?: string };
+  /** Gives it breakers of its own: one tenant's credentials or requests must not shut another out. */
+  tenant?: string;
   policy: Policy;
   /** One a route. Default: a single route. */
   weights?: readonly number[];

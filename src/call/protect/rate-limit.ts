@@ -25,7 +25,7 @@ export async function takeShare(state: StateStore, key: string, perSecond: numbe
 
 export const rateLimited = (name: string, perSecond: number, retryAfterMs: number): ToolfoldError =>
   new ToolfoldError('rate_limited', `${name} is over its rate limit of ${perSecond} a second. Nothing was sent.`, {
-    hint: `Try again in ${waitText(retryAfterMs)}. The limit is policy.rateLimit in toolfold.json.`,
+    hint: `Try again in ${waitText(retryAfterMs)}. The limit is rateLimit in toolfold.json.`,
     delivery: 'not-sent',
     retryAfterMs,
   });

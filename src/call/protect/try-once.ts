@@ -9,8 +9,8 @@ import { wait } from './wait.ts';
 
 export type Outcome<T> = { value: T } | { error: ToolfoldError; route: number; isOpen: boolean };
 
-const breakerOf = ({ state, name, policy }: Protection, route: number) =>
-  policy.circuitBreak && new Breaker(state, `${name}/${route}`, policy.circuitBreak);
+const breakerOf = ({ state, name, tenant = '', policy }: Protection, route: number) =>
+  policy.circuitBreak && new Breaker(state, `${tenant}/${name}/${route}`, policy.circuitBreak);
 
 /** Whether the breaker of any of these routes would let a try through. */
 export async function hasUsable(protection: Protection, routes: number[]): Promise<boolean> {

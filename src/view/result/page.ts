@@ -30,6 +30,11 @@ function textPage(whole: string, { maxChars, notes = {}, resultId, select, offse
     return `\n[_truncated: ${whole.length - end} more chars.${next ?? ''}]`;
   };
   const room = maxChars - marker(whole.length).length - String(whole.length).length;
+  // Under a tiny limit even the marker may not fit.
+  if (room < 1)
+    return resultId
+      ? textPage(whole.slice(offset), { maxChars, notes })
+      : { text: startOf(rest, maxChars), isCut: true };
   const text = startOf(rest, room);
   return { text: text + marker(offset + Math.max(0, text.length - lines.join('').length)), isCut: true };
 }
@@ -49,20 +54,23 @@ function keptOf(shown: unknown, whole: unknown): number | undefined {
   return isObject(last) && Object.keys(last).join() === '_truncated' ? shown.length - 1 : undefined;
 }
 
-const fieldPath = (base: string | undefined, key: string) =>
-  `${base === undefined ? '' : `${base} | `}${/^[A-Za-z_]\w*$/.test(key) ? key : JSON.stringify(key)}`;
+function stepPath(base: string | undefined, step: string | number): string {
+  const text = typeof step === 'number' ? `[${step}]` : /^[A-Za-z_]\w*$/.test(step) ? step : JSON.stringify(step);
+  return base === undefined ? text : `${base} | ${text}`;
+}
 
-/** The arguments that read on from the first cut: in the value itself, or else in the field that kept the most. */
+/** The arguments that read on from a cut: in the value itself, or else in the largest part of it that was cut. */
 function nextOf(shown: unknown, whole: unknown, select: string | undefined, offset: number): JsonObject {
   const kept = keptOf(shown, whole);
   if (kept) return { select, offset: offset + kept };
-  if (!isObject(shown) || !isObject(whole))
-    return Array.isArray(shown) ? { select: `${select ?? '@'} | [${offset}]` } : {};
-  const [key] = Object.keys(shown)
-    .filter((name) => Object.hasOwn(whole, name) && shown[name] !== whole[name])
-    .sort((a, b) => stringifyJson(shown[b]).length - stringifyJson(shown[a]).length);
-  if (key === undefined) return {};
-  return { select: fieldPath(select, key), ...nextOf(shown[key], whole[key], fieldPath(select, key), 0) };
+  if (typeof shown !== 'object' || shown === null) return { select };
+  const before = new Map(Object.entries(Object(whole)));
+  const [largest] = Object.entries(shown)
+    .filter(([key, part]) => before.has(key) && part !== before.get(key))
+    .sort(([, a], [, b]) => stringifyJson(b).length - stringifyJson(a).length);
+  if (!largest) return { select };
+  const [key, part] = largest;
+  return nextOf(part, before.get(key), stepPath(select, Array.isArray(shown) ? offset + Number(key) : key), 0);
 }
 
 function dataPage(whole: unknown, options: PageOptions): Page {
@@ -73,16 +81,16 @@ function dataPage(whole: unknown, options: PageOptions): Page {
   if (value === rest && cut(plain, maxChars) === plain) return { text: stringifyJson(plain), isCut: false };
 
   const advice = resultId
-    ? 'Parts are left out. Call with next to read on, or with result_id and a JMESPath select. Do not repeat the call.'
+    ? 'Parts are left out. Do not repeat the call: pass the arguments in next to read on, or another JMESPath as select.'
     : 'Parts are left out. Ask the tool for less.';
   const isRoomy = maxChars >= ROOM_FOR_ADVICE;
   for (let budget = maxChars; ; ) {
     const result = cut(value, Math.max(SMALLEST_CUT, budget));
     const next = resultId && isRoomy ? { result_id: resultId, ...nextOf(result, rest, select, offset) } : undefined;
-    const _truncated = { note: isRoomy ? advice : undefined, result_id: resultId, next };
+    const _truncated = { note: isRoomy ? advice : undefined, ...(next ? { next } : { result_id: resultId }) };
     const text = stringifyJson({ ...notes, result, _truncated });
     if (text.length <= maxChars) return { text, isCut: true };
-    if (budget <= SMALLEST_CUT) return textPage(stringifyJson(whole), { ...options, select: undefined, offset: 0 });
+    if (budget <= SMALLEST_CUT) return textPage(stringifyJson(rest), { maxChars, notes });
     budget = Math.min(budget, stringifyJson(result).length) - (text.length - maxChars);
   }
 }

@@ -8,7 +8,7 @@ import { contentOf, dataIn } from './content.ts';
 import { cut } from './cut.ts';
 import { failureText } from './failure.ts';
 import { type PageOptions, pageOf } from './page.ts';
-import { selectable, selector } from './select.ts';
+import { selectFrom, selector } from './select.ts';
 
 export type Limits = Pick<PageOptions, 'maxChars' | 'maxFieldChars'>;
 type ReplyOptions = Limits & Pick<PageOptions, 'select' | 'resultId'>;
@@ -57,9 +57,9 @@ async function succeeded(result: CallResult, output: ToolOutput, options: ReplyO
   const notes = notesOf(result, options);
   const { value, attachments } = contentOf(output);
   if (options.select) {
-    const whole = selectable(output);
     try {
-      const page = pageOf((await selector(options.select))(whole), { ...options, notes });
+      const { whole, part } = selectFrom(output, await selector(options.select));
+      const page = pageOf(part, { ...options, notes });
       return { reply: { text: page.text, isError: false }, withheld: page.isCut ? whole : undefined };
     } catch (thrown) {
       // The call has run, so its result is given all the same.
@@ -67,8 +67,14 @@ async function succeeded(result: CallResult, output: ToolOutput, options: ReplyO
     }
   }
   const isEmpty = value === null || value === undefined || value === '';
-  const shown = isEmpty ? 'Done. The result is empty.' : output.kind === 'mcp' ? dataIn(value) : value;
-  const page = pageOf(shown, { ...options, select: undefined, notes });
+  let shown: unknown = isEmpty ? 'Done. The result is empty.' : value;
+  const pageOfShown = () => pageOf(shown, { ...options, select: undefined, notes });
+  let page = pageOfShown();
+  // Text stays exactly as it came, unless it has to be cut and is JSON.
+  if (typeof shown === 'string' && (page.isCut || options.maxFieldChars)) {
+    shown = dataIn(shown);
+    page = pageOfShown();
+  }
   const structured = output.kind === 'mcp' ? output.value.structuredContent : undefined;
   const reply: Reply = {
     text: page.text,

@@ -30,8 +30,19 @@ export async function selector(expression: string): Promise<Selector> {
   return (value) => attempt(() => parseJson(stringifyJson(TreeInterpreter.search(tree, value as null))));
 }
 
-/** What an expression selects from: an MCP tool's structured content, else its text parsed as JSON. */
-export function selectable(output: ToolOutput): unknown {
-  if (output.kind !== 'mcp') return contentOf(output).value;
-  return output.value.structuredContent ?? dataIn(contentOf(output).value);
+/** Selects from a tool's data. For MCP: the first to give something of its structured content, its text and all of it. */
+export function selectFrom(output: ToolOutput, select: Selector): { whole: unknown; part: unknown } {
+  const { value } = contentOf(output);
+  const candidates = output.kind === 'mcp' ? [output.value.structuredContent, dataIn(value), output.value] : [value];
+  let failure: unknown;
+  for (const whole of candidates.filter((candidate) => candidate !== undefined)) {
+    try {
+      const part = select(whole);
+      if (part !== null) return { whole, part };
+    } catch (error) {
+      failure ??= error;
+    }
+  }
+  if (failure) throw failure;
+  return { whole: value, part: null };
 }
