@@ -37,7 +37,8 @@ export function define(command: Command, session: Session): void {
     .option('--forget', 'delete the saved login')
     .action(async (source: string, url: string | undefined, options: Options) => {
       const { out, io } = session;
-      const { runtime, state } = await session.gateway({ create: url !== undefined });
+      const gateway = await session.gateway({ create: url !== undefined });
+      const { runtime, state } = gateway;
       const config = serverOf(state, source, url);
       const context = { ...sourceContext(runtime, source, config, state.config), config };
       const { logIn, logOut } = await import('../src/sources/mcp/oauth/login.ts');
@@ -60,6 +61,8 @@ export function define(command: Command, session: Session): void {
       });
       if (config.snapshot) return out.result({ ok: true, source }, () => `Signed in to ${source}.`);
       out.note(`Signed in to ${source}.`);
+      // Creates the workspace, so that git ignores the tokens even if adding fails.
+      await gateway.update(() => undefined);
       await addAndReport(session, source, config);
     });
 }

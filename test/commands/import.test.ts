@@ -106,6 +106,7 @@ enabled = false`,
 
 test.each([
   ['a.toml', '[mcp_servers.a]\ntoken = "open-sesame', /^error: .*not valid TOML at line 2[^"]*$/],
+  ['a.json', '{"mcpServers": {"a": {"command": ""}}}', /no command and no URL/],
   ['a.json', '{"name": "not settings"}', /no MCP server to import/],
 ])('%s is refused with the cause', async (name, text, cause) => {
   const ws = workspace();

@@ -2,8 +2,9 @@ import { messageOf } from '../../core/errors.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import type { Discovery } from '../../core/snapshot.ts';
 import { summarize } from '../../core/text.ts';
-import type { JsonSchema, Risk } from '../../core/tool.ts';
+import type { JsonSchema } from '../../core/tool.ts';
 import { adoptInputSchema, adoptSchema } from '../../schema/normalize.ts';
+import { traitsOf } from '../annotations.ts';
 import { markedArguments } from './http/argument-headers.ts';
 import type { McpBinding } from './types.ts';
 
@@ -14,10 +15,8 @@ export function toolFrom(name: string, raw: JsonObject, warnings: string[]): Dis
   const annotations = isObject(raw.annotations) ? raw.annotations : undefined;
   const texts = [raw.description, raw.title, annotations?.title];
   const description = texts.find((text): text is string => typeof text === 'string' && text.trim() !== '') ?? '';
-  const risk = riskOf(annotations);
-  const idempotent = risk === 'read' || annotations?.idempotentHint === true;
   return {
-    summary: { remoteName: name, summary: summarize(description), risk, idempotent: idempotent || undefined },
+    summary: { remoteName: name, summary: summarize(description), ...traitsOf(annotations) },
     definition: {
       description,
       inputSchema: adoptInputSchema(input),
@@ -26,11 +25,6 @@ export function toolFrom(name: string, raw: JsonObject, warnings: string[]): Dis
       binding: bindingOf(raw, input),
     },
   };
-}
-
-function riskOf(annotations: JsonObject = {}): Risk {
-  if (annotations.readOnlyHint === true) return 'read';
-  return annotations.destructiveHint === true ? 'destructive' : 'write';
 }
 
 function outputSchemaOf(name: string, raw: unknown, warnings: string[]): JsonSchema | undefined {

@@ -18,6 +18,7 @@ export interface Surroundings {
 type Translate = (value: unknown) => string;
 
 const listOf = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat());
+const isText = (value: unknown) => typeof value === 'string' && value.trim() !== '';
 const reference = (name: unknown) => `\${${name}}`;
 const unlessEmpty = <T extends object>(value: T) => (Object.keys(value).length > 0 ? value : undefined);
 
@@ -30,11 +31,11 @@ const mapValues = (map: unknown, change: Translate): Record<string, string> =>
 export function sourceFrom(entry: JsonObject, around: Surroundings): McpConfig {
   const translate: Translate = (value) => translateVariables(String(value), around.project, around.inputs);
   const url = entry.url ?? entry.serverUrl;
-  if (typeof entry.command !== 'string' && typeof url !== 'string') throw new Error('It has no command and no URL.');
+  if (!isText(entry.command) && !isText(url)) throw new Error('It has no command and no URL.');
   const timeoutMs = Math.round(Number(entry.tool_timeout_sec) * 1000);
   return {
     kind: 'mcp',
-    ...(entry.command ? local(entry, translate, around) : remote(translate(url), entry, translate)),
+    ...(isText(entry.command) ? local(entry, translate, around) : remote(translate(url).trim(), entry, translate)),
     allow: unlessEmpty(listOf(entry.enabled_tools).map(String)),
     deny: unlessEmpty(listOf(entry.disabled_tools ?? entry.disabledTools).map(String)),
     policy: timeoutMs > 0 ? { timeoutMs } : undefined,
@@ -55,7 +56,9 @@ function remote(url: string, entry: JsonObject, translate: Translate): Partial<M
 }
 
 function local(entry: JsonObject, translate: Translate, { dir, project }: Surroundings): Partial<McpConfig> {
-  const line = translate(entry.command).replace(/^~(?=[\\/])/, () => HOME);
+  const line = translate(entry.command)
+    .trim()
+    .replace(/^~(?=[\\/])/, () => HOME);
   // Cursor takes a whole command line here. A path with spaces in it is one word.
   const [command, ...first] = entry.args === undefined && /^[\w.-]+ /.test(line) ? split(line) : [line];
   const args = [...first, ...listOf(entry.args).map(translate)];

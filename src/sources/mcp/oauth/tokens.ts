@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type OAuthDiscoveryState,
   OAuthError,
@@ -20,7 +22,10 @@ export interface Login {
 
 type SavedLogin = Login & { renewAt?: number };
 
+type Lease = { holder: string; until: number };
+
 const RENEWAL_TIMEOUT_MS = 20_000;
+const POLL_MS = 50;
 
 /** A source's login, kept in the workspace's state. It is bound to the URL, so that no other server is sent it. */
 export class LoginTokens {
@@ -56,10 +61,20 @@ export class LoginTokens {
 
   /** A token in place of `stale`, or none if the person must sign in again. Calls at the same time share the renewal. */
   renew(stale: string): Promise<string | undefined> {
-    this.#renewing ??= this.#renew(stale).finally(() => {
+    this.#renewing ??= this.#alone(() => this.#renew(stale)).finally(() => {
       this.#renewing = undefined;
     });
     return this.#renewing;
+  }
+
+  /** Takes turns with other processes: a refresh token often works once, and using it again can end the whole login. */
+  async #alone<T>(work: () => Promise<T>): Promise<T> {
+    const { state } = this.context;
+    const [key, holder] = [`${this.#key}/renewing`, randomUUID()];
+    const take = (lease?: Lease) =>
+      lease && lease.until > Date.now() ? lease : { holder, until: Date.now() + RENEWAL_TIMEOUT_MS };
+    while ((await state.update(key, take, RENEWAL_TIMEOUT_MS)).holder !== holder) await sleep(POLL_MS);
+    return work().finally(() => state.update(key, () => ({ holder, until: 0 }), RENEWAL_TIMEOUT_MS));
   }
 
   async #renew(stale: string): Promise<string | undefined> {
@@ -77,15 +92,13 @@ export class LoginTokens {
         fetchFn: (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(RENEWAL_TIMEOUT_MS) }),
       });
       await this.save({ ...login, tokens: renewed });
+      return this.context.secrets.remember(renewed.access_token);
     } catch (cause) {
-      if (!(cause instanceof OAuthError) || ['server_error', 'temporarily_unavailable'].includes(cause.code)) {
-        const message = `Cannot renew the login of ${this.context.name}: ${messageOf(cause)}`;
-        throw new ToolfoldError('unreachable', message, { hint: 'Try again later.', delivery: 'not-sent', cause });
-      }
+      if (cause instanceof OAuthError && !['server_error', 'temporarily_unavailable'].includes(cause.code))
+        return undefined;
+      const message = `Cannot renew the login of ${this.context.name}: ${messageOf(cause)}`;
+      throw new ToolfoldError('unreachable', message, { hint: 'Try again later.', delivery: 'not-sent', cause });
     }
-    // A refresh token works once: if ours was refused, another command may just have used it.
-    const token = (await this.#read())?.tokens.access_token;
-    return token === stale ? undefined : token;
   }
 
   async #read(): Promise<SavedLogin | undefined> {
