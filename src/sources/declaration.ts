@@ -36,12 +36,44 @@ export const policyField = z.optional(inSnakeCase(policySchema) as z.ZodMiniType
 
 export const schemaField = z.optional(z.record(z.string(), z.unknown()));
 
+const COMMAND_BY_KEY = Object.entries({
+  openapi: 'add-api',
+  swagger: 'add-api',
+  mcpServers: 'import',
+  steps: 'add-skills',
+  skills: 'add-skills',
+  route: 'add-tools',
+  routes: 'add-tools',
+  tools: 'add-tools',
+});
+
+function refuseOtherKind(record: JsonObject, command: string, file: string): void {
+  const commands = COMMAND_BY_KEY.filter(([key]) => key in record).map(([, each]) => each);
+  if (commands.length === 0 || commands.includes(command)) return;
+  throw new ToolfoldError('invalid_file', `${file} is no file for ${command}.`, {
+    hint: `Add it with \`toolfold ${commands[0]}\`.`,
+  });
+}
+
+/** YAML reads `{{ name }}` without quotes as a map whose key is a map. */
+function refuseBareTemplates(value: unknown, path: string[], place: string): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (Object.hasOwn(value, String({}))) {
+    throw new ToolfoldError('invalid_file', `${place}: "${path.join('.')}" starts with {{, which YAML reads as a map.`, {
+      hint: 'Put the value in quotes.',
+    });
+  }
+  for (const [key, item] of Object.entries(value)) refuseBareTemplates(item, [...path, key], place);
+}
+
 /** The records of a file: one, a list, or a list under `listKey`. `place` names each for an error. */
-export function recordsOf(content: unknown, listKey: string, file: string): { record: unknown; place: string }[] {
+export function recordsOf(content: unknown, listKey: 'tools' | 'skills', file: string): { record: unknown; place: string }[] {
   const list = isObject(content) && Array.isArray(content[listKey]) ? content[listKey] : [content].flat();
   return list.map((record, index) => {
     const label = isObject(record) ? (record.name ?? record.id) : undefined;
     const place = list.length === 1 ? file : `${file}, ${typeof label === 'string' ? label : `item ${index + 1}`}`;
+    if (isObject(record)) refuseOtherKind(record, `add-${listKey}`, file);
+    refuseBareTemplates(record, [], place);
     // A key with nothing after it, as is left when its lines are commented out, counts as absent.
     const filled = isObject(record) ? Object.entries(record).filter(([, value]) => value !== null) : undefined;
     return { record: filled ? Object.fromEntries(filled) : record, place };

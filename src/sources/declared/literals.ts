@@ -3,6 +3,9 @@ import type { JsonSchema } from '../../core/tool.ts';
 import { literalSecrets } from '../../workspace/credentials.ts';
 import type { RouteConfig } from './routes/connectors.ts';
 
+/** So that `sort --key 2` is not taken for one. */
+const SHORTEST = 6;
+
 /** Outside a header, a name such as `sort_key` proves little, so the value must look issued too. */
 export const looksIssued = (value: string) =>
   value.length >= 12 && /\d/.test(value) && /[a-z]/i.test(value) && !/\s/.test(value);
@@ -32,5 +35,5 @@ export function literalsOf(routes: readonly RouteConfig[], inputSchema: JsonSche
   const likely = pairsIn([routes, inputSchema.properties])
     .flatMap(([name, value]) => literalSecrets({ env: { [name]: value } }))
     .filter(looksIssued);
-  return [...new Set([...certain, ...likely])].filter((text) => !/[{}]/.test(text));
+  return [...new Set([...certain, ...likely])].filter((text) => text.length >= SHORTEST && !/[{}]/.test(text));
 }

@@ -50,7 +50,8 @@ export class Journal {
     ];
     // Once a step has run, nothing may suggest that the whole skill is safe to send again.
     const isUntouched = this.#done.length === 0 && others.length === 0;
-    const { hint, output, delivery } = details;
+    const { output, delivery } = details;
+    const hint = `Calling the skill again repeats what was done.${details.hint ? ` Of that step alone: ${details.hint}` : ''}`;
     const partway = { hint, output, delivery: delivery === 'unknown' ? delivery : 'answered' } as const;
     return new ToolfoldError(code, lines.join('\n'), isUntouched ? details : partway);
   }

@@ -38,7 +38,7 @@ test.each([
   [routed({ connector: 'graphql', endpoint: '${URL}', query: '{ a(b: {{ words }}) }' }), /cannot hold a template/],
   [routed(command('ls -l')), /no shell/],
   [routed(command(['{{ words }}'])), /in the program/],
-  [routed(command(['sh', '-c', 'echo {{ words }}'])), /in the script/],
+  [routed(command(['sh', '-e', '-c', 'echo {{ words }}'])), /in the script/],
   [routed(sql("SELECT '%{{ words }}%'")), /inside quotes/],
   [routed(sql('SELECT $1')), /"route.params" has 0 values/],
 ])('fault %# names the file, the key and the fix', async (tool, expected) => {
@@ -84,4 +84,12 @@ test('an edited route applies at once, unless its risk has changed', async () =>
   expect((await dryRun()).request.url).toBe('https://example.com/edited');
   g.write('s.json', routed(http({ method: 'DELETE' })));
   expect((await dryRun()).error.hint).toContain('toolfold refresh s');
+});
+
+test.each([
+  ['name: t\nroute:\n  request_template:\n    n: {{ n }}', /"route.request_template.n" starts with \{\{.*in quotes/],
+  ['openapi: 3.1.0', /toolfold add-api/],
+  ['id: k\nsteps: []', /toolfold add-skills/],
+])('the YAML %j is refused with its fix', async (text, expected) => {
+  expect(await refusal((await localGateway()).add('s.yaml', text))).toMatch(expected);
 });

@@ -46,7 +46,8 @@ function passesForOption(parts: Part[], word: string): boolean {
 function compileWords(items: string[], compiler: Compiler): (filling: Filling) => string[] {
   const templates = items.map((item, index) => compiler.template(item, `command.${index}`));
   templates.forEach(({ names }, index) => {
-    const isScript = INTERPRETER.test(items[index - 2] ?? '') && SCRIPT_FLAG.test(items[index - 1] ?? '');
+    const program = items.slice(0, Math.max(index - 1, 0)).findLast((item) => !item.startsWith('-'));
+    const isScript = INTERPRETER.test(program ?? '') && SCRIPT_FLAG.test(items[index - 1] ?? '');
     if (names.size === 0 || (index > 0 && !isScript)) return;
     const hint = 'Pass the value as an item of its own after it, or in "env" or "stdin".';
     throw compiler.fault(

@@ -17,7 +17,7 @@ export interface CompiledRoute extends Runner {
 }
 
 export const scalar = z.union([z.string(), z.number(), z.boolean()], {
-  error: 'expected text. Put a template in quotes',
+  error: 'expected text or a number',
 });
 export const scalars = z.optional(z.record(z.string(), scalar));
 export const weight = z.optional(z.number().check(z.gte(0)));
