@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { ToolfoldError } from '../../src/core/errors.ts';
-import { appended, type FilesConfig } from '../../src/gateway/file-sources.ts';
+import { appendTools, type FilesConfig } from '../../src/gateway/file-sources.ts';
 import { sourceNameFrom } from '../../src/gateway/sources.ts';
 import { storedPath } from '../../src/workspace/layout.ts';
-import { type AddOptions, addAndReport, commonConfig, withAddOptions } from './add.ts';
+import { type AddOptions, addAndReport, commonConfig, reportAdded, withAddOptions } from './add.ts';
 import type { Session } from './session.ts';
 
 interface Options extends AddOptions {
@@ -29,6 +29,8 @@ export function defineAddFiles(command: Command, session: Session, kind: FilesCo
     }
     const paths = [storedPath(gateway.runtime.workspace.dir, file)];
     const config: FilesConfig = { kind, paths, ...commonConfig(options) };
-    await addAndReport(session, name, options.append ? await appended(gateway, name, config) : config);
+    if (!options.append) return addAndReport(session, name, config);
+    const added = await appendTools(gateway, name, config);
+    await reportAdded(session, { ...added, replaced: false }, added.replaced ? 'Extended' : 'Added');
   });
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { plural } from '../../src/core/text.ts';
-import { addSource } from '../../src/gateway/sources.ts';
+import { type Added, addSource } from '../../src/gateway/sources.ts';
 import { foldOf } from '../../src/gateway/view.ts';
 import type { SourceConfig, SourceConfigOf } from '../../src/workspace/config/source.ts';
 import { collect, integerFrom } from './options.ts';
@@ -79,9 +79,13 @@ export async function addAndReport(session: Session, name: string | undefined, c
   const gateway = await session.gateway({ create: true });
   out.status(`Reading ${name ?? 'the source'}…`);
   const added = await addSource(gateway, name, config, { signal: io.signal, onStatus: (text) => out.status(text) });
+  await reportAdded(session, added, added.replaced ? 'Replaced' : 'Added');
+}
 
+export async function reportAdded(session: Session, added: Added, verb: string): Promise<void> {
+  const { out } = session;
   const { source, replaced } = added;
-  const lens = gateway.lens();
+  const lens = (await session.gateway()).lens();
   const { tools } = lens.catalog.source(source);
   const toolCount = tools.filter(({ exposure }) => exposure !== 'hidden').length;
   const fold = await foldOf(lens);
@@ -93,6 +97,6 @@ export async function addAndReport(session: Session, name: string | undefined, c
   await out.result({ ok: true, source, replaced, toolCount, stage: fold.stage, warnings }, ({ bold, dim }) => {
     const hidden = tools.length > toolCount ? dim(` (${tools.length - toolCount} more hidden)`) : '';
     const whole = `The catalog has ${plural(lens.catalog.tools.length, 'tool')}, at stage ${bold(fold.stage)}.`;
-    return `${replaced ? 'Replaced' : 'Added'} ${bold(source)}: ${plural(toolCount, 'tool')}${hidden}. ${whole}`;
+    return `${verb} ${bold(source)}: ${plural(toolCount, 'tool')}${hidden}. ${whole}`;
   });
 }

@@ -1,18 +1,50 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Catalog } from '../catalog/catalog.ts';
 import { ToolfoldError } from '../core/errors.ts';
 import { fileOf } from '../sources/file-source.ts';
 import { versionedName } from '../sources/local-files.ts';
 import type { SourceConfigOf } from '../workspace/config/source.ts';
+import type { Gateway } from './gateway.ts';
 import { sourceContext } from './runtime.ts';
-import { addSource, configOf, type Host, removeSource } from './sources.ts';
+import { type Added, addSource, configOf, type Host, removeSource } from './sources.ts';
 
 /** A source whose tools come from the user's own files, so that single ones can be added and removed. */
 export type FilesConfig = SourceConfigOf<'declared' | 'skill'>;
 
+/** As it is saved, without the keys that hold `undefined`. */
+const plainConfig = ({ config }: Host['state'], name: string): unknown =>
+  JSON.parse(JSON.stringify(config.sources?.[name] ?? null));
+
 const orNothing = (names: string[]) => (names.length > 0 ? [...new Set(names)] : undefined);
 
+/** Lets `change` work from a source as it is, and starts it again if another command has changed that source meanwhile. */
+async function amend<T>(gateway: Gateway, name: string, change: (host: Host) => Promise<T>): Promise<T> {
+  const { runtime, state } = gateway;
+  const overtaken = new Error('Another command changed the source.');
+  const update: Host['update'] = (edit) =>
+    gateway.update((draft) => {
+      if (!isDeepStrictEqual(plainConfig(draft, name), plainConfig(state, name))) throw overtaken;
+      edit(draft);
+    });
+  try {
+    return await change({ runtime, state, update });
+  } catch (error) {
+    if (error !== overtaken) throw error;
+    await gateway.reload();
+    return amend(gateway, name, change);
+  }
+}
+
+/** Adds the paths of `more` to a source, which is created if there is none of that name. */
+export const appendTools = (gateway: Gateway, name: string, more: FilesConfig): Promise<Added> =>
+  amend(gateway, name, async (host) => addSource(host, name, await appended(host, name, more)));
+
+/** Takes tools out of a source, and gives their names. No file of the user's changes. The last takes the source too. */
+export const removeTools = (gateway: Gateway, name: string, spellings: readonly string[]): Promise<string[]> =>
+  amend(gateway, name, (host) => omitTools(host, name, spellings));
+
 /** The config of the source `name` with the paths and options of `more` added. Their tools are no longer omitted. */
-export async function appended({ runtime, state }: Host, name: string, more: FilesConfig): Promise<FilesConfig> {
+async function appended({ runtime, state }: Host, name: string, more: FilesConfig): Promise<FilesConfig> {
   const sources = state.config.sources ?? {};
   const old = Object.hasOwn(sources, name) ? sources[name] : undefined;
   if (!old) return more;
@@ -35,8 +67,7 @@ export async function appended({ runtime, state }: Host, name: string, more: Fil
   };
 }
 
-/** Takes tools out of a source, and gives their names. No file of the user's changes. The last takes the source too. */
-export async function removeTools(host: Host, name: string, spellings: readonly string[]): Promise<string[]> {
+async function omitTools(host: Host, name: string, spellings: readonly string[]): Promise<string[]> {
   const config = configOf(host.state, name);
   if (config.kind !== 'declared' && config.kind !== 'skill') {
     throw new ToolfoldError('usage', `The tools of ${name} come from its ${config.kind} source as a whole.`, {

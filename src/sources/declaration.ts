@@ -59,15 +59,23 @@ function refuseOtherKind(record: JsonObject, command: string, file: string): voi
 function refuseBareTemplates(value: unknown, path: string[], place: string): void {
   if (typeof value !== 'object' || value === null) return;
   if (Object.hasOwn(value, String({}))) {
-    throw new ToolfoldError('invalid_file', `${place}: "${path.join('.')}" starts with {{, which YAML reads as a map.`, {
-      hint: 'Put the value in quotes.',
-    });
+    throw new ToolfoldError(
+      'invalid_file',
+      `${place}: "${path.join('.')}" starts with {{, which YAML reads as a map.`,
+      {
+        hint: 'Put the value in quotes.',
+      },
+    );
   }
   for (const [key, item] of Object.entries(value)) refuseBareTemplates(item, [...path, key], place);
 }
 
 /** The records of a file: one, a list, or a list under `listKey`. `place` names each for an error. */
-export function recordsOf(content: unknown, listKey: 'tools' | 'skills', file: string): { record: unknown; place: string }[] {
+export function recordsOf(
+  content: unknown,
+  listKey: 'tools' | 'skills',
+  file: string,
+): { record: unknown; place: string }[] {
   const list = isObject(content) && Array.isArray(content[listKey]) ? content[listKey] : [content].flat();
   return list.map((record, index) => {
     const label = isObject(record) ? (record.name ?? record.id) : undefined;

@@ -70,3 +70,11 @@ test('the sample tools run', async () => {
   expect(await result('describe_type')).toEqual({ name: 'Query' });
   expect(await result('count_words', 'text=a cup of tea', 'shortest=3')).toEqual({ words: 2, lines: 1 });
 });
+
+test('appends that run at once all land', async () => {
+  const w = workspace();
+  const append = (name) =>
+    w.text('add-tools', w.write(`${name}.json`, { tools: [{ name }] }), '--name', 's', '--append');
+  await Promise.all(['a', 'b', 'c'].map(append));
+  expect((await w.json('list')).tools.map(({ name }) => name).sort()).toEqual(['s_a', 's_b', 's_c']);
+});
