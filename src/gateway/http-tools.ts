@@ -6,9 +6,9 @@ import { hashOf } from '../core/hash.ts';
 import { isObject, type JsonObject, stringifyJson } from '../core/json.ts';
 import { routedTools } from '../sources/declared/routed-tool.ts';
 import { DATA_DIR } from '../workspace/layout.ts';
-import { appended } from './file-sources.ts';
+import { appendTools } from './file-sources.ts';
 import type { Gateway } from './gateway.ts';
-import { addSource, checkSourceName } from './sources.ts';
+import { checkSourceName } from './sources.ts';
 
 const ORIGIN = 'The request body';
 
@@ -47,11 +47,7 @@ export async function addHttpTool(
   fs.mkdirSync(path.dirname(file), { recursive: true });
   await writeFileAtomic(file, `${stringifyJson(declaration, 2)}\n`);
   try {
-    const { warnings } = await addSource(
-      gateway,
-      source,
-      await appended(gateway, source, { kind: 'declared', paths: [stored] }),
-    );
+    const { warnings } = await appendTools(gateway, source, { kind: 'declared', paths: [stored] });
     return {
       tool: gateway
         .lens()
