@@ -21,7 +21,7 @@ export function translate(raw: JsonObject, schema: JsonSchema): JsonSchema {
   if (raw.type === 'file') schema.format = 'binary';
   if (raw.exclusiveMinimum === true) exclude(schema, 'minimum', 'exclusiveMinimum');
   if (raw.exclusiveMaximum === true) exclude(schema, 'maximum', 'exclusiveMaximum');
-  if (isBrief(raw.example)) schema.examples ??= [raw.example];
+  if (isBrief(raw.example)) schema.examples ??= [asType(raw.example, schema.type)];
   if (isObject(raw.properties)) hoistRequired(raw.properties, schema);
   if (isObject(raw.dependentRequired)) addDependencies(raw.dependentRequired, schema);
   if (schema.enum) mendEnum(schema);

@@ -43,7 +43,7 @@ export function exampleArguments(input: Field): unknown {
     if (form?.kind === 'array') return [valueFor(field, form.items, depth)];
     if (form?.kind === 'tuple') return form.items.map((item) => valueFor(field, item, depth));
     if (form?.kind === 'object') return objectFor(field, depth);
-    const [type, format = ''] = form?.name.split(/[()]/) ?? [];
+    const { name: type, format = '' } = form ?? {};
     if (format === 'binary') return A_FILE;
     if (type === 'boolean') return given ?? true;
     if (type === 'object' || type === '_Circular_Reference_') return {};

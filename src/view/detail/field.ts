@@ -1,5 +1,5 @@
 import type { JsonSchema, SchemaLookup } from '../../core/tool.ts';
-import { omit, propertiesOf, requiredOf } from '../../schema/keywords.ts';
+import { branchesOf, omit, propertiesOf, requiredOf } from '../../schema/keywords.ts';
 import { type Direction, facing, resolve } from '../../schema/resolve.ts';
 import { entriesOf, type Form, formsOf, leavesOf } from './forms.ts';
 
@@ -35,6 +35,7 @@ export class Field {
     this.isRequired = place.isRequired ?? false;
   }
 
+  /** For what is said of the field: its description, default and limits. */
   get schema(): JsonSchema {
     return this.#resolved().schema;
   }
@@ -78,9 +79,20 @@ export class Field {
 
   #resolved() {
     this.#shape ??= {
-      schema: resolve(this.raw, this.context.lookup),
+      schema: described(this.raw, this.context.lookup),
       forms: formsOf(this.raw, this.context.lookup, this.place.within ?? []),
     };
     return this.#shape;
   }
+}
+
+/** Unions often say things on a branch: the limits of "a string or null", or the only description. */
+function described(raw: unknown, lookup: SchemaLookup): JsonSchema {
+  const schema = resolve(raw, lookup);
+  const branches = branchesOf(schema)
+    .map((branch) => resolve(branch, lookup))
+    .filter(({ type }) => type !== 'null');
+  if (branches.length === 1) return { ...branches[0], ...schema };
+  const describing = branches.filter((branch) => branch.description && !branch.properties);
+  return describing.length === 1 ? { description: describing[0]?.description, ...schema } : schema;
 }

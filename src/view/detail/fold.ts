@@ -40,7 +40,7 @@ export const FOLDS: readonly Fold[] = [
  * The first `limit` of these fields and of all inside them, by how many optional steps lead to each. So what a call
  * needs comes first, a field comes after its parent, and an optional object is followed by what it requires.
  */
-export function byImportance(top: readonly Field[], limit: number): Field[] {
+function byImportance(top: readonly Field[], limit: number): Field[] {
   const ranked: Field[] = [];
   const isNeeded = (field: Field) => field.isRequired || (field.name === 'body' && top.includes(field));
   let optional = top.filter((field) => !isNeeded(field));
@@ -62,3 +62,14 @@ export function byImportance(top: readonly Field[], limit: number): Field[] {
   }
   return ranked;
 }
+
+/** The first `limit` of these fields and of all inside them, level by level. */
+function outermost(top: readonly Field[], limit: number): Field[] {
+  const ranked = top.slice(0, limit);
+  for (const field of ranked) if (ranked.length < limit) ranked.push(...field.fields.slice(0, limit - ranked.length));
+  return ranked;
+}
+
+/** The fields to show: of arguments what a call needs most, of a response its outline. */
+export const shownOf = (top: readonly Field[], limit: number): Set<Field> =>
+  new Set((top[0]?.context.direction === 'output' ? outermost : byImportance)(top, limit));

@@ -1,5 +1,4 @@
 import { isObject } from '../../core/json.ts';
-import { clip, oneLine } from '../../core/text.ts';
 import type { JsonSchema, SchemaLookup } from '../../core/tool.ts';
 import {
   branchesOf,
@@ -18,13 +17,13 @@ const MOST_FORMS = 300;
 
 /** One thing that a value can be. */
 export type Form =
-  | { kind: 'named'; name: string }
+  | { kind: 'named'; name: string; format?: string }
   | { kind: 'choice'; value: unknown }
   | { kind: 'array'; items: Form[] }
   | { kind: 'tuple'; items: Form[][] }
   | { kind: 'object'; schema: JsonSchema; within: string[] };
 
-const named = (name: string): Form => ({ kind: 'named', name });
+const named = (name: string, format?: string): Form => ({ kind: 'named', name, format });
 
 /** The forms, with each array replaced by what it holds. */
 export const leavesOf = (forms: Form[]): Form[] =>
@@ -58,7 +57,7 @@ export function formsOf(start: unknown, lookup: SchemaLookup, around: string[]):
     if (choices) return choices.map((value) => ({ kind: 'choice', value }));
     return impliedTypes(schema).map((type) => {
       if (type === 'object' && hasFields(schema)) return { kind: 'object', schema, within };
-      if (type !== 'array') return named(scalarName(type, schema));
+      if (type !== 'array') return named(type, type === 'null' ? undefined : (schema.format as string | undefined));
       if (schema.prefixItems)
         return { kind: 'tuple', items: listOf(schema.prefixItems).map((item) => visit(item, within)) };
       return { kind: 'array', items: visit(schema.items, within) };
@@ -77,6 +76,3 @@ function impliedTypes(schema: JsonSchema): string[] {
   if (types.length > 0) return types;
   return [hasFields(schema) ? 'object' : schema.items || schema.prefixItems ? 'array' : 'any'];
 }
-
-const scalarName = (type: string, { format }: JsonSchema) =>
-  typeof format === 'string' && type !== 'null' ? `${type}(${clip(oneLine(format), 30)})` : type;

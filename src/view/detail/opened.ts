@@ -1,6 +1,6 @@
 import { stringifyJson } from '../../core/json.ts';
 import { clip, oneLine, printable } from '../../core/text.ts';
-import { byImportance, type Fold } from './fold.ts';
+import { type Fold, shownOf } from './fold.ts';
 import { leavesOf } from './forms.ts';
 import type { Part } from './path.ts';
 import { foldNote } from './signature.ts';
@@ -20,7 +20,7 @@ export function openedFields({ field, path, offset }: Part, fold: Fold): string 
     offset === 0 ? writer.prose(descriptionOf(field)) : '',
     ...writer.lines(fields),
   ];
-  const shown = new Set(byImportance(fields, fold.fields));
+  const shown = shownOf(fields, fold.fields);
   const unshown = fields.findIndex((each) => !shown.has(each));
   const inner = fields.find((each) => each.fields.length > 0) ?? fields[0];
   if (inner && writer.folded) lines.push(foldNote(writer, [path ? `${path}.${inner.name}` : inner.name]));

@@ -2,8 +2,9 @@ import type { Catalog } from '../../catalog/catalog.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { type Fold, UNFOLDED } from './fold.ts';
+import { needsOf } from './notes.ts';
 import { type Subject, subjectOf } from './subject.ts';
-import { descriptionOf, needsOf, Writer } from './writer.ts';
+import { descriptionOf, Writer } from './writer.ts';
 
 /** A tool's whole definition as text, under no token cap. */
 export const signature = (catalog: Catalog, tool: Tool): string =>

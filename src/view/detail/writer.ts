@@ -1,17 +1,11 @@
-import { stringifyJson } from '../../core/json.ts';
-import { clip, oneLine, plural, printable } from '../../core/text.ts';
-import type { JsonSchema } from '../../core/tool.ts';
-import { asSchema, branchesOf, listOf, requiredOf } from '../../schema/keywords.ts';
+import { clip, oneLine, plural } from '../../core/text.ts';
 import type { Field } from './field.ts';
-import { byImportance, type Fold } from './fold.ts';
-import { type Form, isOnlyRequired } from './forms.ts';
+import { type Fold, shownOf } from './fold.ts';
+import type { Form } from './forms.ts';
+import { nameText, notesOf, valueText } from './notes.ts';
 
-const LONGEST_VALUE = 200;
 const MARKDOWN_LINK = /\[([^[\]]{1,200})\]\(https?:[^()\s]{1,400}\)/g;
 const HTML_TAG = /<\/?(?:p|br|a|b|i|em|strong|code|ul|li|span|div)(?: [^<>]{0,300})?\/?>/g;
-
-const valueText = (value: unknown) => clip(printable(stringifyJson(value)), LONGEST_VALUE);
-export const nameText = (name: string): string => (/^[^\s:*"\p{C}]{1,200}$/u.test(name) ? name : valueText(name));
 
 /** Writes fields as text under one fold, and counts what that leaves out. */
 export class Writer {
@@ -40,7 +34,7 @@ export class Writer {
 
   /** One line a field, with the fields inside it indented below. */
   lines(top: readonly Field[]): string[] {
-    const shown = new Set(byImportance(top, this.fold.fields));
+    const shown = shownOf(top, this.fold.fields);
     const write = (fields: readonly Field[], indent: string, noteLength: number): string[] => {
       const kept = fields.filter((field) => shown.has(field));
       const lines = kept.flatMap((field) => {
@@ -56,15 +50,14 @@ export class Writer {
 
   /** A response on one line: names and types only, the outer fields first. */
   outline(root: Field): string {
-    const shown = new Set([root]);
-    for (const field of shown) for (const inner of field.fields) if (shown.size <= this.fold.returned) shown.add(inner);
+    const shown = shownOf(root.fields, this.fold.returned);
     const write = (field: Field): string => {
       const kept = field.fields.filter((inner) => shown.has(inner));
       const isUnion = kept[0]?.role === 'option';
       const parts = kept.map((inner) => (isUnion ? write(inner) : `${nameText(inner.name)}: ${write(inner)}`));
       if (kept.length < field.fields.length) parts.push(this.#more(field.fields.length - kept.length));
       const object = kept.length === 0 ? 'object' : isUnion ? `(${parts.join(' | ')})` : `{${parts.join(', ')}}`;
-      return this.#union(field.forms, Math.min(this.fold.choices, 5), object);
+      return this.#union(withoutFormats(field.forms), Math.min(this.fold.choices, 5), object);
     };
     return write(root);
   }
@@ -96,7 +89,7 @@ export class Writer {
       .map((form) => {
         if (form.kind === 'array') return `${this.#union(form.items, limit, object, true)}[]`;
         if (form.kind === 'tuple') return `[${form.items.map((item) => this.#union(item, limit, object)).join(', ')}]`;
-        return form.kind === 'choice' ? valueText(form.value) : form.kind === 'named' ? form.name : object;
+        return form.kind === 'choice' ? valueText(form.value) : form.kind === 'named' ? nameOf(form) : object;
       });
     this.#folded['enum value'] += left.size;
     const distinct = [...new Set(texts), ...(left.size > 0 ? [`+${left.size} more`] : [])];
@@ -104,41 +97,14 @@ export class Writer {
   }
 }
 
+const nameOf = ({ name, format }: { name: string; format?: string }) =>
+  format ? `${name}(${clip(oneLine(format), 30)})` : name;
+
+const withoutFormats = (forms: Form[]): Form[] =>
+  forms.map((form) => {
+    if (form.kind === 'array') return { ...form, items: withoutFormats(form.items) };
+    return form.kind === 'named' ? { ...form, format: undefined } : form;
+  });
+
 export const descriptionOf = ({ schema, role }: Field): string =>
   String(schema.description ?? (role === 'option' ? schema.title : undefined) ?? '');
-
-const LIMITS = {
-  minimum: '>=',
-  exclusiveMinimum: '>',
-  maximum: '<=',
-  exclusiveMaximum: '<',
-  multipleOf: 'multiple of ',
-  minLength: 'length >=',
-  maxLength: 'length <=',
-  minItems: 'items >=',
-  maxItems: 'items <=',
-};
-/** A limit this high is a storage size, and tells a model nothing. */
-const isTelling = (keyword: string, limit: unknown) =>
-  typeof limit === 'number' &&
-  (/Length|Items/.test(keyword) ? limit > 0 && limit < 5000 : Math.abs(limit) < 2 ** 31 - 1);
-
-/** `needs id or name`, where a union only says which fields to give. */
-export function needsOf(schema: JsonSchema): string[] {
-  const branches = branchesOf(schema);
-  if (branches.length === 0 || !branches.every(isOnlyRequired)) return [];
-  const each = branches.map((branch) => requiredOf(asSchema(branch)).map(nameText).join(' + '));
-  return [clip(`needs ${each.join(' or ')}`, LONGEST_VALUE)];
-}
-
-function notesOf(schema: JsonSchema): string[] {
-  const [example] = schema.enum || 'default' in schema ? [] : listOf(schema.examples);
-  return [
-    ...(schema.default === undefined || schema.default === null ? [] : [`default ${valueText(schema.default)}`]),
-    ...Object.entries(LIMITS).flatMap(([key, words]) => (isTelling(key, schema[key]) ? `${words}${schema[key]}` : [])),
-    ...(schema.pattern ? [`pattern ${clip(oneLine(String(schema.pattern)), LONGEST_VALUE)}`] : []),
-    ...(typeof example === 'string' && example.length <= 40 ? [`e.g. ${valueText(example)}`] : []),
-    ...needsOf(schema),
-    ...(schema.deprecated ? ['deprecated'] : []),
-  ];
-}
