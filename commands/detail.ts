@@ -6,16 +6,17 @@ import { partAt } from '../src/view/detail/path.ts';
 import { type Subject, subjectOf } from '../src/view/detail/subject.ts';
 import { descriptionOf } from '../src/view/detail/writer.ts';
 import { callCommand, detailReport } from './support/detail-report.ts';
+import { type ScopeOptions, tenantOption } from './support/options.ts';
 import type { Session } from './support/session.ts';
 
 export const examples = [
-  'detail shop_createOrder',
+  'detail shop_create_order',
   'detail "POST /orders" --llm',
-  'detail shop_createOrder --path body.items',
-  'detail shop_createOrder --schema',
+  'detail shop_create_order --path body.items',
+  'detail shop_create_order --schema',
 ];
 
-interface Options extends DetailOptions {
+interface Options extends DetailOptions, ScopeOptions {
   llm?: boolean;
 }
 
@@ -31,9 +32,9 @@ function detailJson(subject: Subject, locations: unknown) {
   };
 }
 
-async function run(session: Session, spelling: string, { llm, path, schema }: Options): Promise<void> {
+async function run(session: Session, spelling: string, { llm, path, schema, ...scope }: Options): Promise<void> {
   const { out } = session;
-  const lens = await session.lens();
+  const lens = await session.lens(scope);
   if (llm) {
     const text = await detailReply(lens, spelling, { path, schema });
     return out.result({ text }, () => text);
@@ -54,5 +55,6 @@ export function define(command: Command, session: Session): void {
     .option('--path <path>', 'open one part, such as body.items or response')
     .option('--schema', 'print the exact JSON Schema of the arguments, or of --path')
     .option('--llm', 'print what a model would get')
+    .addOption(tenantOption())
     .action((spelling: string, options: Options) => run(session, spelling, options));
 }

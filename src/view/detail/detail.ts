@@ -41,6 +41,8 @@ function folded(folds: readonly Fold[], write: (fold: Fold) => string, fits: Fit
     const text = write(tightest);
     if (fits(text)) return text;
   }
-  const withFields = (fields: number) => write({ ...tightest, fields, returned: 0 });
+  // The response keeps its outline until there is room for only a few arguments.
+  const withFields = (fields: number) =>
+    write({ ...tightest, fields, returned: Math.min(tightest.returned, Math.floor(fields / 4)) });
   return largestFitting(tightest.fields, withFields, fits) ?? cutToFit(withFields(0), fits);
 }

@@ -1,6 +1,6 @@
 import { asSchema, branchesOf, listOf, requiredOf } from '../../schema/keywords.ts';
 import type { Field } from './field.ts';
-import type { Form } from './forms.ts';
+import { type Form, leavesOf } from './forms.ts';
 
 const DEEPEST = 6;
 const MOST_FIELDS = 60;
@@ -24,7 +24,8 @@ export function exampleArguments(input: Field): unknown {
   function objectFor(field: Field, depth: number): unknown {
     const [first] = field.fields;
     if (first?.role === 'option') return objectFor(first, depth);
-    const picked = requiredOf(asSchema(branchesOf(field.schema)[0]));
+    const object = leavesOf(field.forms).find((form) => form.kind === 'object');
+    const picked = requiredOf(asSchema(branchesOf(object?.schema ?? {})[0]));
     const needed = field.fields.filter(
       ({ name, isRequired }) => isRequired || picked.includes(name) || (depth === 0 && name === 'body'),
     );

@@ -42,7 +42,7 @@ export function openedLeaf(part: Part, size: number, fold: Fold): string {
   const lines = [
     isText
       ? ''
-      : `${clip(oneLine(path), 200) || 'Arguments'}: ${writer.type(field).replace(/\+(\d+) more/g, 'one of $1 values')}`,
+      : `${clip(oneLine(path), 200) || 'Arguments'}: ${writer.type(field).replace(/\+(\d+) more/g, '($1 values)')}`,
     ...(choices.length > 0
       ? [offset === 0 ? writer.prose(description) : '', choices.slice(offset, offset + size).join('|')]
       : [description.slice(offset, offset + size)]),

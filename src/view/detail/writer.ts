@@ -4,7 +4,7 @@ import { type Fold, shownOf } from './fold.ts';
 import type { Form } from './forms.ts';
 import { nameText, notesOf, valueText } from './notes.ts';
 
-const MARKDOWN_LINK = /\[([^[\]]{1,200})\]\(https?:[^()\s]{1,400}\)/g;
+const MARKDOWN_LINK = /\[([^[\]]{1,200})\]\((?:https?:|\/|#)[^()\s]{1,400}\)/g;
 const HTML_TAG = /<\/?(?:p|br|a|b|i|em|strong|code|ul|li|span|div)(?: [^<>]{0,300})?\/?>/g;
 
 /** Writes fields as text under one fold, and counts what that leaves out. */

@@ -1,0 +1,73 @@
+import { expect, test } from 'vitest';
+import { signature } from '../../../src/view/detail/signature.ts';
+import { catalogOf } from '../../support/catalog.ts';
+import { doubling, object, ref, string } from '../../support/schemas.ts';
+
+function signatureOf(tool, schemas) {
+  const catalog = catalogOf({ s: { offers: [{ remoteName: 'run', ...tool }], schemas } });
+  return signature(catalog, catalog.tools[0]);
+}
+
+test('a signature has each field with its enum, default and format, and the shape of the response', () => {
+  const body = object(
+    {
+      id: { ...string, readOnly: true },
+      tags: { type: 'array', items: { enum: ['a', 'b'] } },
+      at: { ...string, format: 'date' },
+    },
+    'at',
+  );
+  const limit = { type: 'integer', default: 5, maximum: 50, description: 'See [the guide](https://example.com).' };
+  const outputSchema = object({
+    total: { type: 'integer' },
+    secret: { writeOnly: true },
+    rows: { type: 'array', items: object({ id: string }) },
+  });
+  expect(signatureOf({ endpoint: 'POST /run', inputSchema: object({ limit, body }, 'body'), outputSchema })).toBe(
+    [
+      's_run POST /run',
+      'Runs run',
+      'Arguments (* required):',
+      'body*: object',
+      '  at*: string(date)',
+      '  tags: ("a"|"b")[]',
+      'limit: integer (default 5, <=50) - See the guide.',
+      'Returns: {total: integer, rows: {id: string}[]}',
+    ].join('\n'),
+  );
+});
+
+test.each([
+  ['a nullable field', { anyOf: [{ ...string, maxLength: 9 }, { type: 'null' }] }, 'a: string|null (length <=9)'],
+  ['a map', { type: 'object', additionalProperties: string }, 'a: object\n  <key>: string'],
+  ['a tuple', { type: 'array', prefixItems: [string, { type: 'number' }] }, 'a: [string, number]'],
+  [
+    'a union of objects',
+    { ...object({ id: string }), oneOf: [object({ b: string }, 'b'), object({ c: string })] },
+    'a: object\n  option 1: object\n    b*: string\n    id: string\n  option 2: object\n    id: string\n    c: string',
+  ],
+  [
+    'a choice of fields',
+    { ...object({ b: string, c: string }), oneOf: [{ required: ['b'] }, { required: ['c'] }] },
+    'a: object (needs b or c)',
+  ],
+  ['an odd name', object({ 'x\ny\x1b[2J': string }), 'a: object\n  "x\\ny\\u001b[2J": string'],
+])('it writes %s', (_, a, expected) => {
+  expect(signatureOf({ inputSchema: object({ a }) })).toContain(`\n${expected}`);
+});
+
+test('a cycle is marked, and a schema that is only used twice is not', () => {
+  const schemas = {
+    Name: object({ text: string }),
+    Node: object({ name: ref('Name'), alias: ref('Name'), children: { type: 'array', items: ref('Node') } }),
+  };
+  const text = signatureOf({ inputSchema: object({ body: ref('Node') }), outputSchema: ref('Node') }, schemas);
+  expect(text).toContain('  alias: object\n    text: string\n  children: _Circular_Reference_[]');
+  expect(text).toContain('Returns: {name: {text: string}, alias: {text: string}, children: _Circular_Reference_[]}');
+});
+
+test('schemas that double at each level end, with a count of what is left', () => {
+  const text = signatureOf({ inputSchema: ref('S0'), outputSchema: ref('S0') }, doubling(200));
+  expect(text.split('\n').length).toBeLessThan(1600);
+  expect(text).toContain('{+2 more}');
+});
