@@ -1,6 +1,5 @@
 import type { Tool } from '../catalog/tool.ts';
 import { hashOf } from '../core/hash.ts';
-import { cachedJson } from '../core/stores.ts';
 import { type DetailOptions, detailText } from '../view/detail/detail.ts';
 import { mostTokens } from '../view/detail/fit.ts';
 import { subjectOf } from '../view/detail/subject.ts';
@@ -17,21 +16,16 @@ const LONGEST_TOKEN = 128;
 export async function detailReply(lens: Lens, spelling: string, options: DetailOptions = {}): Promise<string> {
   const { catalog, runtime } = lens;
   const tool = catalog.lookup.get(spelling);
-  const subject = subjectOf(catalog, tool);
-  const cap = catalog.settings.maxDetailTokens;
-
-  let isSure = true;
-  const unmeasured = detailText(subject, options, (text) => {
-    isSure &&= mostTokens(text) < cap;
-    return true;
-  });
-  if (isSure) return unmeasured;
-
   const request = JSON.stringify([tool.name, tool.version, options.path ?? '', options.schema ?? false]);
-  const key = hashOf(catalog.id + request);
-  return cachedJson(runtime.workspace.cache, `detail-${hashOf(request, SLOT_DIGITS)}`, key, async () =>
-    countedDetail(lens, tool, await loadCounter(), options),
-  );
+  const [slot, key] = [`detail-${hashOf(request, SLOT_DIGITS)}`, hashOf(catalog.id + request)];
+  const saved = runtime.workspace.cache.read(slot, key);
+  if (saved) return saved.toString();
+
+  const fullest = detailText(subjectOf(catalog, tool), options, () => true);
+  if (mostTokens(fullest) < catalog.settings.maxDetailTokens) return fullest;
+  const text = countedDetail(lens, tool, await loadCounter(), options);
+  runtime.workspace.cache.write(slot, key, text);
+  return text;
 }
 
 /** The same reply, for a caller that has the tokenizer at hand and goes through many tools. */

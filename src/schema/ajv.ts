@@ -7,9 +7,6 @@ import type { Fault } from './faults.ts';
 /** The value of the keyword `check`, which hands a value back to us. Its faults come out as `params.faults`. */
 export type Check = (value: unknown) => Fault[];
 
-/** Real APIs stretch every format, so these refuse only what no server could mean. Other formats are not checked. */
-const FORMATS = { date: /\d|^$/, 'date-time': /\d|^$/, email: /@|^$/ };
-
 /** A pattern that repeats a group can backtrack for hours on a short text. */
 const MAY_BACKTRACK = /\)[*+{]/;
 const PATTERN_TIMEOUT_MS = 100;
@@ -45,7 +42,7 @@ export function compiler(): (schema: JsonSchema) => ValidateFunction {
     allErrors: true,
     ownProperties: true,
     multipleOfPrecision: 6,
-    formats: FORMATS,
+    validateFormats: false,
     keywords: [{ keyword: 'check', validate: check }],
     code: { optimize: false, regExp: Object.assign(regExp, { code: 'regExp' }) },
   });

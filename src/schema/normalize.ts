@@ -47,6 +47,7 @@ export function normalizeSchema(raw: unknown, { ref }: NormalizeOptions): JsonSc
     ancestors.pop();
     // Without the pattern that allowed them, those properties would be refused.
     if (sizeOf(schema.patternProperties) < sizeOf(value.patternProperties)) delete schema.additionalProperties;
+    if (wasWeakened(value.not, schema.not)) delete schema.not;
     return translate(modern, schema);
   }
 
@@ -54,6 +55,12 @@ export function normalizeSchema(raw: unknown, { ref }: NormalizeOptions): JsonSc
 }
 
 const sizeOf = (map: unknown) => (isObject(map) ? Object.keys(map).length : 0);
+
+/** Under `not`, a rule that was dropped would turn into a ban on everything else. */
+const wasWeakened = (raw: unknown, kept: unknown) =>
+  isObject(raw) &&
+  isObject(kept) &&
+  ((sizeOf(raw) > 0 && sizeOf(kept) === 0) || ('pattern' in raw && !('pattern' in kept)));
 
 /** Normalises a schema whose references point within itself. What they point to moves to its own `$defs`. */
 export function adoptSchema(raw: unknown): JsonSchema {

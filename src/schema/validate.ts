@@ -2,6 +2,7 @@ import type { ErrorObject, ValidateFunction } from 'ajv';
 import type { JsonSchema, SchemaLookup } from '../core/tool.ts';
 import { type Check, compiler } from './ajv.ts';
 import { expectation, type Fault, faultOf, faultText, isFile, kindOf } from './faults.ts';
+import { formatWanted } from './format.ts';
 import { asSchema, branchesOf, listOf, mapChildren, omit, requiredOf, typesOf, UNIONS } from './keywords.ts';
 import { type Direction, facing, lookupFor, resolve } from './resolve.ts';
 
@@ -58,7 +59,9 @@ class Validator {
     const wrongType = errors.find(({ keyword }) => keyword === 'type');
     if (wrongType) return this.#explain(wrongType, resolved, value);
     const unions = UNIONS.flatMap((keyword) => this.#unionFaults(listOf(resolved[keyword]).map(asSchema), value));
-    return [...errors.flatMap((error) => this.#explain(error, resolved, value)), ...unions];
+    const wanted = typeof value === 'string' && formatWanted(resolved, value);
+    const format = wanted ? [{ path: [], keyword: 'format', message: `must be ${wanted}` }] : [];
+    return [...errors.flatMap((error) => this.#explain(error, resolved, value)), ...format, ...unions];
   }
 
   #explain(error: ErrorObject, schema: JsonSchema, value: unknown): Fault[] {

@@ -52,6 +52,7 @@ test.each([
   ['control characters', { description: 'a\x1b[31mb' }, { description: 'ab' }],
   ['a needless escape', { pattern: '^[\\w-.\\_]+\\-$' }, { pattern: '^[\\w\\x2d._]+\\x2d$' }],
   ['a pattern between slashes', { pattern: '/^a$/' }, { pattern: '^a$' }],
+  ['an unusable pattern under not', { not: { ...string, pattern: '(' } }, {}],
   ['a possessive pattern', { pattern: '^a++$' }, {}],
   ["Ruby's anchors", { pattern: '\\Aa\\z' }, {}],
   ['an unusable property pattern', { patternProperties: { '(': string }, additionalProperties: false }, {}],

@@ -48,6 +48,11 @@ test('a file goes wherever a string does', () => {
 test.each([
   ['date-time', '2025-01-31 12:00', 0],
   ['date-time', 'yesterday', 1],
+  ['date-time', '1738324800000', 0],
+  ['date', '01/02/2025', 1],
+  ['date', '2025-02-30', 1],
+  ['date', '2025-13-01', 1],
+  ['date', '2024-02-29T00:00:00Z', 0],
   ['uri', '/relative/{id}', 0],
   ['uuid', 'cus_123', 0],
   ['email', 'nobody', 1],
@@ -55,6 +60,13 @@ test.each([
 ])('format %s with %j has %i faults', (format, value, count) => {
   expect(faultsOf({ ...string, format }, value)).toHaveLength(count);
 });
+
+test.each([{ pattern: '^[0-9/]+$' }, { examples: ['31/01/2025'] }, { description: 'As dd/MM/yyyy' }])(
+  'a date may take the form that its schema shows in %j',
+  (shown) => {
+    expect(faultsOf({ format: 'date', ...shown }, '01/02/2025')).toEqual([]);
+  },
+);
 
 test('a read-only field is neither required nor refused', () => {
   const user = { ...object({ id: { ...string, readOnly: true } }, 'id'), additionalProperties: false };

@@ -1,4 +1,5 @@
 import { stringifyJson } from '../../core/json.ts';
+import { escapeControls } from '../../core/text.ts';
 import type { JsonSchema } from '../../core/tool.ts';
 import { asSchema, childrenOf, mapChildren, mapNested, omit, pick } from '../../schema/keywords.ts';
 import { lookupFor, resolve } from '../../schema/resolve.ts';
@@ -14,16 +15,14 @@ export function exactSchema({ raw, role, context: { lookup, direction } }: Field
   return standalone(asSchema(raw), lookup, direction, role === 'root');
 }
 
+const jsonText = (schema: JsonSchema) => escapeControls(stringifyJson(schema));
 const withoutProse = (schema: JsonSchema): JsonSchema => mapNested(omit(schema, ...PROSE), withoutProse);
 
 /** The exact schema if it fits; else without its prose; else as many levels as fit. Nothing if not even one does. */
 export function fittedSchema(field: Field, fits: Fits): string | undefined {
   const exact = exactSchema(field);
   const bare = withoutProse(exact);
-  const whole = [
-    stringifyJson(exact),
-    stringifyJson({ $comment: 'Descriptions are folded: open a path.', ...bare }),
-  ].find(fits);
+  const whole = [jsonText(exact), jsonText({ $comment: 'Descriptions are folded: open a path.', ...bare })].find(fits);
   if (whole) return whole;
 
   const lookup = lookupFor(bare);
@@ -34,7 +33,7 @@ export function fittedSchema(field: Field, fits: Fits): string | undefined {
   };
   let best: string | undefined;
   for (let levels = 1; levels <= DEEPEST; levels++) {
-    const text = stringifyJson({
+    const text = jsonText({
       $comment: 'Descriptions and inner fields are folded: open a path.',
       ...upTo(levels, bare),
     });

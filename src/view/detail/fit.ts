@@ -3,8 +3,11 @@ import { clip } from '../../core/text.ts';
 /** Whether a text is within the token cap. */
 export type Fits = (text: string) => boolean;
 
-/** Lower-case letters with the space before them. After an apostrophe the tokenizer may split them, so those are left. */
-const WORD = /(?: |(?<![A-Za-z']))[a-z]+/g;
+/**
+ * Common lower-case letters, with the space before them. The rare ones make pairs that are no token, and after an
+ * apostrophe the tokenizer may split a word, so those are left out.
+ */
+const WORD = /(?: |(?<![A-Za-z']))[a-il-pr-wy]+/g;
 
 /**
  * A number that the o200k_base count cannot exceed, found without the tokenizer. A token has at least one byte. Any two
