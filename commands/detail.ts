@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
-import { detailReply } from '../src/gateway/detail.ts';
+import { detailJson, detailReply } from '../src/gateway/detail.ts';
 import { type DetailOptions, detailText } from '../src/view/detail/detail.ts';
 import { exactSchema } from '../src/view/detail/exact.ts';
 import { partAt } from '../src/view/detail/path.ts';
-import { type Subject, subjectOf } from '../src/view/detail/subject.ts';
-import { descriptionOf } from '../src/view/detail/writer.ts';
+import { subjectOf } from '../src/view/detail/subject.ts';
 import { callCommand, detailReport } from './support/detail-report.ts';
 import { type ScopeOptions, tenantOption } from './support/options.ts';
 import type { Session } from './support/session.ts';
@@ -20,18 +19,6 @@ interface Options extends DetailOptions, ScopeOptions {
   llm?: boolean;
 }
 
-function detailJson(subject: Subject, locations: unknown) {
-  const { tool, description, input, output } = subject;
-  const { name, source, remoteName, group, endpoint, version, exposure, risk, confirm } = tool;
-  return {
-    ...{ name, source, remoteName, group, endpoint, version, exposure, risk, confirm, locations },
-    description: descriptionOf(description),
-    inputSchema: exactSchema(input),
-    outputSchema: output && exactSchema(output),
-    command: callCommand(subject),
-  };
-}
-
 async function run(session: Session, spelling: string, { llm, path, schema, ...scope }: Options): Promise<void> {
   const { out } = session;
   const lens = await session.lens(scope);
@@ -45,7 +32,7 @@ async function run(session: Session, spelling: string, { llm, path, schema, ...s
   if (schema) return out.json(exactSchema(field), out.isJson ? undefined : 2);
   if (path && out.isJson) return out.json({ name: subject.tool.name, path, schema: exactSchema(field) });
   if (path) return out.print(detailText(subject, { path }, () => true));
-  if (out.isJson) return out.json(detailJson(subject, catalog.definition(subject.tool).locations));
+  if (out.isJson) return out.json({ ...detailJson(lens, spelling), command: callCommand(subject) });
   out.print(detailReport(catalog, subject, await out.style()));
 }
 

@@ -1,6 +1,8 @@
 import type { Tool } from '../catalog/tool.ts';
 import { hashOf } from '../core/hash.ts';
+import type { JsonSchema, ToolDefinition } from '../core/tool.ts';
 import { type DetailOptions, detailText } from '../view/detail/detail.ts';
+import { exactSchema } from '../view/detail/exact.ts';
 import { mostTokens } from '../view/detail/fit.ts';
 import { subjectOf } from '../view/detail/subject.ts';
 import { loadCounter } from '../view/tokens.ts';
@@ -11,6 +13,38 @@ import type { Lens } from './lens.ts';
 const SLOT_DIGITS = 3;
 /** No token is longer, so a text with more characters a token than this is not worth counting. */
 const LONGEST_TOKEN = 128;
+
+/** A tool as `detail --json` gives it. Its schemas stand alone. */
+export interface Detail
+  extends Pick<
+      Tool,
+      'name' | 'source' | 'remoteName' | 'group' | 'endpoint' | 'version' | 'exposure' | 'risk' | 'confirm'
+    >,
+    Pick<ToolDefinition, 'description' | 'locations'> {
+  inputSchema: JsonSchema;
+  outputSchema?: JsonSchema;
+}
+
+export function detailJson({ catalog }: Lens, spelling: string): Detail {
+  const { tool, input, output } = subjectOf(catalog, catalog.lookup.get(spelling));
+  const { name, source, remoteName, group, endpoint, version, exposure, risk, confirm } = tool;
+  const { description, locations } = catalog.definition(tool);
+  const schemas = { inputSchema: exactSchema(input), outputSchema: output && exactSchema(output) };
+  return {
+    name,
+    source,
+    remoteName,
+    group,
+    endpoint,
+    version,
+    exposure,
+    risk,
+    confirm,
+    description,
+    locations,
+    ...schemas,
+  };
+}
 
 /** What the detail proxy tool replies. The tokenizer loads only for a text that may be over the cap, and then once. */
 export async function detailReply(lens: Lens, spelling: string, options: DetailOptions = {}): Promise<string> {
