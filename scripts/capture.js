@@ -26,7 +26,7 @@ try {
   await terminal.until('[SEARCH');
   // Close the large source, open the shop's groups, and go back to the model's view.
   const rowOf = (text) => terminal.lines().findIndex((line) => line.includes(text)) - 4;
-  terminal.press('j'.repeat(rowOf(' office ')), KEY.enter);
+  terminal.press('j'.repeat(rowOf('▾ office')), KEY.enter);
   await terminal.until('▸ office');
   terminal.press('G', KEY.enter, 'k', KEY.enter, 'v');
   await terminal.until((screen) => /no gateway █.*\[Model view\]/s.test(screen) && !/… tokens|…\s*┃/.test(screen));

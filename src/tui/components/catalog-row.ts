@@ -23,7 +23,7 @@ const RISK_LABELS: Record<Risk, Label> = {
   destructive: ['destructive', 'D', 'bad'],
 };
 
-const WIDE = 60;
+const WIDE = 56;
 
 const tokenCell = (tokens: number | undefined) =>
   span((tokens === undefined ? '…' : compact(tokens)).padStart(5), 'faint');
