@@ -24,12 +24,12 @@ try {
 
   terminal = openTerminal({ dir, env }, ['tui'], { columns: 132, rows: 32 });
   await terminal.until('[SEARCH');
-  // Close the large source, open the shop's groups, and go back to the model's view.
+  // Close the large source, and open two of the shop's groups.
   const rowOf = (text) => terminal.lines().findIndex((line) => line.includes(text)) - 4;
   terminal.press('j'.repeat(rowOf('▾ office')), KEY.enter);
   await terminal.until('▸ office');
   terminal.press('G', KEY.enter, 'k', KEY.enter, 'v');
-  await terminal.until((screen) => /no gateway █.*\[Model view\]/s.test(screen) && !/… tokens|…\s*┃/.test(screen));
+  await terminal.until((screen) => /no gateway █.*\[Model view\]/s.test(screen) && !/… tokens|…\s*[┃▐]/.test(screen));
   fs.writeFileSync(target, svgOf(terminal.emulator, 'toolfold'));
 } finally {
   await terminal?.close();

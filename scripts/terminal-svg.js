@@ -6,7 +6,7 @@ const [BACKGROUND, FOREGROUND] = ['#16181f', '#d5d9e3'];
 const PALETTE = ['#16181f', '#f4707c', '#8fd694', '#ecc471', '#74aef6', '#c99af0', '#6cd0e0', '#d5d9e3'];
 const FONTS = "ui-monospace,SFMono-Regular,Menlo,Consolas,'DejaVu Sans Mono',monospace";
 
-/** Lines and blocks are drawn as shapes, since fonts leave gaps between rows. Each is left, right, up, down, weight. */
+/** Lines and blocks are drawn as shapes, since fonts leave gaps between rows. A line is two arms and a weight. */
 const LINES = {
   '─': 'lr1',
   '│': 'ud1',
@@ -21,11 +21,12 @@ const LINES = {
   '┗': 'ru2',
   '┛': 'lu2',
 };
+const THUMB = '▐';
 const SHADES = { '█': 1, '░': 0.3 };
 
 const round = (number) => Number(number.toFixed(1));
 const escaped = (text) => text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
-const isShape = (character) => character in LINES || character in SHADES;
+const isShape = (character) => character in LINES || character in SHADES || character === THUMB;
 
 /** A row's cells, in runs that look alike. */
 function runsOf(line, columns) {
@@ -55,7 +56,9 @@ function drawn({ color, opacity, isBold, isInverse, shape, column, cells, text }
   const faded = (share) => (share < 1 ? ` opacity="${round(share)}"` : '');
   const box = (share, inset = 0) =>
     `<rect x="${x}" y="${y + inset}" width="${width}" height="${CELL.height - 2 * inset}" fill="${color}"${faded(share)}/>`;
-  if (shape in SHADES) return box(SHADES[shape] * opacity, cells > 1 ? 3 : 0);
+  if (shape === THUMB)
+    return `<path d="M${round(x + width / 2)} ${y}v${CELL.height}" stroke="${color}" stroke-width="5"${faded(opacity)}/>`;
+  if (shape in SHADES) return box(SHADES[shape] * opacity, 3);
   if (shape) {
     const arms = { l: `H${x}`, r: `H${round(x + width)}`, u: `V${y}`, d: `V${y + CELL.height}` };
     const [first, second, weight] = LINES[shape];

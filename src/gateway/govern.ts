@@ -16,9 +16,15 @@ export interface Target {
 
 /** Overrides are keyed by remote name, which outlasts a change of prefix, unless that would reach other tools too. */
 export function targetOfTool(catalog: Catalog, tool: Tool): Target {
-  const others = catalog.source(tool.source).tools.filter(({ name }) => name !== tool.name);
-  const reachesOnlyIt = (key: string | undefined) =>
-    key !== undefined && !isGlob(key) && !others.some(toolMatcher(key));
+  const { tools } = catalog.source(tool.source);
+  const reachesAnother = (key: string) => {
+    // The TUI asks on a key press, and most tools can be ruled out by length alone.
+    const isKey = (text = '') => text.length === key.length && text.toLowerCase() === key.toLowerCase();
+    return tools.some(
+      ({ name, remoteName, endpoint }) => (isKey(name) || isKey(remoteName) || isKey(endpoint)) && name !== tool.name,
+    );
+  };
+  const reachesOnlyIt = (key: string | undefined) => key !== undefined && !isGlob(key) && !reachesAnother(key);
   return { source: tool.source, key: [tool.remoteName, tool.endpoint].find(reachesOnlyIt) ?? tool.name, tools: [tool] };
 }
 

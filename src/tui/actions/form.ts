@@ -4,7 +4,11 @@ import { type Form, moved, read, typed } from '../model/form.ts';
 import type { Key } from '../screen/keypress.ts';
 import type { OpenForm } from '../state.ts';
 
-export const openForm = (app: App, form: OpenForm): void => app.set({ forms: [...app.state.forms, form] });
+export function openForm(app: App, form: OpenForm): void {
+  app.set({ forms: [...app.state.forms, form] });
+  // The first reading compiles the schema. That is best done once the form is drawn, and before the first key.
+  setImmediate(() => app.attempt(() => read(form)));
+}
 
 function change(app: App, next: (form: OpenForm) => Partial<OpenForm>): OpenForm | undefined {
   const [form, ...waiting] = app.state.forms;

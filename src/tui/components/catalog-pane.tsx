@@ -51,7 +51,7 @@ export function CatalogPane({
         });
         return {
           lines: [...above, ...rows],
-          badge: [span(found ? plural(found.total, 'match', 'matches') : 'tokens', 'faint')],
+          badge: [span(found ? plural(found.total, 'match', 'matches') : 'tools  tokens', 'faint')],
           position: entries.length > 0 ? `${formatNumber(cursor + 1)} of ${formatNumber(entries.length)}` : '',
           shown: { from: top / entries.length, to: (top + rows.length) / entries.length },
         };

@@ -76,8 +76,11 @@ function branchRow(state: State, branch: Branch, width: number): Line {
   return spread(start, [span(` ${count} `, 'faint'), tokenCell(sum?.tokens)], width);
 }
 
+/** A narrow pane needs the room for names. */
+const depthOf = (state: State, tool: Tool, width: number) => (isGrouped(state, tool) ? 4 : 2) + (width >= WIDE ? 2 : 0);
+
 /** One row of the catalog: a source with its state, a group, or a tool with its exposure, risk and tokens. */
 export function catalogRow(state: State, entry: Entry, width: number): Line {
   if (isBranch(entry)) return branchRow(state, entry, width);
-  return toolRow(state, entry, width, queryOf(state) ? 0 : isGrouped(state, entry) ? 4 : 2);
+  return toolRow(state, entry, width, queryOf(state) ? 0 : depthOf(state, entry, width));
 }

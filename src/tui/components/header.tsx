@@ -8,7 +8,7 @@ import type { Tone } from '../screen/theme.ts';
 import type { State } from '../state.ts';
 import { compact } from './parts.ts';
 
-const NAME = ' toolfold ';
+const NAME = ' toolfold  ';
 const DECIDED_BY = { count: '', budget: 'by budget', pin: 'pinned' };
 
 /** A stage and its threshold. Brackets mark the current one, and round ones a preview, where colour cannot. */
@@ -30,8 +30,8 @@ function ladder(state: State, width: number): Line[] {
   const arrow = span(width < 100 ? ' › ' : '  ›  ', 'faint');
   const rungsOf = (hasThreshold: boolean) => STAGES.map((stage) => rung(state, stage, hasThreshold));
   const room = width - lineWidth([...joined(rungsOf(true), arrow), ...count]);
-  const [rungs, hasName] = [rungsOf(room >= 0), room > NAME.length];
-  const line = [span(hasName ? NAME : '', 'brand'), ...joined(rungs, arrow)];
+  const [rungs, hasName] = [rungsOf(room > 1), room > NAME.length];
+  const line = [span(hasName ? NAME : ' ', 'brand'), ...joined(rungs, arrow)];
 
   const prices = STAGES.map((stage, at) => {
     const isCurrent = stage === fold?.result?.stage;
@@ -51,7 +51,7 @@ function ladder(state: State, width: number): Line[] {
   });
   const why = [span(`${DECIDED_BY[fold?.result?.decidedBy ?? 'count']} `, 'caution')];
   const under = [
-    span(hasName ? ' tokens'.padEnd(NAME.length) : '', 'faint'),
+    span(hasName ? ' tokens'.padEnd(NAME.length) : ' ', 'faint'),
     ...joined(prices, gap(arrow.text.length)),
   ];
   return [spread(line, count, width), spread(under, why, width)];

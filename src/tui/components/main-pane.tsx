@@ -63,7 +63,7 @@ export function MainPane({ state, viewports }: { state: State; viewports: Viewpo
   const badge =
     state.tab === 'output' && state.runs.length > 1 ? [span(`< ${runNumber}/${state.runs.length} >`, 'faint')] : [];
   return (
-    <Pane title={joined(tabs, span(' '))} isFocused={isFocused} flexGrow={1}>
+    <Pane title={joined(tabs, span('  '))} isFocused={isFocused} flexGrow={1}>
       {({ width, height }) => {
         const [page, above] = [pageOf(state), caption(state, width)];
         const size = { width, height: Math.max(1, height - above.length) };

@@ -36,6 +36,10 @@ async function firstFrameMs(place) {
 async function keyTimes(terminal, keys) {
   const times = [];
   for (const key of keys) {
+    if (key instanceof RegExp) {
+      await terminal.until(key);
+      continue;
+    }
     await new Promise((resolve) => setTimeout(resolve, 120));
     const answered = once(terminal.child.stdout, 'data', { signal: AbortSignal.timeout(10_000) });
     times.push(await elapsedMs(() => Promise.all([answered, terminal.press(key)])));
@@ -45,12 +49,20 @@ async function keyTimes(terminal, keys) {
 
 const repeated = (count, ...keys) => Array.from({ length: count }, () => keys).flat();
 
-/** Each key changes the screen. They start at once, while every tool is still being counted. */
+/** Each key changes the screen, and a pattern is waited for. They start while the tools are still being counted. */
 const WORK = {
   Move: repeated(8, 'j', 'j', KEY.pageDown, 'G', 'g'),
-  Search: ['/', ...'create an invoice', KEY.enter, ...repeated(10, 'j'), '/', KEY.ctrlU, KEY.enter],
+  Search: ['/', ...'create an invoice', KEY.enter, /1 of 100/, ...repeated(10, 'j'), '/', KEY.ctrlU, KEY.enter],
   'What if': ['j', ...repeated(6, ' ', 'j', 'e', 'u')],
-  'Preview and scroll': ['3', KEY.tab, ...repeated(4, '1', '2', '3', 'v'), KEY.pageDown, 'g', KEY.tab],
+  'Preview and scroll': [
+    '3',
+    KEY.tab,
+    ...repeated(4, '1', '2', '3', 'v'),
+    /searchThreshold.*\n.*Instruction.*\n.*not listed/,
+    KEY.pageDown,
+    'g',
+    KEY.tab,
+  ],
   'Fill in a form': ['c', ...'12345', KEY.tab, ...'a note'],
 };
 
