@@ -47,7 +47,11 @@ async function toJson(schema: LibrarySchema, side: Side): Promise<JsonObject> {
   if (!schema._def) throw new Error('its library gives no JSON Schema');
   const { zodToJsonSchema } = await import('zod-to-json-schema');
   const convert = zodToJsonSchema as (schema: unknown, options: object) => JsonObject;
-  return convert(schema, { pipeStrategy: side, removeAdditionalStrategy: 'strict' });
+  return convert(schema, {
+    pipeStrategy: side,
+    removeAdditionalStrategy: 'strict',
+    allowedAdditionalProperties: undefined,
+  });
 }
 
 async function validate(schema: LibrarySchema, value: unknown): Promise<Verdict> {
