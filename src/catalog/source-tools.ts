@@ -7,9 +7,19 @@ import { nameTools } from './names.ts';
 import { sourceRules } from './rules.ts';
 import type { Tool } from './tool.ts';
 
+/** Naming is most of the work, and a process that stays up makes a new catalog at every change of a setting. */
+const named = new WeakMap<Snapshot, { prefix: string; names: string[] }>();
+
+function namesIn(snapshot: Snapshot, prefix: string): string[] {
+  const last = named.get(snapshot);
+  const names = last?.prefix === prefix ? last.names : nameTools(prefix, snapshot.tools);
+  named.set(snapshot, { prefix, names });
+  return names;
+}
+
 /** One source's tools, named and judged, in the snapshot's order. */
 export function toolsOf(source: string, config: SourceConfig, snapshot: Snapshot): Tool[] {
-  const names = nameTools(config.prefix ?? source, snapshot.tools);
+  const names = namesIn(snapshot, config.prefix ?? source);
   const judge = sourceRules(config);
   const tools = snapshot.tools.map((summary, index): Tool => {
     const { remoteName, endpoint, deprecated } = summary;

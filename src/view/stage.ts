@@ -21,7 +21,10 @@ export interface Fold {
 export const isFolded = ({ exposure }: Tool): boolean => exposure === 'auto' || exposure === 'proxy-only';
 
 /** The most tools that each stage takes. */
-export function thresholdsOf({ settings, proxyStyle }: Catalog): Record<Stage, number> {
+export function thresholdsOf({
+  settings,
+  proxyStyle,
+}: Pick<Catalog, 'settings' | 'proxyStyle'>): Record<Stage, number> {
   return {
     FULL: settings.dynamicThreshold,
     SUMMARY: settings.listThreshold ?? DEFAULT_LIST_THRESHOLD[proxyStyle],

@@ -13,6 +13,10 @@ import { asking } from './call.ts';
 import { startRun } from './runs.ts';
 import { quit } from './what-if.ts';
 
+/** A table is drawn for the whole screen where the pane is narrower than this, and the pane is then zoomed. */
+const TABLE_WIDTH = 76;
+const hasTable = (text: string) => /\S {2,}\S/.test(text);
+
 function change(app: App, next: (command: CommandLine) => Partial<CommandLine>): void {
   const { command } = app.state;
   if (command) app.set({ command: { ...command, candidates: [], ...next(command) } });
@@ -45,6 +49,7 @@ export async function complete(app: App): Promise<void> {
 function runLine(app: App, line: string): Promise<void> {
   return startRun(app, `:${withoutSecrets(line).trim()}`, async (update, signal) => {
     let text = '';
+    const columns = app.viewports.main.width < TABLE_WIDTH ? app.state.size.width - 4 : app.viewports.main.width;
     const sink = () =>
       new Writable({
         decodeStrings: false,
@@ -54,10 +59,12 @@ function runLine(app: App, line: string): Promise<void> {
           done();
         },
       });
-    // Told that it has a terminal, a command fits its tables to the pane.
-    const stdout = Object.assign(sink(), { isTTY: true, columns: app.viewports.main.width });
+    // Told that it has a terminal, a command draws tables that fit.
+    const stdout = Object.assign(sink(), { isTTY: true, columns });
     const io = { stdin: Readable.from([]), stdout, stderr: sink(), signal };
     const code = await app.interpreter.run(line, io, asking(app, signal));
+    if (columns > app.viewports.main.width && hasTable(text) && app.state.tab === 'output')
+      app.set({ isZoomed: true, focus: 'main' });
     update(code === 0 ? { status: 'done' } : { status: 'failed', note: `exit code ${code}` });
   });
 }

@@ -1,7 +1,9 @@
 import * as z from 'zod/mini';
+import type { Catalog } from '../../catalog/catalog.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { JsonSchema } from '../../core/tool.ts';
-import { settingsShape } from '../../workspace/config/settings.ts';
+import { thresholdsOf } from '../../view/stage.ts';
+import { settingsOf, settingsShape } from '../../workspace/config/settings.ts';
 import type { App } from '../app.ts';
 import { formOf } from '../model/form.ts';
 import { draftOf } from '../model/select.ts';
@@ -9,13 +11,20 @@ import { openForm } from './form.ts';
 
 const KEYS = ['dynamicThreshold', 'listThreshold', 'searchThreshold', 'tokenBudget', 'mode', 'proxyStyle'] as const;
 
+function schemaFor({ proxyStyle }: Catalog): JsonSchema {
+  const defaults = { ...settingsOf({}), listThreshold: thresholdsOf({ settings: settingsOf({}), proxyStyle }).SUMMARY };
+  const property = (key: (typeof KEYS)[number]) => ({
+    ...z.toJSONSchema(settingsShape[key]),
+    $schema: undefined,
+    default: defaults[key],
+  });
+  return { type: 'object', properties: Object.fromEntries(KEYS.map((key) => [key, property(key)])) };
+}
+
 /** A form of the settings that decide the stage. The what-if follows it key by key. */
 export function editSettings(app: App, first: (typeof KEYS)[number]): void {
   const { edits } = app.state;
   const draft = draftOf(app.state);
-  const schema = z.toJSONSchema(
-    z.object(Object.fromEntries(KEYS.map((key) => [key, settingsShape[key]]))),
-  ) as JsonSchema;
   const current = Object.fromEntries(KEYS.flatMap((key) => (draft[key] === undefined ? [] : [[key, draft[key]]])));
   const apply = (values: JsonObject) => {
     const changes = KEYS.filter((key) => values[key] !== draft[key]).map((key) => ({
@@ -27,7 +36,7 @@ export function editSettings(app: App, first: (typeof KEYS)[number]): void {
   };
   app.set({ tab: 'view', preview: undefined });
   openForm(app, {
-    ...formOf(schema, undefined, current),
+    ...formOf(schemaFor(app.state.catalog), undefined, current),
     at: KEYS.indexOf(first),
     title: 'What if',
     onChange: apply,
