@@ -32,9 +32,9 @@ export async function handOver(argv: string[], io: Io, workspace: string, bin: s
   if (typeof outcome === 'number') return outcome;
 
   // Only from here on is the rest of toolfold loaded.
-  const { isWarmCall, reportFailure } = await import('./warm-call.ts');
+  const { FAILURES, isWarmCall, reportFailure } = await import('./warm-call.ts');
   if (outcome === 'absent' && !(await isWarmCall(argv, io, dir))) return undefined;
-  if (hasOwnStream) return reportFailure(argv, io, 'own-stream');
+  if (hasOwnStream) return reportFailure(argv, io, FAILURES.ownStream);
   const { startDaemon } = await import('../../src/daemon/start.ts');
   try {
     for (let tries = 0; outcome === 'absent' && tries < MOST_TRIES; tries++)
@@ -43,5 +43,5 @@ export async function handOver(argv: string[], io: Io, workspace: string, bin: s
     return reportFailure(argv, io, error);
   }
   if (outcome === 'declined') return undefined;
-  return typeof outcome === 'number' ? outcome : reportFailure(argv, io, outcome);
+  return typeof outcome === 'number' ? outcome : reportFailure(argv, io, FAILURES[outcome]);
 }

@@ -39,14 +39,14 @@ export async function prepareWarmCall(argv: string[], io: Io, dir: string, keptA
   return () => run(argv, io, gateway).finally(() => gateway.close());
 }
 
-const FAILURES = {
+export const FAILURES = {
   lost: new ToolfoldError('outcome_unknown', 'The daemon ended during the call, which may or may not have run.', {
     hint: 'Check what the call was to do. The next one starts a new daemon.',
   }),
   absent: new ToolfoldError('source_failed', 'The daemon keeps being replaced, so nothing was called.', {
     hint: 'Use one version of toolfold and of Node at a time in a workspace.',
   }),
-  'own-stream': new ToolfoldError(
+  ownStream: new ToolfoldError(
     'usage',
     "A call on a source that is kept alive cannot open this command's streams by path.",
     {
@@ -57,7 +57,7 @@ const FAILURES = {
 
 /** Prints a failure as any command would, and gives its exit code. */
 export function reportFailure(argv: string[], io: Io, cause: unknown): number {
-  const error = typeof cause === 'string' ? FAILURES[cause as keyof typeof FAILURES] : asToolfoldError(cause);
+  const error = asToolfoldError(cause);
   const session = new Session(io);
   session.out.isJson = argv.includes('--json');
   session.report(error);

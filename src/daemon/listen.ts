@@ -25,6 +25,7 @@ export async function listen(server: Server, dir: string): Promise<Listening> {
   const address = folder ? path.join(folder, 'daemon.sock') : `\\\\.\\pipe\\toolfold-${randomUUID()}`;
   await once(server.listen(address), 'listening');
   if (folder) fs.chmodSync(address, 0o600);
+  removeLeftovers(readAddress(dir));
   const file = addressFile(dir);
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
   writeFileAtomic.sync(file, JSON.stringify({ address, dir } satisfies AddressRecord), { mode: 0o600 });
@@ -38,4 +39,11 @@ export async function listen(server: Server, dir: string): Promise<Listening> {
       if (folder) fs.rmSync(folder, { recursive: true, force: true });
     },
   };
+}
+
+/** A daemon that was killed leaves its socket and its folder. */
+function removeLeftovers(address: string | undefined): void {
+  if (!address || !/\/toolfold-\w{6}\/daemon\.sock$/.test(address)) return;
+  fs.rmSync(address, { force: true });
+  fs.rmdir(path.dirname(address), () => undefined);
 }

@@ -88,10 +88,12 @@ test.skipIf(process.platform === 'win32')('Ctrl-C cancels only the call, and a k
 
   const lost = ws.outcome('call', 'kept_wait', 'ms=60000');
   await expect.poll(() => ws.server.received('tools/call')).toHaveLength(2);
+  const { address } = JSON.parse(ws.read('.toolfold/state/daemon.json'));
   process.kill((await ws.status()).pid, 'SIGKILL');
   expect(await lost).toMatchObject({ code: 1, error: { code: 'outcome_unknown' } });
   expect(await ws.count()).toBe('1');
   await expect.poll(ws.server.running).toHaveLength(1);
+  expect(fs.existsSync(path.dirname(address))).toBe(false);
 });
 
 test('other sources start no daemon, and an idle one exits with its servers', async () => {
