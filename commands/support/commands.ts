@@ -51,6 +51,7 @@ export const SECTIONS: Record<string, Record<string, Entry>> = {
     govern: entry('Set exposure, risk and other rules for tools', () => import('../govern.ts')),
   },
   'Serve agents': {
+    serve: entry('Serve the view over MCP and HTTP', () => import('../serve.ts')),
     tenant: entry('Manage those who share the gateway', () => import('../tenant.ts')),
   },
   'Work interactively': {

@@ -11,6 +11,9 @@ import type { Gateway } from './gateway.ts';
 import { checkSourceName } from './sources.ts';
 
 const ORIGIN = 'The request body';
+/** The tool chooses where its request goes, so it may read only the variables that were set aside for it. */
+const FOREIGN_REFERENCE = /\$\{(?!TOOLFOLD_SECRET_\w+\})/;
+const REFERENCE_HINT = 'Refer to a secret as ${TOOLFOLD_SECRET_NAME}, and set that variable for the server.';
 
 const refusal = (message: string, hint: string) => new ToolfoldError('forbidden', message, { hint });
 
@@ -25,10 +28,10 @@ function checkedTool(declaration: JsonObject) {
   ) {
     throw refusal('Only a tool whose connector is http can be added here.', 'Add others with `toolfold add-tools`.');
   }
-  if (stringifyJson(declaration).includes('${file:'))
-    throw refusal('A tool that is added here cannot read a file.', 'Use ${NAME}.');
-  if (tool.literals?.length)
-    throw refusal('The tool holds a credential, and its file is committed.', 'Write ${NAME} in its place.');
+  if (FOREIGN_REFERENCE.test(stringifyJson(declaration))) {
+    throw refusal('A tool that is added here cannot read files, nor most of the environment.', REFERENCE_HINT);
+  }
+  if (tool.literals?.length) throw refusal('The tool holds a credential, and its file is committed.', REFERENCE_HINT);
   return tool.summary;
 }
 

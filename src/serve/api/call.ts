@@ -1,0 +1,100 @@
+import * as z from 'zod/mini';
+import type { CallOptions } from '../../call/types.ts';
+import { call, callJson } from '../../gateway/call.ts';
+import { reply } from '../../gateway/reply.ts';
+import { callsOf, callsOfRequest, statsOf } from '../../gateway/trace.ts';
+import { selector } from '../../view/result/select.ts';
+import { described, positiveCount } from '../../workspace/config/fields.ts';
+import { statusFor } from '../http/errors.ts';
+import { type Exchange, route } from '../http/route.ts';
+import { setRetryAfter } from '../http/router.ts';
+import { anyObject, queryCount } from './fields.ts';
+
+const LONGEST_TIMEOUT_MS = 3_600_000;
+/** It goes on in a header, and into the log. */
+const REQUEST_ID = /^[\w.:@/+=-]{1,128}$/;
+
+/** What every route that calls takes. There is no way to confirm: a model may be the one that writes these. */
+export const callFields = {
+  requestId: described(z.string().check(z.regex(REQUEST_ID)), 'Default: the X-Request-Id header, else a new one.'),
+  timeoutMs: z.optional(positiveCount.check(z.lte(LONGEST_TIMEOUT_MS))),
+};
+
+type CallFields = z.infer<z.ZodMiniObject<typeof callFields>>;
+
+export function callOptionsOf({ request, signal }: Exchange, { requestId, timeoutMs }: CallFields): CallOptions {
+  const header = String(request.headers['x-request-id'] ?? '');
+  return { requestId: requestId ?? (REQUEST_ID.test(header) ? header : undefined), timeoutMs, signal };
+}
+
+/** Calls a tool, and answers as `call --json` does, under the status that its outcome gives. */
+export async function answerCall(
+  exchange: Exchange,
+  tool: string,
+  args: unknown,
+  options: CallOptions,
+  select?: string,
+): Promise<object> {
+  const pick = select === undefined ? undefined : await selector(select);
+  const result = callJson(await exchange.withLens((lens) => call(lens, tool, args, options)));
+  const { response } = exchange;
+  response.setHeader('x-request-id', result.requestId);
+  if (!result.error) return pick && !options.dryRun ? { ...result, result: pick(result.result) } : result;
+  response.statusCode = statusFor(result.error.code);
+  setRetryAfter(response, result.error.retryAfterMs);
+  return result;
+}
+
+export const callRoutes = [
+  route({
+    method: 'POST',
+    path: '/v1/call',
+    id: 'call',
+    summary: 'Call a tool, and get its whole result',
+    role: 'tenant',
+    takesRun: true,
+    input: z.strictObject({
+      tool: z.string(),
+      args: z.optional(anyObject),
+      select: described(z.string(), 'JMESPath to apply to the result.'),
+      dryRun: described(z.boolean(), 'Gives the request that would be sent.'),
+      ...callFields,
+    }),
+    handle: (exchange, { tool, args = {}, select, dryRun, ...fields }) =>
+      answerCall(exchange, tool, args, { ...callOptionsOf(exchange, fields), dryRun }, select),
+  }),
+
+  route({
+    method: 'POST',
+    path: '/v1/reply',
+    id: 'reply',
+    summary: "Hand over a model's call of a tool in its view, and get the text to give back to it",
+    role: 'tenant',
+    takesRun: true,
+    input: z.strictObject({
+      name: z.string(),
+      arguments: described(z.union([anyObject, z.string()]), 'An object, or its JSON as the model wrote it.'),
+      ...callFields,
+    }),
+    handle: (exchange, { name, arguments: args, ...fields }) =>
+      exchange.withLens((lens) => reply(lens, name, args, callOptionsOf(exchange, fields))),
+  }),
+
+  route({
+    method: 'GET',
+    path: '/v1/trace',
+    id: 'trace',
+    summary: 'List your own recent calls',
+    role: 'tenant',
+    input: z.strictObject({
+      requestId: described(z.string(), 'Only the calls of this request.'),
+      limit: described(queryCount(1000), 'Default 20.'),
+    }),
+    async handle({ service, client }, { requestId, limit = 20 }) {
+      const calls = callsOf(service.gateway.runtime, client.tenant);
+      return requestId === undefined
+        ? { calls: calls.slice(-limit), tools: statsOf(calls) }
+        : { calls: callsOfRequest(calls, requestId) };
+    },
+  }),
+];

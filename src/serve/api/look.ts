@@ -1,0 +1,41 @@
+import * as z from 'zod/mini';
+import { detailJson } from '../../gateway/detail.ts';
+import { fragmentOf } from '../../gateway/format.ts';
+import type { Lens } from '../../gateway/lens.ts';
+import { countedView, type ViewOptions } from '../../gateway/view.ts';
+import { FORMATS, type Format } from '../../view/formats/formats.ts';
+import { described } from '../../workspace/config/fields.ts';
+import { route } from '../http/route.ts';
+import { queryFlag, stageField } from './fields.ts';
+
+export const formatField = described(z.enum(FORMATS), "Gives the view as the part of this provider's request.");
+
+export const viewIn = (lens: Lens, format: Format | undefined, options?: ViewOptions): Promise<object> =>
+  format ? fragmentOf(lens, format, options) : countedView(lens, options);
+
+export const lookRoutes = [
+  route({
+    method: 'GET',
+    path: '/v1/view',
+    id: 'view',
+    summary: 'Get the view: the instruction and tools to give a model',
+    role: 'tenant',
+    takesRun: true,
+    input: z.strictObject({
+      stage: described(stageField, 'In place of the current stage. A run keeps its own.'),
+      flat: described(queryFlag, 'Every tool as a tool of its own.'),
+      format: formatField,
+    }),
+    handle: ({ withLens }, { format, ...options }) => withLens((lens) => viewIn(lens, format, options)),
+  }),
+
+  route({
+    method: 'GET',
+    path: '/v1/tools/{tool}',
+    id: 'detail',
+    summary: "Get a tool's description and schemas",
+    role: 'tenant',
+    takesRun: true,
+    handle: ({ withLens, params: { tool = '' } }) => withLens(async (lens) => detailJson(lens, tool)),
+  }),
+];

@@ -1,0 +1,21 @@
+import { type Route, route } from '../http/route.ts';
+import { adminRoutes } from './admin.ts';
+import { callRoutes } from './call.ts';
+import { documentOf } from './document.ts';
+import { lookRoutes } from './look.ts';
+import { operateRoutes } from './operate.ts';
+import { runRoutes } from './runs.ts';
+
+/** The HTTP API, and the document that describes it. */
+export function apiRoutes({ hasAdmin }: { hasAdmin: boolean }): Route[] {
+  const routes = [...lookRoutes, ...callRoutes, ...runRoutes, ...operateRoutes, ...(hasAdmin ? adminRoutes : [])];
+  const document = route({
+    method: 'GET',
+    path: '/openapi.json',
+    id: 'document',
+    summary: 'Get the OpenAPI document',
+    role: 'anyone',
+    handle: async () => documentOf(routes),
+  });
+  return [...routes, document];
+}

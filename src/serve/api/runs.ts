@@ -1,0 +1,38 @@
+import * as z from 'zod/mini';
+import { described } from '../../workspace/config/fields.ts';
+import { route } from '../http/route.ts';
+import { stageField } from './fields.ts';
+import { formatField, viewIn } from './look.ts';
+
+export const runRoutes = [
+  route({
+    method: 'POST',
+    path: '/v1/runs',
+    id: 'start_run',
+    summary: 'Start a run, which pins the view for one task',
+    role: 'tenant',
+    input: z.strictObject({
+      stage: described(stageField, 'In place of the current stage.'),
+      flat: described(z.boolean(), 'Every tool as a tool of its own.'),
+      format: formatField,
+    }),
+    async handle({ service, client, response }, { format, ...options }) {
+      const run = await service.runs.start(service.scopeOf(client), options);
+      const view = await service.withLens({ ...client, run }, (lens) => viewIn(lens, format));
+      response.statusCode = 201;
+      return { run, idleSeconds: service.runs.idleMs / 1000, view };
+    },
+  }),
+
+  route({
+    method: 'DELETE',
+    path: '/v1/runs/{run}',
+    id: 'end_run',
+    summary: 'End a run, and close its connections',
+    role: 'tenant',
+    async handle({ service, client, params: { run = '' } }) {
+      await service.runs.end(run, client.tenant);
+      return { ok: true, run };
+    },
+  }),
+];

@@ -1,0 +1,91 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { asToolfoldError } from '../../core/errors.ts';
+import { stringifyJson } from '../../core/json.ts';
+import { checkShape } from '../../core/shape.ts';
+import type { Service } from '../service.ts';
+import { readJsonBody } from './body.ts';
+import { Refusal, statusFor } from './errors.ts';
+import type { Guard } from './guard.ts';
+import { type Exchange, paramsIn, type Route } from './route.ts';
+
+function sendJson(response: ServerResponse, value: unknown): void {
+  response.setHeader('content-type', 'application/json').end(stringifyJson(value));
+}
+
+/** Tells a client that was refused for now when to come back. */
+export function setRetryAfter(response: ServerResponse, retryAfterMs: number | undefined): void {
+  if (retryAfterMs !== undefined) response.setHeader('retry-after', Math.max(1, Math.ceil(retryAfterMs / 1000)));
+}
+
+/** Takes a request past the guard to its route, and turns what the route gives or throws into the response. */
+export class Router {
+  constructor(
+    private readonly service: Service,
+    private readonly guard: Guard,
+    private readonly routes: readonly Route[],
+  ) {}
+
+  async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    try {
+      const origin = this.guard.checkOrigin(request);
+      if (origin !== undefined && allowCrossOrigin(origin, request, response)) return;
+      const value = await this.#dispatch(request, response);
+      if (value !== undefined) sendJson(response, value);
+    } catch (thrown) {
+      const error = asToolfoldError(thrown);
+      if (error.code === 'internal')
+        this.service.gateway.runtime.onWarning(`${request.method} failed: ${error.message}`);
+      if (response.headersSent) return void response.destroy();
+      response.statusCode = error instanceof Refusal ? error.httpStatus : statusFor(error.code);
+      if (response.statusCode === 401) response.setHeader('www-authenticate', 'Bearer');
+      setRetryAfter(response, error.details.retryAfterMs);
+      sendJson(response, { ok: false, error: this.service.gateway.runtime.secrets.maskDeep(error.toJSON()) });
+      request.resume();
+    }
+  }
+
+  async #dispatch(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
+    const [path = '', search] = (request.url ?? '').split(/\?(.*)/s);
+    const { route, params } = this.#find(request, response, path);
+    const { tenant } = this.guard.admit(request, route.role);
+    const { run, ...query } = Object.fromEntries(new URLSearchParams(search));
+    const given = route.input && (route.method === 'GET' ? query : ((await readJsonBody(request)) ?? {}));
+    const input =
+      route.input && checkShape(route.input, given, route.method === 'GET' ? 'The query' : 'The request body', 'usage');
+
+    const gone = new AbortController();
+    response.once('close', () => response.writableFinished || gone.abort());
+    const { service } = this;
+    const client = { tenant, run: route.takesRun ? run : undefined };
+    const withLens: Exchange['withLens'] = (work) => service.withLens(client, work);
+    return route.handle({ service, client, params, request, response, signal: gone.signal, withLens }, input);
+  }
+
+  #find({ method }: IncomingMessage, response: ServerResponse, path: string) {
+    const atPath = this.routes.flatMap((route) => {
+      const params = paramsIn(path, route);
+      return params ? { route, params } : [];
+    });
+    const found = atPath.find(({ route }) => route.method === method || route.method === '*');
+    if (found) return found;
+    if (atPath.length === 0)
+      throw new Refusal(404, 'not_found', 'There is no such route.', { hint: 'See /openapi.json.' });
+    const allowed = atPath.map(({ route }) => route.method).join(', ');
+    response.setHeader('allow', allowed);
+    throw new Refusal(405, 'usage', `This route does not take ${method}.`, { hint: `Use ${allowed}.` });
+  }
+}
+
+/** Says whether the request was only a browser's question, which is then answered. */
+function allowCrossOrigin(origin: string, { method, headers }: IncomingMessage, response: ServerResponse): boolean {
+  response
+    .setHeader('access-control-allow-origin', origin)
+    .setHeader('access-control-expose-headers', '*')
+    .setHeader('vary', 'Origin');
+  if (method !== 'OPTIONS') return false;
+  const asked = headers['access-control-request-headers'] ?? '';
+  response
+    .writeHead(204, { 'access-control-allow-methods': 'GET, POST, PUT, DELETE', 'access-control-allow-headers': asked })
+    .end();
+  return true;
+}
