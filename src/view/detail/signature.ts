@@ -41,7 +41,7 @@ export const foldNote = ({ folded }: Writer, paths: string[]): string =>
 
 function signatureLines({ tool, description, input, output }: Subject, writer: Writer): string[] {
   const notes = [...(input.fields.length > 0 ? ['* required'] : []), ...needsOf(input.schema)];
-  const isFreeForm = input.schema.additionalProperties === true;
+  const isFreeForm = Boolean(input.schema.additionalProperties);
   return [
     [tool.name, clip(oneLine(tool.endpoint ?? ''), 300), ...cautionsOf(tool)].filter(Boolean).join(' '),
     writer.prose(descriptionOf(description)),

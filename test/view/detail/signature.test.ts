@@ -71,3 +71,8 @@ test('schemas that double at each level end, with a count of what is left', () =
   expect(text.split('\n').length).toBeLessThan(1600);
   expect(text).toContain('{+2 more}');
 });
+
+test('it tells a tool that takes nothing from one that takes anything', () => {
+  expect(signatureOf({ inputSchema: object({}) })).toContain('Arguments: none');
+  expect(signatureOf({ inputSchema: { type: 'object', additionalProperties: {} } })).toContain('Arguments: any');
+});
