@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest';
+import { apiGateway } from '../support/calls.ts';
+
+test('trace lists calls with counts for each tool, and shows the steps of one', async () => {
+  const { attempt, json, text, outcome } = await apiGateway(({ number }) => [number === 1 ? 503 : 200, {}]);
+  const { requestId } = await attempt('read', { id: '7' });
+  await attempt('read', { id: 'x' });
+  await attempt('nothing');
+  const { calls, tools } = await json('trace');
+  expect(calls.map(({ error }) => error?.code)).toEqual([undefined, 'invalid_arguments', 'unknown_tool']);
+  expect(tools).toMatchObject([{ tool: 'api_read', calls: 2, errors: 1 }]);
+  expect(await text('trace', requestId.slice(0, 8))).toMatch(/repair +id.*try 1 +http_error.*wait.*try 2 +ok/s);
+  expect(await outcome('trace', 'unknown')).toMatchObject({ code: 2, error: { code: 'not_found' } });
+});
