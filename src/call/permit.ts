@@ -3,11 +3,19 @@ import { type Call, chainOf } from './call.ts';
 
 const DEEPEST = 16;
 
-/** Refuses a write where only reads are allowed, and tools that call each other without end. */
-export function permit({ tool, options, parent }: Call): void {
+/** Refuses a write where only reads are allowed, a skill that lacks a tool, and tools that call each other without end. */
+export function permit({ host, tool, definition, options, parent }: Call): void {
   if (options.readOnly && tool.risk !== 'read') {
     throw new ToolfoldError('read_only', `${tool.name} can change things, and only reading is allowed here.`, {
       hint: 'Use a tool that only reads.',
+      delivery: 'not-sent',
+    });
+  }
+  // A missing route can be failed over. A missing step would stop a skill halfway.
+  const missing = definition.routes ? undefined : tool.uses?.find((spelling) => !host.catalog.lookup.find(spelling));
+  if (missing !== undefined) {
+    throw new ToolfoldError('unknown_tool', `${tool.name} needs ${missing}, which is not in this catalog.`, {
+      hint: 'Nothing was sent. Add its source, or include it with --source.',
       delivery: 'not-sent',
     });
   }

@@ -34,9 +34,9 @@ export class Lens {
     return new Lens(this.catalog, this.runtime, this.connections, pin, this.memos);
   }
 
-  /** A caller of this catalog. The lens says who the tenant is, so that no face can forget to. */
+  /** A caller of this catalog. The lens says which tenant and run, so that no face can forget to. */
   callerFor(caller: Caller = {}): Caller {
-    return { ...caller, tenant: this.catalog.scope.tenant ?? caller.tenant };
+    return { ...caller, tenant: this.catalog.scope.tenant ?? caller.tenant, run: this.pin?.run ?? caller.run };
   }
 
   /** Works a value out once for this catalog. */

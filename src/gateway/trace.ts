@@ -1,6 +1,7 @@
 import type { CallRecord } from '../call/audit/record.ts';
 import { ToolfoldError } from '../core/errors.ts';
 import { compareText } from '../core/text.ts';
+import type { RunEndRecord, RunRecord } from './run-record.ts';
 import type { Runtime } from './runtime.ts';
 
 export interface ToolStats {
@@ -24,9 +25,23 @@ export function callsOfRequest(records: readonly CallRecord[], id: string): Call
     return found.sort((a, b) => Number('parent' in a) - Number('parent' in b) || compareText(a.time, b.time));
   const [message, hint] =
     ids.size === 0
-      ? [`No call in the audit log has the id ${JSON.stringify(id)}.`, 'See the recent ones with `toolfold trace`.']
+      ? [
+          `No call or run in the audit log has the id ${JSON.stringify(id)}.`,
+          'See the recent ones with `toolfold trace`.',
+        ]
       : [`${ids.size} requests have an id that starts with ${JSON.stringify(id)}.`, 'Give more of it.'];
   throw new ToolfoldError('not_found', message, { hint });
+}
+
+export interface TracedRun extends RunRecord {
+  /** Absent while it runs, or if its process was killed. */
+  outcome?: RunEndRecord['outcome'];
+}
+
+/** A tenant's runs, oldest first. */
+export function runsOf({ audit }: Runtime, tenant?: string): TracedRun[] {
+  const outcomes = new Map(audit.read<RunEndRecord>('run-end', tenant).map(({ run, outcome }) => [run, outcome]));
+  return audit.read<RunRecord>('run', tenant).map((record) => ({ ...record, outcome: outcomes.get(record.run) }));
 }
 
 /** The most called first. Dry runs, and names that no tool has, are left out. */

@@ -62,6 +62,14 @@ test("a nested call's retries are not multiplied, and a skill that has written i
   expect(requests.map(({ method }) => method)).toEqual(['POST', 'GET', 'GET', 'GET']);
 });
 
+test('a skill that lacks one of its tools is refused before its first step', async () => {
+  const { declare, gateway, requests } = await apiGateway();
+  await declare(alias('alias', 'api_read'));
+  await declare(skill('api_write', 'local_alias'), 'skill', 'skills');
+  expect((await call(gateway.lens({ sources: ['api', 'skills'] }), 'both', {})).error.code).toBe('unknown_tool');
+  expect(requests).toEqual([]);
+});
+
 test('a tool that ends up calling itself is stopped', async () => {
   const { gateway } = await apiGateway();
   const lens = gateway.lensOn(stateOf({ local: { offers: [{ remoteName: 'loop' }] } }));

@@ -118,7 +118,7 @@ test("a tool's request for input is asked on a terminal", async () => {
   const terminal = terminalIn(place, ['call', 'trigger-elicitation-request'], { columns: 200, rows: 80 });
   await terminal.until('Answer it?');
   terminal.press('y\r');
-  await terminal.until(/\(.*string\):$/m);
+  await terminal.until('legal name');
   terminal.press('Ada\r');
   const skipping = setInterval(() => terminal.press('\r'), 50);
   expect(await terminal.exited.finally(() => clearInterval(skipping))).toBe(0);

@@ -57,7 +57,10 @@ export class AuditLog {
   /** One tenant's records of one kind, in the order they ended. No tenant means those that have none. */
   read<R extends AuditRecord>(kind: R['kind'], tenant?: string): R[] {
     const saved = this.#files ? [this.#files.older, this.#files.current].flatMap(linesOf) : [];
+    // Only the lines that may be of this kind are parsed.
+    const mark = `"kind":${JSON.stringify(kind)}`;
     return [...saved, ...this.#unwritten]
+      .filter((line) => line.includes(mark))
       .map(parseLine)
       .filter((record): record is R => isObject(record) && record.kind === kind && record.tenant === tenant);
   }

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
+import { escapeControls, printable } from '../../core/text.ts';
 import { cut, cutFields, SMALLEST_CUT, startOf } from './cut.ts';
 
 export interface PageOptions {
@@ -20,6 +21,10 @@ export interface Page {
 
 /** Below this, advice would crowd out the result. */
 const ROOM_FOR_ADVICE = 600;
+
+// A reply is printed as it is, so it holds no controls. Line ends stay, as a model may have to quote them.
+const plainText = (text: string) => text.split('\r\n').map(printable).join('\r\n');
+const jsonText = (value: unknown) => escapeControls(stringifyJson(value));
 
 function textPage(whole: string, { maxChars, notes = {}, resultId, select, offset = 0 }: PageOptions): Page {
   const lines = Object.entries(notes).map(([name, note]) => `[${name}: ${note}]\n`);
@@ -78,7 +83,8 @@ function dataPage(whole: unknown, options: PageOptions): Page {
   const rest = skipped(whole, offset);
   const value = maxFieldChars === undefined ? rest : cutFields(rest, maxFieldChars);
   const plain = notes && Object.keys(notes).length > 0 ? { ...notes, result: value } : value;
-  if (value === rest && cut(plain, maxChars) === plain) return { text: stringifyJson(plain), isCut: false };
+  const uncut = value === rest && cut(plain, maxChars) === plain ? jsonText(plain) : undefined;
+  if (uncut !== undefined && uncut.length <= maxChars) return { text: uncut, isCut: false };
 
   const advice = resultId
     ? 'Parts are left out. Do not repeat the call: pass the arguments in next to read on, or another JMESPath as select.'
@@ -88,13 +94,13 @@ function dataPage(whole: unknown, options: PageOptions): Page {
     const result = cut(value, Math.max(SMALLEST_CUT, budget));
     const next = resultId && isRoomy ? { result_id: resultId, ...nextOf(result, rest, select, offset) } : undefined;
     const _truncated = { note: isRoomy ? advice : undefined, ...(next ? { next } : { result_id: resultId }) };
-    const text = stringifyJson({ ...notes, result, _truncated });
+    const text = jsonText({ ...notes, result, _truncated });
     if (text.length <= maxChars) return { text, isCut: true };
-    if (budget <= SMALLEST_CUT) return textPage(stringifyJson(rest), { maxChars, notes });
+    if (budget <= SMALLEST_CUT) return textPage(jsonText(rest), { maxChars, notes });
     budget = Math.min(budget, stringifyJson(result).length) - (text.length - maxChars);
   }
 }
 
 /** A value as a model reads it, within `maxChars`, the marker included. Data stays valid JSON when it is cut. */
 export const pageOf = (value: unknown, options: PageOptions): Page =>
-  typeof value === 'string' ? textPage(value, options) : dataPage(value, options);
+  typeof value === 'string' ? textPage(plainText(value), options) : dataPage(value, options);

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { escapeControls } from '../../../src/core/text.ts';
 import { callReply, storedReply } from '../../../src/gateway/call.ts';
 import { pageOf } from '../../../src/view/result/page.ts';
 import { resultReply } from '../../../src/view/result/reply.ts';
@@ -17,9 +18,10 @@ test('any data fits its limit, stays JSON, and is marked when it is cut', () => 
   const property = fc.property(data, fc.integer({ min: 200, max: 3000 }), (value, maxChars) => {
     const { text, isCut } = pageOf(value, { maxChars, resultId: 'r0123456789ab' });
     expect(text.length).toBeLessThanOrEqual(maxChars);
-    expect(isCut).toBe(JSON.stringify(value).length > maxChars);
+    const whole = escapeControls(JSON.stringify(value));
+    expect(isCut).toBe(whole.length > maxChars);
     if (isCut) expect(JSON.parse(text)).toHaveProperty('_truncated');
-    else expect(text).toBe(JSON.stringify(value));
+    else expect(text).toBe(whole);
   });
   fc.assert(property, { seed: 1, numRuns: 400 });
 });

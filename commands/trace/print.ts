@@ -1,0 +1,71 @@
+import type { CallRecord } from '../../src/call/audit/record.ts';
+import { stringifyJson } from '../../src/core/json.ts';
+import { formatNumber, oneLine, plural } from '../../src/core/text.ts';
+import type { ToolStats, TracedRun } from '../../src/gateway/trace.ts';
+import type { Style } from '../support/output.ts';
+import type { Column } from '../support/table.ts';
+
+const outcomeOf = ({ error, fallback, dryRun }: CallRecord) =>
+  error?.code ?? (fallback ? `fallback (${fallback})` : dryRun ? 'dry run' : 'ok');
+
+const timeText = (time: string, isNarrow: boolean) => (isNarrow ? time.slice(5, 19).replace('T', ' ') : time);
+
+export const callColumns = (style: Style, isNarrow: boolean): Column<CallRecord>[] => [
+  { head: 'id', cell: ({ requestId }) => (isNarrow ? requestId.slice(0, 8) : requestId) },
+  { head: 'time (UTC)', cell: ({ time }) => timeText(time, isNarrow) },
+  { head: 'tool', cell: ({ tool }) => tool, flexible: true },
+  { head: 'outcome', cell: outcomeOf, paint: (text, { ok }) => (ok ? text : style.red(text)) },
+  { head: 'ms', cell: ({ elapsedMs }) => String(elapsedMs), align: 'right' },
+];
+
+const FIGURES = { calls: 'calls', errors: 'errors', p50Ms: 'p50 ms', p95Ms: 'p95 ms' } as const;
+export const STATS_COLUMNS: Column<ToolStats>[] = [
+  { head: 'tool', cell: ({ tool }) => tool, flexible: true },
+  ...Object.entries(FIGURES).map(
+    ([field, head]): Column<ToolStats> => ({
+      head,
+      cell: (row) => String(row[field as keyof ToolStats]),
+      align: 'right',
+    }),
+  ),
+];
+
+export function describeCall(record: CallRecord, style: Style): string {
+  const { tool, version, parent, requestId, time, args, steps, elapsedMs, error } = record;
+  const line = (ms: number, step: string, detail: string) =>
+    `${style.dim(`${formatNumber(ms)} ms`.padStart(10))}  ${step.padEnd(16)} ${oneLine(detail)}`.trimEnd();
+  const origin = parent ? `called by ${parent}` : `request ${requestId}`;
+  return [
+    `${style.bold(oneLine(version ? `${tool}@${version}` : tool))}  ${style.dim(oneLine(`${origin}, ${time}`))}`,
+    line(0, 'arguments', stringifyJson(args)),
+    ...steps.map(({ atMs, step, detail }) => line(atMs, step, detail)),
+    line(elapsedMs, 'end', error ? `${error.code}: ${error.message}` : outcomeOf(record)),
+  ].join('\n');
+}
+
+export const runColumns = (isNarrow: boolean): Column<TracedRun>[] => [
+  { head: 'run', cell: ({ run }) => run },
+  { head: 'time (UTC)', cell: ({ time }) => timeText(time, isNarrow) },
+  { head: 'stage', cell: ({ stage }) => stage },
+  { head: 'outcome', cell: ({ outcome }) => outcome ?? 'open' },
+];
+
+/** What a run was given, and why. */
+export function describeRun(
+  { run, time, stage, reason, given, givenCount, proxied, hidden }: TracedRun,
+  style: Style,
+): string {
+  const counted = (label: string, counts: Record<string, number>) =>
+    Object.entries(counts).map(([key, count]) => `${label}: ${plural(count, 'tool')} (${key})`);
+  const lines = [
+    `stage ${stage}: ${reason}`,
+    ...given.map(({ name, why }) => `given: ${name} (${why})`),
+    ...(givenCount > given.length ? [`given: ${givenCount - given.length} more`] : []),
+    ...counted('by proxy', proxied),
+    ...counted('hidden', hidden),
+  ];
+  return [
+    `${style.bold(`run ${oneLine(run)}`)}  ${style.dim(time)}`,
+    ...lines.map((line) => `  ${oneLine(line)}`),
+  ].join('\n');
+}
