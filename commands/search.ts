@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
 import { RISKS, type Risk } from '../src/core/tool.ts';
 import { search, searchReply } from '../src/gateway/search.ts';
+import { searchJson } from '../src/view/search-reply.ts';
 import {
   choiceOption,
   collect,
@@ -10,7 +11,7 @@ import {
   sourceOption,
   tenantOption,
 } from './support/options.ts';
-import { printFound, searchJson } from './support/search-report.ts';
+import { printFound } from './support/search-report.ts';
 import type { Session } from './support/session.ts';
 
 export const examples = [

@@ -5,24 +5,6 @@ import { suggestionLines } from '../../src/view/search-reply.ts';
 import type { Output, Style } from './output.ts';
 import { table } from './table.ts';
 
-const rounded = (value: number) => Number(value.toPrecision(4));
-
-export const searchJson = ({ hits, total, suggestions }: Found) => ({
-  results: hits.map(({ tool: { name, source, remoteName, group, endpoint, risk, summary }, score, explanation }) => ({
-    name,
-    source,
-    remoteName,
-    group,
-    endpoint,
-    risk,
-    description: summary,
-    score: rounded(score),
-    explanation: explanation?.map((reason) => ({ ...reason, points: rounded(reason.points) })),
-  })),
-  total,
-  suggestions,
-});
-
 const BOOSTS: Partial<Record<Reason['kind'], string>> = {
   coverage: 'the query covers its name, summary or path',
   method: "its HTTP method fits the query's verb",

@@ -14,7 +14,7 @@ export type Boosts = {
   wording: number;
 };
 
-const WEIGHTS = { name: 0.25, summary: 0.15, path: 0.2, method: 0.35, spelling: 0.3, number: 0.15 };
+const WEIGHTS = { name: 0.25, summary: 0.15, path: 0.2, method: 0.35, spelling: 0.3, number: 0.25 };
 
 const tellingWords = (text: string) => wordsOf(text).filter((word) => !isStopWord(word));
 const isPlural = (word: string) => /[^isu]s$/.test(word);

@@ -29,6 +29,15 @@ interface Part {
   index: SourceIndex;
   /** For each tool of the snapshot, its place in `tools`, or -1 when it is not visible. */
   places: Int32Array;
+  visible: number;
+}
+
+function countIn({ index, places, visible }: Part, term: string): number {
+  const tools = index.postings(term)?.tools ?? [];
+  if (visible === places.length) return tools.length;
+  let count = 0;
+  for (let at = 0; at < tools.length; at++) if (places[tools[at] ?? 0] !== -1) count++;
+  return count;
 }
 
 /** The sources' indexes as one, seen through a catalog: nothing of a tool that is not visible is counted or given. */
@@ -46,10 +55,11 @@ export class CatalogIndex {
       if (part?.source !== tool.source) {
         const source = catalog.source(tool.source);
         const places = new Int32Array(source.snapshot.tools.length).fill(-1);
-        part = { source: source.name, index: indexOf(source, cache), places };
+        part = { source: source.name, index: indexOf(source, cache), places, visible: 0 };
         this.#parts.push(part);
       }
       part.places[tool.index] = place;
+      part.visible++;
     });
   }
 
@@ -73,8 +83,7 @@ export class CatalogIndex {
   count(term: string): number {
     const known = this.#counts.get(term);
     if (known !== undefined) return known;
-    let count = 0;
-    this.each(term, () => count++);
+    const count = this.#parts.reduce((sum, part) => sum + countIn(part, term), 0);
     // Only terms that exist are kept, so that queries cannot grow the map without end.
     if (count > 0) this.#counts.set(term, count);
     return count;

@@ -39,3 +39,22 @@ export function searchText({ hits, suggestions }: Found, { page, pages, allWords
   const lines = tools.map((tool) => lineOf(tool, tools));
   return [...lines, ...(page < pages ? [`[Weaker matches: page ${page + 1}]`] : [])].join('\n');
 }
+
+const rounded = (value: number) => Number(value.toPrecision(4));
+
+/** A search as `--json` and the HTTP API give it. */
+export const searchJson = ({ hits, total, suggestions }: Found) => ({
+  results: hits.map(({ tool: { name, source, remoteName, group, endpoint, risk, summary }, score, explanation }) => ({
+    name,
+    source,
+    remoteName,
+    group,
+    endpoint,
+    risk,
+    description: summary,
+    score: rounded(score),
+    explanation: explanation?.map((reason) => ({ ...reason, points: rounded(reason.points) })),
+  })),
+  total,
+  suggestions,
+});
