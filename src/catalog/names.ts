@@ -1,4 +1,3 @@
-import { hashOf } from '../core/hash.ts';
 import type { ToolSummary } from '../core/tool.ts';
 
 const LONGEST = 64;
@@ -14,31 +13,48 @@ export type ProxyStyle = keyof typeof PROXY_NAMES;
 
 type Named = Pick<ToolSummary, 'remoteName' | 'endpoint' | 'version'>;
 
-const clean = (text: string) => text.replace(/^[^\w-]+|[^\w-]+$/g, '').replace(/[^\w-]+/g, '_');
+const clean = (text: string) =>
+  /[^\w-]/.test(text)
+    ? text
+        .replace(/[^\w-]+/g, ' ')
+        .trim()
+        .replaceAll(' ', '_')
+    : text;
 const isReadable = (text: string) => /[A-Za-z0-9]/.test(text);
 
-function join(prefix: string, rest: string): string {
-  const isDoubled = /[_-]/.test(rest[prefix.length] ?? '') && rest.toLowerCase().startsWith(prefix.toLowerCase());
-  const name = prefix === '' ? rest : `${prefix}_${isDoubled ? rest.slice(prefix.length + 1) : rest}`;
-  return /^[A-Za-z_]/.test(name) ? name : `_${name}`;
+const legal = (name: string) => (/^[A-Za-z_]/.test(name) ? name : `_${name}`);
+
+/** Gives the function that puts a prefix before a name. It runs for every tool in every command. */
+function prefixer(prefix: string): (rest: string) => string {
+  if (prefix === '') return legal;
+  const [start, doubled] = [legal(`${prefix}_`), new RegExp(`^${prefix}[_-]`, 'i')];
+  return (rest) => start + (doubled.test(rest) ? rest.slice(prefix.length + 1) : rest);
+}
+
+/** FNV-1a. Loading `node:crypto` for this would add a twentieth to the time of a command. */
+function shortHash(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return (hash >>> 0).toString(16).padStart(8, '0').slice(-HASH_LENGTH);
 }
 
 /** What makes a tool itself. The versions of one tool share it. */
 export const identityOf = ({ remoteName, endpoint = '' }: Named): string => `${remoteName}\n${endpoint}`;
 
-function hashedName(prefix: string, tool: Named): string {
+function hashedName(prefixed: (rest: string) => string, tool: Named): string {
   const readable = [tool.remoteName, tool.endpoint?.toLowerCase() ?? ''].map(clean).find(isReadable) ?? 'tool';
-  return `${join(prefix, readable).slice(0, LONGEST - HASH_LENGTH - 1)}_${hashOf(identityOf(tool), HASH_LENGTH)}`;
+  return `${prefixed(readable).slice(0, LONGEST - HASH_LENGTH - 1)}_${shortHash(identityOf(tool))}`;
 }
 
 /** Names one source's tools, in their order, so that every provider accepts them and no two differ only in case. */
 export function nameTools(rawPrefix: string, tools: readonly Named[]): string[] {
-  const prefix = clean(rawPrefix);
+  const prefixed = prefixer(clean(rawPrefix));
   const names = tools.map((tool) => {
     const rest = clean(tool.remoteName);
-    const name = join(prefix, rest);
-    return name.length <= LONGEST && isReadable(rest) ? name : hashedName(prefix, tool);
+    const name = prefixed(rest);
+    return name.length <= LONGEST && isReadable(rest) ? name : hashedName(prefixed, tool);
   });
+  if (new Set(names.map((name) => name.toLowerCase())).size === names.length) return names;
 
   const holders = new Map<string, Named>();
   const contested = new Set<string>();
@@ -51,6 +67,6 @@ export function nameTools(rawPrefix: string, tools: readonly Named[]): string[] 
   if (contested.size === 0) return names;
   return tools.map((tool, index) => {
     const name = names[index] ?? '';
-    return contested.has(name.toLowerCase()) ? hashedName(prefix, tool) : name;
+    return contested.has(name.toLowerCase()) ? hashedName(prefixed, tool) : name;
   });
 }

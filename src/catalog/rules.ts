@@ -43,10 +43,16 @@ export function sourceRules(config: SourceConfig): (tool: Matchable & { deprecat
     ),
   ];
   const defaults = config.defaults ?? {};
+  const usual: Verdict = {
+    exposure: defaults.exposure ?? 'auto',
+    rule: defaults.exposure ? 'source default' : 'default',
+    override: defaults,
+  };
+  const hasRules = keys.length + allow.length + deny.length > 0 || config.enabled === false;
 
   return (tool) => {
-    let override = defaults;
-    let rule = defaults.exposure ? 'source default' : 'default';
+    if (!hasRules && !tool.deprecated) return usual;
+    let { override, rule } = usual;
     for (const key of keys.length > 0 ? keysFor(tool) : keys) {
       const nearer = config.tools?.[key] ?? {};
       override = merge(override, nearer);
