@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { build } from 'esbuild';
 import { writeNotices } from './notices.js';
+import { buildQuick, LARGE_MODULES } from './quick.js';
 
 const manifest = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 
@@ -22,20 +23,9 @@ const withoutUnused = {
   },
 };
 
-fs.rmSync('dist/chunks', { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: {
-    cli: 'commands/main.ts',
-    index: 'src/index.ts',
-    'tui-worker': 'src/tui/analyst/worker.ts',
-    'tui-line': 'commands/tui/line-worker.ts',
-  },
-  outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
+const shared = {
   bundle: true,
-  splitting: true,
   minify: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20',
   // jsonc-parser's `main` is a UMD file whose requires cannot be followed.
@@ -43,13 +33,30 @@ const { metafile } = await build({
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
   // write-file-atomic seeds its temporary names with `__filename`, which ES modules lack.
   define: { 'process.env.NODE_ENV': '"production"', __filename: 'import.meta.url' },
+  legalComments: 'none',
+  plugins: [withoutUnused],
+  logLevel: 'warning',
+};
+
+fs.rmSync('dist/chunks', { recursive: true, force: true });
+const { metafile } = await build({
+  ...shared,
+  entryPoints: {
+    cli: 'commands/main.ts',
+    index: 'src/index.ts',
+    'tui-worker': 'src/tui/analyst/worker.ts',
+    'tui-line': 'commands/tui/line-worker.ts',
+    ...LARGE_MODULES,
+  },
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  splitting: true,
+  format: 'esm',
   // Bundled CommonJS libraries require Node's own modules.
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
-  legalComments: 'none',
   metafile: true,
-  plugins: [withoutUnused],
-  logLevel: 'warning',
 });
+await buildQuick(shared);
 writeNotices(Object.keys(metafile.inputs), 'dist/THIRD-PARTY-NOTICES.txt');

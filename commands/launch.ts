@@ -1,0 +1,64 @@
+// What bin/toolfold.js runs. Node's module loader and compiler would be most of a short command's time, so the commands
+// that agents run in loops are also built as plain scripts, whose compiled code is kept from one run to the next.
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Script } from 'node:vm';
+import { commandIndex } from '../src/repl/commands.ts';
+import type { main } from './main.ts';
+import QUICK from './support/quick.json' with { type: 'json' };
+
+/** A hash of the scripts, given by the build. V8 itself checks only the length. */
+declare const QUICK_HASH: string;
+
+type Entry = { main: typeof main };
+
+function readCompiled(file: string): Buffer | undefined {
+  try {
+    return fs.readFileSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
+function saveCompiled(file: string, script: Script): void {
+  try {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(`${file}.${process.pid}`, script.createCachedData());
+    fs.renameSync(`${file}.${process.pid}`, file);
+  } catch {
+    // An install that cannot be written to still works, only slower.
+  }
+}
+
+/** Many modules import these, few runs use them, and each takes milliseconds to load. */
+const SELDOM_USED = /^(?:node:)?(?:crypto|child_process)$/;
+
+const lazily = (load: NodeJS.Require) => (name: string) =>
+  SELDOM_USED.test(name) ? Object.create(new Proxy({}, { get: (_, key) => load(name)[key] })) : load(name);
+
+/** Each command keeps its own compiled code, saved as it exits, when all that it needs has been compiled. */
+function loadQuick(name: string, command: string, isTypicalRun: boolean): Entry {
+  const filename = path.join(__dirname, 'quick', `${name}.js`);
+  const file = path.join(__dirname, 'compiled', `${command}-${QUICK_HASH}-${process.version}-${process.arch}`);
+  const cachedData = readCompiled(file);
+  const script = new Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData });
+  if (isTypicalRun && (!cachedData || script.cachedDataRejected))
+    process.once('exit', (code) => code === 0 && saveCompiled(file, script));
+
+  const module = { exports: {} as Entry };
+  const url = `${pathToFileURL(filename)}#${QUICK_HASH}`;
+  script.runInThisContext()(module, lazily(createRequire(filename)), url, (specifier: string) => import(specifier));
+  return module.exports;
+}
+
+export async function launch(host: NodeJS.Process): Promise<void> {
+  const argv = host.argv.slice(2);
+  const command = argv[commandIndex(argv)] ?? argv.join(' ');
+  const [script] = Object.entries(QUICK).find(([, commands]) => commands.includes(command)) ?? [];
+  const entry: Entry = script
+    ? loadQuick(script, command, !argv.includes('--help', 1))
+    : await import(pathToFileURL(path.join(__dirname, 'cli.js')).href);
+  host.exitCode = await entry.main(argv, host);
+}
