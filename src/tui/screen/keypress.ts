@@ -19,7 +19,9 @@ function keysOf({ name = '', sequence = '', ctrl, meta, shift }: Keypress): Key[
   if (sequence === '\x1b\x1b') return [{ name: 'esc' }, { name: 'esc' }];
   // No key uses Alt, so this is Esc and another key in quick succession.
   if (sequence.length === 2 && sequence.startsWith('\x1b')) {
-    return [{ name: 'esc' }, ...keysOf({ name, sequence: sequence.slice(1), ctrl, shift })];
+    // Node leaves Ctrl and a letter unnamed after an escape.
+const letter = String.fromCharCode(sequence.charCodeAt(1) + 0x60);
+return [{ name: 'esc' }, ...keysOf({ name: name || letter, sequence: sequence.slice(1), ctrl: ctrl || !name, shift })];
   }
   const key = { name: `${ctrl ? 'ctrl+' : ''}${shift ? 'shift+' : ''}${NAMES[name] ?? name}` };
   return meta && sequence.startsWith('\x1b\x1b') ? [{ name: 'esc' }, key] : [key];
