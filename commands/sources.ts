@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { CatalogSource } from '../src/catalog/catalog.ts';
-import type { SourceConfig } from '../src/workspace/config/source.ts';
+import { locationOf } from '../src/workspace/config/source.ts';
 import { withSecretsMasked } from '../src/workspace/credentials.ts';
 import type { Session } from './support/session.ts';
 import { table } from './support/table.ts';
@@ -42,10 +42,4 @@ function rowOf({ name, config, tools, snapshot, problem }: CatalogSource) {
     title: snapshot.info.title,
     location: locationOf(withSecretsMasked(config)),
   };
-}
-
-function locationOf(config: SourceConfig): string {
-  if (config.kind === 'openapi') return config.location;
-  if (config.kind === 'mcp') return config.url ?? [config.command, ...(config.args ?? [])].join(' ');
-  return config.paths?.join(', ') ?? '';
 }

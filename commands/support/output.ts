@@ -52,7 +52,10 @@ export class Output {
   /** Colours, where stdout is a terminal that wants them. */
   async style(): Promise<Style> {
     if (!this.#hasColor(this.io.stdout)) return PLAIN;
-    return new (await import('chalk')).Chalk({ level: 1 });
+    const chalk = new (await import('chalk')).Chalk({ level: 1 });
+    // Chalk prints every argument, and a table hands a paint its row too.
+    const names = Object.keys(PLAIN) as (keyof Style)[];
+    return Object.fromEntries(names.map((name) => [name, (text: string) => chalk[name](text)])) as Style;
   }
 
   note(text: string): void {

@@ -43,9 +43,11 @@ async function completions(interpreter: Interpreter, line: string): Promise<Comp
 export async function runPrompt(interpreter: Interpreter, io: LineIo, { style, asking }: PromptOptions): Promise<void> {
   const history = new History(interpreter.gateway.runtime);
   const keyboard = new Keyboard(io.stdin as ReadStream);
+  // With `toolfold repl > log`, the prompt stays on the terminal.
+  const output = io.stdout.isTTY ? io.stdout : io.stderr;
   const reader = createInterface({
     input: keyboard.prompt,
-    output: io.stdout,
+    output,
     terminal: true,
     history: history.lines.toReversed(),
     historySize: HISTORY_SIZE,
@@ -57,12 +59,12 @@ export async function runPrompt(interpreter: Interpreter, io: LineIo, { style, a
   // Ctrl-C drops the line that is being typed, as in a shell.
   reader.on('SIGINT', () => {
     reader.write(null, { ctrl: true, name: 'e' });
-    io.stdout.write('^C\n');
+    output.write('^C\n');
     reader.write(null, { ctrl: true, name: 'u' });
   });
   reader.on('SIGCONT', () => reader.prompt(true));
 
-  io.stdout.write(style.dim(GREETING));
+  output.write(style.dim(GREETING));
   try {
     while (true) {
       reader.setPrompt(await promptText(interpreter, style));
@@ -70,7 +72,7 @@ export async function runPrompt(interpreter: Interpreter, io: LineIo, { style, a
       reader.prompt();
       keyboard.listen();
       const { value: line, done } = await lines.next();
-      if (done) io.stdout.write('\n');
+      if (done) output.write('\n');
       if (done || isExit(line)) break;
       await keyboard.lend((stdin, interruption) => {
         const lineIo = { ...io, stdin, signal: AbortSignal.any([io.signal, interruption]) };

@@ -118,6 +118,22 @@ describe('looking', () => {
     expect(await tui.until('preview a stage')).toContain('esc close');
   });
 
+  test('a table from : gets the whole of a narrow screen', async () => {
+    const tui = await open(await samples({ NO_COLOR: '' }));
+    tui.press(':sources', KEY.enter);
+    expect(await tui.until(/┃ NAME +KIND/)).toMatch(/notes +mcp +enabled +6/);
+  });
+
+  test('a broken toolfold.json is reported, and the screen follows it again once it is mended', async () => {
+    const place = await samples();
+    const config = place.config();
+    const tui = await open(place, WIDE);
+    place.write('toolfold.json', '{');
+    expect(await tui.until('not valid JSON')).toContain('32 tools');
+    place.write('toolfold.json', { ...config, mode: 'list' });
+    await tui.until(/\[LIST ≤100\].*\n.*pinned/);
+  });
+
   test('an empty workspace says how to add a source, and : adds one', async () => {
     const place = workspace();
     place.write('tools.json', { tools: [{ name: 'ping', description: 'Ping', inputSchema: { type: 'object' } }] });

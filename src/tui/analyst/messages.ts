@@ -11,9 +11,10 @@ export interface Request {
   id: number;
   job: Job;
   input: unknown;
-  /** The saved config and the what-if's, as JSON. */
+  /** The id of the saved catalog. */
   saved: string;
-  draft: string;
+  /** The what-if's config as JSON, if it differs. */
+  draft: string | undefined;
 }
 
 export interface Response {

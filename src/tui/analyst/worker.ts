@@ -23,16 +23,16 @@ const cache: Cache = {
 };
 const unwritten: Workspace = Object.assign(Object.create(workspace), { cache });
 
-const savedLens = memoLast(async (_config: string) => {
+const savedLens = memoLast(async (_id: string) => {
   const gateway = await opening;
   // If the file is broken just now, the last good state stays, as it does on the screen.
   await gateway.reload().catch(() => undefined);
   return gateway.lens();
 });
 
-const lensesFor = memoLast(async (savedConfig: string, draftConfig: string): Promise<Lenses> => {
-  const saved = await savedLens(savedConfig);
-  if (draftConfig === savedConfig) return { saved, draft: saved };
+const lensesFor = memoLast(async (id: string, draftConfig: string | undefined): Promise<Lenses> => {
+  const saved = await savedLens(id);
+  if (draftConfig === undefined) return { saved, draft: saved };
   const state = { ...saved.catalog.state, config: JSON.parse(draftConfig) as Config };
   const { catalog, runtime, connections } = (await opening).lensOn(state);
   return { saved, draft: new Lens(catalog, { ...runtime, workspace: unwritten }, connections) };

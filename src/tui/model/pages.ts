@@ -1,6 +1,8 @@
 import type { Tool } from '../../catalog/tool.ts';
 import type { ErrorReport } from '../../core/errors.ts';
 import { formatNumber, plural } from '../../core/text.ts';
+import { locationOf } from '../../workspace/config/source.ts';
+import { withSecretsMasked } from '../../workspace/credentials.ts';
 import type { Answer } from '../analyst/answers.ts';
 import type { State } from '../state.ts';
 import { Page, type Section } from './page.ts';
@@ -61,13 +63,10 @@ function toolSections(state: State, tool: Tool): Section[] {
 
 function branchSections({ source, label, isGroup, tools }: Branch): Section[] {
   const { name, config, snapshot, problem } = source;
-  const reach = { location: undefined, url: undefined, command: undefined, args: [], paths: [], ...config };
-  const from =
-    reach.location ?? reach.url ?? [reach.command ?? [], reach.args ?? [], reach.paths ?? []].flat().join(' ');
   const text = facts([
     ['kind', config.kind],
     ['title', snapshot.info.title],
-    ['from', from],
+    ['from', locationOf(withSecretsMasked(config))],
     ['tools', formatNumber(tools.length)],
   ]);
   const description = config.description ?? snapshot.info.description;

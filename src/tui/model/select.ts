@@ -16,9 +16,9 @@ const replayed = memoLast(replay);
 const pending = memoLast(pendingChanges);
 const tree = memoLast(treeOf);
 const treeEntries = memoLast(entriesOf);
-const configs = memoLast((saved: Config, draft: Config) => ({
-  saved: JSON.stringify(saved),
-  draft: JSON.stringify(draft),
+const configs = memoLast(({ id, config }: Catalog, draft: Config) => ({
+  saved: id,
+  draft: draft === config ? undefined : JSON.stringify(draft),
 }));
 const judges = new WeakMap<SourceConfig, ReturnType<typeof sourceRules>>();
 
@@ -32,7 +32,7 @@ const hitEntries = memoLast((catalog: Catalog, found: ResultOf<'search'> | undef
 /** toolfold.json as saving would leave it. */
 export const draftOf = ({ catalog, edits }: State): Config => replayed(catalog.config, edits);
 export const unsavedCount = ({ catalog, edits }: State): number => pending(catalog.config, edits).length;
-export const configsOf = (state: State): Configs => configs(state.catalog.config, draftOf(state));
+export const configsOf = (state: State): Configs => configs(state.catalog, draftOf(state));
 
 /** A tool's exposure under a config. Only the tools on the screen are judged, so an edit costs the same at any size. */
 export function verdictOf(config: Config, tool: Tool): Pick<Verdict, 'exposure' | 'rule'> {

@@ -20,8 +20,11 @@ function keysOf({ name = '', sequence = '', ctrl, meta, shift }: Keypress): Key[
   // No key uses Alt, so this is Esc and another key in quick succession.
   if (sequence.length === 2 && sequence.startsWith('\x1b')) {
     // Node leaves Ctrl and a letter unnamed after an escape.
-const letter = String.fromCharCode(sequence.charCodeAt(1) + 0x60);
-return [{ name: 'esc' }, ...keysOf({ name: name || letter, sequence: sequence.slice(1), ctrl: ctrl || !name, shift })];
+    const letter = String.fromCharCode(sequence.charCodeAt(1) + 0x60);
+    return [
+      { name: 'esc' },
+      ...keysOf({ name: name || letter, sequence: sequence.slice(1), ctrl: ctrl || !name, shift }),
+    ];
   }
   const key = { name: `${ctrl ? 'ctrl+' : ''}${shift ? 'shift+' : ''}${NAMES[name] ?? name}` };
   return meta && sequence.startsWith('\x1b\x1b') ? [{ name: 'esc' }, key] : [key];

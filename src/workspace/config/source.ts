@@ -67,3 +67,10 @@ export type SourceConfigOf<K extends SourceKind> = Extract<SourceConfig, { kind:
 
 /** Safe in a file name on every system, and as the start of a tool's name. */
 export const SOURCE_NAME = /^[A-Za-z][A-Za-z0-9_-]{0,39}$/;
+
+/** Where a source's tools come from, as one line. */
+export function locationOf(config: SourceConfig): string {
+  if (config.kind === 'openapi') return config.location;
+  if (config.kind === 'mcp') return config.url ?? [config.command, ...(config.args ?? [])].join(' ');
+  return config.paths?.join(', ') ?? '';
+}
