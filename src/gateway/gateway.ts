@@ -12,7 +12,7 @@ import { Lens } from './lens.ts';
 import type { Runtime } from './runtime.ts';
 import { runtimeFor, tenantWorld } from './tenancy.ts';
 
-export interface GatewayOptions {
+export interface GatewayOptions extends Pick<Runtime, 'answerStep'> {
   env: Environment;
   /** Set by a process that stays up. It follows changes to the workspace, and keeps limits and breakers in memory. */
   resident?: boolean;
@@ -39,6 +39,7 @@ export class Gateway {
       state: options.state ?? openStore(workspace.stateDir, resident, onWarning),
       audit: new AuditLog(workspace.stateDir, secrets, onWarning),
       driverFor: async (_, { kind }) => (await import('../sources/drivers.ts')).driverFor(kind),
+      answerStep: options.answerStep,
       onWarning,
     };
     return new Gateway(runtime, await workspace.read(), resident);

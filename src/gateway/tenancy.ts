@@ -40,7 +40,7 @@ function withCredentials(
   return reached.kind === 'mcp' && own.env ? { ...reached, env: { ...reached.env, ...own.env } } : reached;
 }
 
-/** The workspace as one tenant has it. Other sources and tenants are not in it, so no lookup or message can tell of them. */
+/** The workspace as one tenant has it. Other sources, models and tenants are not in it, so no lookup or message can tell of them. */
 export function tenantWorld(
   state: WorkspaceState,
   name: string,
@@ -52,10 +52,16 @@ export function tenantWorld(
   const sources = Object.entries(config.sources ?? {})
     .filter(([source]) => isGranted(tenant.sources, source))
     .map(([source, each]) => [source, withCredentials(each, tenant.credentials?.[source])] as const);
+  const models = Object.entries(config.models ?? {}).filter(([group]) => isGranted(tenant.models, group));
   const isOwn = (source: string) => !Object.hasOwn(config.sources ?? {}, source) || isGranted(tenant.sources, source);
   return {
     state: {
-      config: { ...config, sources: Object.fromEntries(sources), tenants: { [name]: tenant } },
+      config: {
+        ...config,
+        sources: Object.fromEntries(sources),
+        models: Object.fromEntries(models),
+        tenants: { [name]: tenant },
+      },
       snapshots: state.snapshots,
     },
     scope: {

@@ -12,6 +12,8 @@ const CREDENTIAL_KEYS = new Set(['token', 'password', 'value', 'clientSecret', '
 const NAMED_VALUES = new Set(['headers', 'env']);
 /** Keys that hold a tool's own data, where a reference would not be resolved. */
 const DATA_KEYS = new Set(['fixed', 'fallback', 'checks']);
+/** Sections whose keys are names that a person chose: a model group may well be called `fallback`. */
+const NAMED_SECTIONS = new Set(['sources', 'models', 'tenants', 'credentials']);
 
 function replaceSecrets(section: JsonObject, parent: string, move: Move): void {
   for (const [key, value] of Object.entries(section)) {
@@ -22,6 +24,7 @@ function replaceSecrets(section: JsonObject, parent: string, move: Move): void {
       else section[key] = CREDENTIAL_KEYS.has(key) ? move(value) : inUrl(value, move);
     } else if (key === 'args' && Array.isArray(value)) section[key] = inArguments(value, move);
     else if (Array.isArray(value)) for (const item of value.filter(isObject)) replaceSecrets(item, key, move);
+    else if (isObject(value) && NAMED_SECTIONS.has(parent)) replaceSecrets(value, '', move);
     else if (isObject(value) && !DATA_KEYS.has(key)) replaceSecrets(value, key, move);
   }
 }

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { authSchema } from './auth.ts';
 import { embeddingsSchema } from './embeddings.ts';
 import { described, textMap } from './fields.ts';
+import { modelGroupSchema } from './models.ts';
 import { policySchema } from './policy.ts';
 import { settingsShape } from './settings.ts';
 import { SOURCE_NAME, sourceSchema } from './source.ts';
@@ -18,6 +19,10 @@ export const configSchema = z.strictObject({
   headers: described(textMap, 'Default headers. They go only to origins that you named.'),
   policy: described(policySchema, 'The default policy for calls.'),
   embeddings: described(embeddingsSchema, 'Semantic search.'),
+  models: described(
+    z.record(z.string().check(z.regex(/^[A-Za-z0-9][\w.:-]*$/)), modelGroupSchema),
+    'Model groups, by name.',
+  ),
   sources: z.optional(z.record(z.string().check(z.regex(SOURCE_NAME)), sourceSchema)),
   tenants: described(z.record(z.string().check(z.regex(SOURCE_NAME)), tenantSchema), 'Those who share `serve --http`.'),
 });

@@ -1,0 +1,37 @@
+import { ToolfoldError } from '../core/errors.ts';
+import { didYouMean } from '../core/suggest.ts';
+import { clip } from '../core/text.ts';
+import type { Invocation } from '../sources/source.ts';
+import type { ModelGroupConfig } from '../workspace/config/models.ts';
+import type { Lens } from './lens.ts';
+
+const EXAMPLE = '{"providers": [{"kind": "openai", "url": "http://localhost:11434/v1", "model": "qwen3"}]}';
+
+/** A tenant's catalog holds only the groups that it was granted. */
+export const modelGroupNames = ({ catalog }: Lens): string[] => Object.keys(catalog.config.models ?? {});
+
+/** With no name: the group `default`, else the first. */
+export function modelGroupOf(lens: Lens, wanted?: string): ModelGroupConfig & { name: string } {
+  const { config, scope } = lens.catalog;
+  const names = modelGroupNames(lens);
+  const name = wanted ?? (names.includes('default') ? 'default' : names[0]);
+  const group = name !== undefined && names.includes(name) ? config.models?.[name] : undefined;
+  if (name !== undefined && group) return { ...group, name };
+  if (name !== undefined && names.length > 0) {
+    throw new ToolfoldError('not_found', `No model group is named ${JSON.stringify(clip(name, 100))}.`, {
+      hint: didYouMean(name, names) ?? `The groups are ${names.join(', ')}.`,
+      delivery: 'not-sent',
+    });
+  }
+  const [message, hint] =
+    scope.tenant === undefined
+      ? ['No model is set up.', `Add one with \`toolfold config set models.default '${EXAMPLE}'\`. See docs/models.md.`]
+      : [`The tenant ${scope.tenant} has no model group.`, 'Whoever runs the gateway can grant it one.'];
+  throw new ToolfoldError('not_found', message, { hint, delivery: 'not-sent' });
+}
+
+/** What a skill's `model` step calls. Absent when there is no model to ask. */
+export function askModelOf(lens: Lens): Invocation['askModel'] {
+  const { answerStep } = lens.runtime;
+  return answerStep && modelGroupNames(lens).length > 0 ? (request) => answerStep(lens, request) : undefined;
+}
