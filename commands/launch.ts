@@ -7,6 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 import { commandIndex } from '../src/repl/commands.ts';
 import type { main } from './main.ts';
+import { directOutput } from './support/direct-output.ts';
 import QUICK from './support/quick.json' with { type: 'json' };
 
 /** A hash of the scripts, given by the build. V8 itself checks only the length. */
@@ -53,6 +54,12 @@ function loadQuick(name: string, command: string, isTypicalRun: boolean): Entry 
   return module.exports;
 }
 
+/** For commands that only print, and run no code but ours. */
+function withDirectOutput(host: NodeJS.Process): NodeJS.Process {
+  const [stdout, stderr] = [directOutput(1, () => host.stdout), directOutput(2, () => host.stderr)];
+  return Object.create(host, { stdout: { value: stdout }, stderr: { value: stderr } });
+}
+
 export async function launch(host: NodeJS.Process): Promise<void> {
   const argv = host.argv.slice(2);
   const command = argv[commandIndex(argv)] ?? argv.join(' ');
@@ -60,5 +67,5 @@ export async function launch(host: NodeJS.Process): Promise<void> {
   const entry: Entry = script
     ? loadQuick(script, command, !argv.includes('--help', 1))
     : await import(pathToFileURL(path.join(__dirname, 'cli.js')).href);
-  host.exitCode = await entry.main(argv, host);
+  host.exitCode = await entry.main(argv, script === 'look' ? withDirectOutput(host) : host);
 }

@@ -54,7 +54,12 @@ async function run(session: Session, words: string[], options: Options): Promise
 
   if (batch !== undefined) {
     const text = await (await import('./support/input.ts')).readInput(session, batch);
-    for (const query of text.match(/[^\n]*\n|[^\n]+/g) ?? []) out.json(searchJson(await find(query.trim())), 0);
+    for (const query of text.match(/[^\n]*\n|[^\n]+/g) ?? []) {
+      out.json(searchJson(await find(query.trim())), 0);
+      // Lets Ctrl-C in.
+      await new Promise(setImmediate);
+      io.signal.throwIfAborted();
+    }
     return;
   }
   if (lens.catalog.config.embeddings?.url) out.status('Searching');
