@@ -1,17 +1,14 @@
 import { type Command, Option } from 'commander';
-import { Place } from '../src/call/arguments/place.ts';
 import type { CallResult } from '../src/call/types.ts';
-import { asToolfoldError, messageOf, ToolfoldError } from '../src/core/errors.ts';
-import { parseJson } from '../src/core/json.ts';
+import { asToolfoldError, ToolfoldError } from '../src/core/errors.ts';
 import { plural } from '../src/core/text.ts';
 import { call, callJson, callReply } from '../src/gateway/call.ts';
 import type { Lens } from '../src/gateway/lens.ts';
 import { type Selector, selectFrom, selector } from '../src/view/result/select.ts';
+import { argumentsOf } from './call/arguments.ts';
 import { dialogue } from './call/ask.ts';
-import { withPairs } from './call/pairs.ts';
 import { printResult } from './call/print.ts';
 import { bytesOf, checkWritable, save } from './call/save.ts';
-import { readInput } from './support/input.ts';
 import { integerFrom, type ScopeOptions, sourceOption, tenantOption } from './support/options.ts';
 import type { Session } from './support/session.ts';
 
@@ -64,6 +61,9 @@ async function run(session: Session, words: string[], options: Options): Promise
     throw new ToolfoldError('usage', 'Name the tool to call.', { hint: 'Find it with `toolfold search <words>`.' });
   }
   const select = options.select === undefined ? undefined : await selector(options.select);
+  if (options.output === '-' && out.isJson) {
+    throw new ToolfoldError('usage', '--json and --output - both want stdout.', { hint: 'Name a file for --output.' });
+  }
   if (options.output && options.output !== '-') checkWritable(session.resolve(options.output));
   const args = await argumentsOf(session, lens, spelling, pairs, options.args);
 
@@ -81,23 +81,6 @@ async function intended(session: Session, lens: Lens, { intent = '' }: Options):
   const name = await (await import('./call/intent.ts')).toolForIntent(lens, intent, session.io.signal);
   session.out.note(`Calling ${name}.`);
   return name;
-}
-
-async function argumentsOf(session: Session, { catalog }: Lens, spelling: string, pairs: string[], json?: string) {
-  const isRead = json === '-' || json?.startsWith('@');
-  const text = json && isRead ? await readInput(session, json.replace(/^@/, '')) : json;
-  let base: unknown;
-  try {
-    base = text === undefined ? {} : parseJson(text);
-  } catch (cause) {
-    const hint = 'Quote it for your shell, or read it from a file with --args @file.';
-    throw new ToolfoldError('invalid_arguments', `--args is not valid JSON: ${messageOf(cause)}`, { hint, cause });
-  }
-  // An unknown tool is the pipeline's to refuse, and to audit.
-  const tool = catalog.lookup.find(spelling);
-  if (!tool) return base;
-  const place = Place.of(catalog.definition(tool).inputSchema, catalog.schemas(tool));
-  return withPairs(base, pairs, place, (file) => session.resolve(file));
 }
 
 /** The call has run, so an expression that fails on its result leaves the result whole. */

@@ -7,6 +7,7 @@ import { type CallNested, invocationOf } from './invocation.ts';
 import { sharedLimits } from './policy.ts';
 import { MORE_TIME, withDeadline } from './protect/deadline.ts';
 import { protect } from './protect/protect.ts';
+import type { Protection } from './protect/protection.ts';
 import { didNotRun, isOutage, type Recourse, recourseFor } from './protect/recourse.ts';
 
 /** One try. The calls that led to it count a write from its start, until it proves not to have run. */
@@ -34,6 +35,14 @@ function withOutcome({ tool, policy }: Call, error: ToolfoldError): ToolfoldErro
   return new ToolfoldError(reported, `${message} Outcome unknown: it may have taken effect.`, { ...details, hint });
 }
 
+/** A call from a tool of the same source is inside that source's limits already: it would wait for its own caller. */
+function limitsOf({ host, tool, policy, parent }: Call): Pick<Protection, 'policy' | 'shared'> {
+  const shared = sharedLimits(host.catalog, tool);
+  if (!chainOf(parent).some((caller) => caller.tool.source === tool.source)) return { policy, shared };
+  const own = (limit: keyof typeof shared) => (shared[limit] ? undefined : policy[limit]);
+  return { policy: { ...policy, rateLimit: own('rateLimit'), concurrency: own('concurrency') } };
+}
+
 export async function execute(call: Call, args: JsonObject, nest: CallNested): Promise<ToolOutput> {
   const { host, tool, definition, policy, options, trail } = call;
   let hasNested = false;
@@ -49,9 +58,8 @@ export async function execute(call: Call, args: JsonObject, nest: CallNested): P
   const protection = {
     state: host.state,
     name: tool.version === undefined ? tool.name : `${tool.name}@${tool.version}`,
-    shared: sharedLimits(host.catalog, tool),
+    ...limitsOf(call),
     tenant: call.caller.tenant,
-    policy,
     weights: definition.routes?.map(({ weight }) => weight),
     signal: options.signal,
     recourse,

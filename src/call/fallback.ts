@@ -2,6 +2,7 @@ import { messageOf, type ToolfoldError } from '../core/errors.ts';
 import { hashOf } from '../core/hash.ts';
 import { isObject, type JsonObject, parseJson, stringifyJson } from '../core/json.ts';
 import type { ToolOutput } from '../core/output.ts';
+import { FALLBACK_KEYS } from '../core/stores.ts';
 import { compareText } from '../core/text.ts';
 import type { Call } from './call.ts';
 import { isOutage } from './protect/recourse.ts';
@@ -24,7 +25,7 @@ async function keyOf({ host, tool, caller }: Call, args: JsonObject): Promise<st
   // A source that is pointed elsewhere, or given other credentials, is not the one that gave the result.
   const { policy, tools, defaults, ...source } = host.catalog.source(tool.source).config;
   const identity = [caller.tenant, caller.run, caller.context, source, tool.name, tool.version, args];
-  return `fallback/${hashOf(stringifyJson(await canonical(identity)), 64)}`;
+  return `${FALLBACK_KEYS}${hashOf(stringifyJson(await canonical(identity)), 64)}`;
 }
 
 const encode = (output: ToolOutput) =>

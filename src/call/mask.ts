@@ -11,11 +11,9 @@ export function learnSecrets(catalog: Catalog, secrets: Secrets): void {
   if (primed.has(catalog)) return;
   primed.add(catalog);
   const { auth, headers, sources = {} } = catalog.config;
-  const parts = Object.values(sources).map((source) => {
-    const { auth, headers } =
-      'auth' in source || 'headers' in source ? source : { auth: undefined, headers: undefined };
-    return { auth, headers };
-  });
+  const parts = Object.values(sources).flatMap((source) =>
+    source.kind === 'openapi' || source.kind === 'mcp' ? { auth: source.auth, headers: source.headers } : [],
+  );
   for (const part of [{ auth, headers }, ...parts]) {
     for (const secret of literalSecrets(part)) secrets.remember(secret);
     for (const text of [...Object.values(part.auth ?? {}), ...Object.values(part.headers ?? {})]) {
@@ -36,9 +34,26 @@ export function maskResult(result: CallResult, secrets: Secrets): CallResult {
     message: secrets.mask(report.message),
     hint: secrets.mask(report.hint),
   });
+  let data: Pick<CallResult, 'output' | 'request' | 'repairs'>;
+  try {
+    data = secrets.maskDeep({ output, request, repairs });
+  } catch {
+    // The stack ran out. What cannot be masked is withheld.
+    const message = 'The call ended, but its data is nested too deeply to read.';
+    const tooDeep: ErrorReport = { code: 'too_large', message, hint: 'Ask the tool for less.' };
+    return {
+      ...result,
+      ok: false,
+      output: undefined,
+      request: undefined,
+      repairs: [],
+      fallback: undefined,
+      error: tooDeep,
+    };
+  }
   return {
     ...result,
-    ...secrets.maskDeep({ output, request, repairs }),
+    ...data,
     error: error && masked(error),
     fallback: fallback && { ...fallback, reason: masked(fallback.reason) },
   };

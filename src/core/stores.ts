@@ -1,5 +1,7 @@
 /** Starts the keys of limits and breakers. They change with every call, so a store may keep them in memory for a moment. */
 export const LIMIT_KEYS = 'limit/';
+/** Starts the keys of last good results, which may be kept so too. */
+export const FALLBACK_KEYS = 'fallback/';
 
 /** Values that outlast a call: limits, breakers, stored results, tokens, runs. They are JSON. */
 export interface StateStore {

@@ -62,6 +62,21 @@ test("a nested call's retries are not multiplied, and a skill that has written i
   expect(requests.map(({ method }) => method)).toEqual(['POST', 'GET', 'GET', 'GET']);
 });
 
+test("a tool that calls another of its source counts once against that source's limits", async () => {
+  const { attempt, declare, gateway } = await apiGateway();
+  await declare([alias('outer', 'local_inner'), alias('inner', 'api_read')]);
+  await gateway.update(({ config }) =>
+    Object.assign(config.sources.local.policy, { concurrency: 1, rateLimit: 0.001 }),
+  );
+  expect([(await attempt('outer')).ok, (await attempt('inner')).ok]).toEqual([true, false]);
+});
+
+test('a result too deep to mask is a failure, not an exception', async () => {
+  const source = { headers: { Authorization: 'Bearer ${TOKEN}' } };
+  const { attempt } = await apiGateway(() => [200, '['.repeat(1e5) + ']'.repeat(1e5)], source, { TOKEN: 'a-secret' });
+  expect((await attempt('read')).error.code).toBe('too_large');
+});
+
 test('a skill that lacks one of its tools is refused before its first step', async () => {
   const { declare, gateway, requests } = await apiGateway();
   await declare(alias('alias', 'api_read'));

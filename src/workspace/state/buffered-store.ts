@@ -1,4 +1,4 @@
-import { LIMIT_KEYS, type StateStore } from '../../core/stores.ts';
+import { FALLBACK_KEYS, LIMIT_KEYS, type StateStore } from '../../core/stores.ts';
 
 const FLUSH_INTERVAL_MS = 250;
 
@@ -11,11 +11,12 @@ interface Held {
   ttlMs?: number;
 }
 
+const isBuffered = (key: string) => key.startsWith(LIMIT_KEYS) || key.startsWith(FALLBACK_KEYS);
 const applied = (changes: Change[], value: unknown) => changes.reduce((current, change) => change(current), value);
 
 /**
- * For a process that stays up. Limits and breakers change in memory, and those changes are replayed on the shared store
- * in the background, so that they add to what other processes did. All other keys go straight through.
+ * For a process that stays up. Limits, breakers and fallbacks change in memory, and those changes are replayed on the
+ * shared store in the background, so that they add to what other processes did. All other keys go straight through.
  */
 export class BufferedStore implements StateStore {
   readonly #held = new Map<string, Held>();
@@ -25,12 +26,14 @@ export class BufferedStore implements StateStore {
   constructor(private readonly shared: StateStore) {}
 
   async get<T>(key: string): Promise<T | undefined> {
-    if (!key.startsWith(LIMIT_KEYS)) return this.shared.get(key);
+    if (!isBuffered(key)) return this.shared.get(key);
     return (this.#held.get(key) ?? (await this.#load(key))).value as T | undefined;
   }
 
   async set(key: string, value: unknown, ttlMs?: number): Promise<void> {
-    await (key.startsWith(LIMIT_KEYS) ? this.update(key, () => value, ttlMs) : this.shared.set(key, value, ttlMs));
+    if (!isBuffered(key)) return this.shared.set(key, value, ttlMs);
+    this.#held.set(key, { value, changes: [() => value], ttlMs });
+    this.#schedule();
   }
 
   delete(key: string): Promise<void> {
@@ -39,7 +42,7 @@ export class BufferedStore implements StateStore {
   }
 
   async update<T>(key: string, change: (current: T | undefined) => T, ttlMs?: number): Promise<T> {
-    if (!key.startsWith(LIMIT_KEYS)) return this.shared.update(key, change, ttlMs);
+    if (!isBuffered(key)) return this.shared.update(key, change, ttlMs);
     const held = this.#held.get(key) ?? (await this.#load(key));
     const value = change(held.value as T | undefined);
     Object.assign(held, { value, ttlMs });
@@ -71,7 +74,9 @@ export class BufferedStore implements StateStore {
 
   #flush(): Promise<void> {
     this.#flushing = this.#flushing.then(async () => {
-      for (const [key, held] of [...this.#held]) {
+      for (const key of [...this.#held.keys()]) {
+        const held = this.#held.get(key);
+        if (!held) continue;
         const changes = held.changes.splice(0);
         // An idle key is let go, so that its next use sees what other processes did.
         if (changes.length === 0) this.#held.delete(key);

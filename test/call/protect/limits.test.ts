@@ -32,7 +32,9 @@ test('calls past the concurrency limit wait their turn', async () => {
   let [active, most] = [0, 0];
   const reply = async () => {
     most = Math.max(most, ++active);
-    await setTimeout(100);
+    // The first call is held until a second has joined it.
+    while (most < 2) await setTimeout(5);
+    await setTimeout(50);
     active--;
     return [200, {}];
   };

@@ -1,0 +1,36 @@
+import { Place } from '../../src/call/arguments/place.ts';
+import { messageOf, ToolfoldError } from '../../src/core/errors.ts';
+import { isObject, parseJson } from '../../src/core/json.ts';
+import type { Lens } from '../../src/gateway/lens.ts';
+import { readInput } from '../support/input.ts';
+import type { Session } from '../support/session.ts';
+import { withPairs } from './pairs.ts';
+
+/** What `--args` gives, with each `key=value` set over it. */
+export async function argumentsOf(
+  session: Session,
+  { catalog }: Lens,
+  spelling: string,
+  pairs: string[],
+  json?: string,
+): Promise<unknown> {
+  const isRead = json === '-' || json?.startsWith('@');
+  const text = json && isRead ? await readInput(session, json.replace(/^@/, '')) : json;
+  let base: unknown;
+  try {
+    base = text === undefined ? {} : parseJson(text);
+  } catch (cause) {
+    const hint = 'Quote it for your shell, or read it from a file with --args @file.';
+    throw new ToolfoldError('invalid_arguments', `--args is not valid JSON: ${messageOf(cause)}`, { hint, cause });
+  }
+  if (!isObject(base) && pairs.length > 0) {
+    throw new ToolfoldError('invalid_arguments', '--args is not a JSON object.', {
+      hint: 'Write it as {"key": value}.',
+    });
+  }
+  // An unknown tool is the pipeline's to refuse, and to audit.
+  const tool = catalog.lookup.find(spelling);
+  if (!tool) return base;
+  const place = Place.of(catalog.definition(tool).inputSchema, catalog.schemas(tool));
+  return withPairs(base, pairs, place, (file) => session.resolve(file));
+}
