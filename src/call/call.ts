@@ -3,7 +3,7 @@ import type { Tool } from '../catalog/tool.ts';
 import type { Secrets } from '../core/secrets.ts';
 import type { StateStore } from '../core/stores.ts';
 import type { ToolDefinition } from '../core/tool.ts';
-import type { Connection } from '../sources/source.ts';
+import type { Connection, Invocation } from '../sources/source.ts';
 import type { AuditLog } from './audit/log.ts';
 import type { Trail } from './audit/trail.ts';
 import type { CallPolicy } from './policy.ts';
@@ -15,6 +15,7 @@ export interface CallHost {
   secrets: Secrets;
   state: StateStore;
   audit: AuditLog;
+  askModel?: Invocation['askModel'];
   onWarning(message: string): void;
   connect<T>(source: string, caller: Caller, work: (connection: Connection) => Promise<T>): Promise<T>;
 }

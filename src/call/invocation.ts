@@ -43,6 +43,7 @@ export function invocationOf(
     context: call.caller.context ?? {},
     onProgress,
     onInput: asking.onInput,
+    askModel: host.askModel,
     callTool: (name, nestedArgs, own) => {
       const signal = own ? AbortSignal.any([own, deadline.signal]) : deadline.signal;
       return nest(call, name, nestedArgs, { ...options, ...asking, timeoutMs: undefined, onProgress, signal });

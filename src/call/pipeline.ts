@@ -55,6 +55,7 @@ async function audited(host: CallHost, spelling: string, given: unknown, options
     if (!parent) await admitTenant(host.catalog, host.state);
     const checked = checkArguments(call, given, result.repairs);
     args = checked;
+    if (!parent) options.onValid?.(tool, checked);
     Object.assign(
       result,
       options.dryRun ? { request: await preview(call, checked, callNested) } : await send(call, checked),

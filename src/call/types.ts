@@ -25,6 +25,8 @@ export interface CallOptions {
   readOnly?: boolean;
   /** Asks a person. Without it, a call that needs confirmation is refused. */
   confirm?(tool: Tool, args: JsonObject): Promise<boolean>;
+  /** Hears of the call once its arguments are repaired and valid. Not of nested calls. */
+  onValid?(tool: Tool, args: JsonObject): void;
   onProgress?(progress: Progress): void;
   onInput?(request: InputRequest): Promise<InputResponse>;
 }
