@@ -2,11 +2,13 @@ import * as z from 'zod/mini';
 import { detailJson } from '../../gateway/detail.ts';
 import { fragmentOf } from '../../gateway/format.ts';
 import type { Lens } from '../../gateway/lens.ts';
+import { search } from '../../gateway/search.ts';
 import { countedView, type ViewOptions } from '../../gateway/view.ts';
 import { FORMATS, type Format } from '../../view/formats/formats.ts';
+import { searchJson } from '../../view/search-reply.ts';
 import { described } from '../../workspace/config/fields.ts';
 import { route } from '../http/route.ts';
-import { queryFlag, stageField } from './fields.ts';
+import { queryCount, queryFlag, stageField } from './fields.ts';
 
 export const formatField = described(z.enum(FORMATS), "Gives the view as the part of this provider's request.");
 
@@ -27,6 +29,25 @@ export const lookRoutes = [
       format: formatField,
     }),
     handle: ({ withLens }, { format, ...options }) => withLens((lens) => viewIn(lens, format, options)),
+  }),
+
+  route({
+    method: 'GET',
+    path: '/v1/search',
+    id: 'search',
+    summary: 'Find tools by keywords, best first',
+    role: 'tenant',
+    takesRun: true,
+    input: z.strictObject({
+      query: z.string(),
+      limit: described(queryCount(100), 'Default 10.'),
+      page: z.optional(queryCount(10_000)),
+      allWords: described(queryFlag, 'Only tools that have every word.'),
+    }),
+    handle: ({ withLens, signal }, { query, limit = 10, page = 1, allWords }) =>
+      withLens(async (lens) =>
+        searchJson(await search(lens, query, { limit, offset: (page - 1) * limit, allWords, signal })),
+      ),
   }),
 
   route({
