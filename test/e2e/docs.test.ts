@@ -1,0 +1,82 @@
+import { execFile, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { split } from 'shlex';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { buildCommand } from '../../commands/support/run.ts';
+import { Session } from '../../commands/support/session.ts';
+import { startShop } from '../../samples/shop/server.js';
+import { BIN, fromRoot, tempDir, workspace } from '../support/cli.ts';
+
+const pages = [
+  'README.md',
+  ...fs.readdirSync(fromRoot('docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+];
+const read = (page) => fs.readFileSync(fromRoot(page), 'utf8');
+const blocksOf = (page, language) =>
+  [...read(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => code);
+
+/** A folder with the samples, whose shop is at a free port in place of its usual one. */
+async function withSamples() {
+  const shop = await startShop();
+  onTestFinished(shop.close);
+  const moved = (text) => text.replaceAll('http://127.0.0.1:4010', shop.url);
+  const w = workspace({ TOOLFOLD_WORKSPACE: undefined });
+  fs.cpSync(fromRoot('samples'), path.join(w.dir, 'samples'), { recursive: true });
+  for (const [name, text] of Object.entries(w.files())) if (moved(text) !== text) w.write(name, moved(text));
+  return { w, moved };
+}
+
+describe.skipIf(process.platform === 'win32')('every `sh` example runs', () => {
+  test.for(pages.filter((page) => blocksOf(page, 'sh').length > 0))('%s', async (page, { skip }) => {
+    skip(
+      /\bjq /.test(blocksOf(page, 'sh').join('')) && spawnSync('jq', ['--version']).status !== 0,
+      'jq is not installed',
+    );
+    const { w, moved } = await withSamples();
+    const bin = tempDir();
+    fs.symlinkSync(BIN, path.join(bin, 'toolfold'));
+    const PATH = [bin, path.dirname(process.execPath), w.env.PATH].join(path.delimiter);
+    const script = `${moved(blocksOf(page, 'sh').join(''))}echo finished`;
+    const running = promisify(execFile)('bash', ['-e', '-o', 'pipefail', '-c', script], {
+      cwd: w.dir,
+      env: { ...w.env, PATH },
+    });
+    running.child.stdin.end();
+    expect((await running).stdout).toMatch(/finished\n$/);
+  });
+});
+
+test.each(pages)('%s names only commands and options that exist, in examples that cannot run offline', async (page) => {
+  const unknown = [];
+  for (const [, line] of blocksOf(page, 'bash')
+    .join('')
+    .replaceAll('\\\n', ' ')
+    .matchAll(/(?:^|[ (])toolfold ([a-z][^|#)\n]*)/gm)) {
+    const [name, ...words] = split(line);
+    const { options } = await buildCommand(name, new Session({ stdout: {}, env: {} }));
+    const flags = words
+      .slice(0, words.includes('--') ? words.indexOf('--') : undefined)
+      .filter((word) => word.startsWith('--'));
+    unknown.push(
+      ...flags.filter((flag) => flag !== '--help' && !options.some(({ long }) => long === flag.split('=')[0])),
+    );
+  }
+  expect(unknown).toEqual([]);
+});
+
+test.each(pages)('the links of %s lead somewhere', (page) => {
+  const anchorsOf = (file) =>
+    [...read(file).matchAll(/^#+ (.+)$/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].filter(([, target, anchor]) => {
+    const file = target ? path.join(path.dirname(page), target) : page;
+    return !fs.existsSync(fromRoot(file)) || (anchor && !anchorsOf(file).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
