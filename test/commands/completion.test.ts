@@ -49,7 +49,8 @@ test('a shell must be named', async () => {
 
 test.skipIf(lacks('bash'))('bash completes tools and values, and expands none', async () => {
   const place = await prepared('bash');
-  const code = 'source script; COMP_LINE=$1 COMP_POINT=${#1}; _toolfold toolfold "$2"; printf "%s|" "${COMPREPLY[@]}"';
+  const code =
+    'source ./script; COMP_LINE=$1 COMP_POINT=${#1}; _toolfold toolfold "$2"; printf "%s|" "${COMPREPLY[@]}"';
   const complete = (line, word) => place.exec('--norc', '-c', code, 'bash', line, word);
   expect(await complete('toolfold detail te', 'te')).toBe('tea_brew |');
   expect(await complete('toolfold call tea_brew s', 's')).toBe('size=|');
@@ -60,7 +61,7 @@ test.skipIf(lacks('bash'))('bash completes tools and values, and expands none', 
 
 test.skipIf(lacks('fish'))('fish completes tools and values, and expands none', async () => {
   const place = await prepared('fish');
-  const complete = (line) => place.exec('--no-config', '-c', 'source script; complete --do-complete $argv[1]', line);
+  const complete = (line) => place.exec('--no-config', '-c', 'source ./script; complete --do-complete $argv[1]', line);
   expect(await complete('toolfold detail te')).toBe('tea_brew\tBrew: tea\n');
   expect(await complete('toolfold call tea_brew note=')).toBe(`note=${HOSTILE}\n`);
   expect(place.isOwned()).toBe(false);

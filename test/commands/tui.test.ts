@@ -54,7 +54,7 @@ describe('looking', () => {
       tui.press(String(at + 1));
       await tui.until(
         new RegExp(
-          `Instruction ─+ ${number(tokens.instruction)} tokens[sS]*Tools \\(\\d+\\) ─+ ${number(tokens.tools)} tokens`,
+          `Instruction ─+ ${number(tokens.instruction)} tokens[^]*Tools \\(\\d+\\) ─+ ${number(tokens.tools)} tokens`,
         ),
       );
       const [, text, json] = rightPane(tui)
