@@ -25,7 +25,7 @@ export function base64Of(block: ContentBlock): string | undefined {
   return typeof data === 'string' ? data : undefined;
 }
 
-export function blockText(block: ContentBlock): string {
+function blockText(block: ContentBlock): string {
   const resource = resourceOf(block);
   const text = block.text ?? resource.text;
   if (typeof text === 'string') return block.type === 'text' ? text : `[resource: ${resource.uri}]\n${text}`;
