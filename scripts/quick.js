@@ -20,8 +20,9 @@ const only = (commands) => ({
     plugin.onResolve({ filter: /\.ts$/ }, ({ path: file, importer }) => {
       const name = path.basename(file, '.ts');
       const isOtherCommand = importer === path.resolve('commands/support/commands.ts') && !commands.includes(name);
-      const isUnusedDriver = file.endsWith('/sources/drivers.ts') && !commands.includes('call');
-      return isOtherCommand || isUnusedDriver ? { path: file, external: true } : undefined;
+      const isOnlyForCalls =
+        (file.endsWith('/sources/drivers.ts') || file === './step.ts') && !commands.includes('call');
+      return isOtherCommand || isOnlyForCalls ? { path: file, external: true } : undefined;
     });
     plugin.onResolve({ filter: /^gpt-tokenizer\/encoding\/|\/proxied\.ts$/ }, ({ path: file }) => ({
       path: `./${path.basename(file, '.ts')}.js`,

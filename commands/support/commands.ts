@@ -50,6 +50,10 @@ export const SECTIONS: Record<string, Record<string, Entry>> = {
     config: entry('Get or set a key of toolfold.json', () => import('../config.ts')),
     govern: entry('Set exposure, risk and other rules for tools', () => import('../govern.ts')),
   },
+  'Try a model': {
+    ask: entry('Give a model the view and a task', () => import('../ask.ts')),
+    eval: entry('Score a model on tasks, at each stage', () => import('../eval.ts')),
+  },
   'Serve agents': {
     serve: entry('Serve the view over MCP and HTTP', () => import('../serve.ts')),
     tenant: entry('Manage those who share the gateway', () => import('../tenant.ts')),

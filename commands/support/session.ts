@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { answerStep } from '../../src/agent/answer-step.ts';
 import { type ErrorReport, EXIT_CODES, ToolfoldError } from '../../src/core/errors.ts';
 import { Gateway, type GatewayOptions } from '../../src/gateway/gateway.ts';
 import type { Lens } from '../../src/gateway/lens.ts';
@@ -33,6 +34,7 @@ export class Session {
     this.#own ??= await Gateway.open(new DiskWorkspace(this.workspaceDir(create)), {
       ...options,
       env: this.io.env,
+      answerStep,
       onWarning: (message) => this.out.warn(message),
     });
     return this.#own;

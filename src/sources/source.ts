@@ -43,6 +43,7 @@ export interface ModelRequest {
   /** Absent for the default limits. */
   maxSteps?: number;
   maxTokens?: number;
+  requestId: string;
   signal: AbortSignal;
 }
 

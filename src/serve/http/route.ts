@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import querystring from 'node:querystring';
 import type * as z from 'zod/mini';
+import type { ErrorReport } from '../../core/errors.ts';
 import type { Lens } from '../../gateway/lens.ts';
 import type { Client, Service } from '../service.ts';
 import type { Role } from './guard.ts';
@@ -33,6 +34,8 @@ export interface Route<Input = unknown> {
   takesRun?: boolean;
   /** The query of a GET, and the JSON body of a POST or PUT. */
   input?: z.ZodMiniType<Input>;
+  /** The body of a failure, for a route whose clients expect another shape than ours. */
+  failureOf?(error: ErrorReport, status: number): object;
   /** What it gives is sent as JSON. It may set the status, or answer by itself. */
   handle(exchange: Exchange, input: Input): Promise<unknown>;
 }

@@ -8,6 +8,12 @@ import { Refusal, statusFor } from './errors.ts';
 import type { Guard } from './guard.ts';
 import { type Exchange, paramsIn, type Route } from './route.ts';
 
+interface Found {
+  route: Route;
+  params: Exchange['params'];
+  search?: string;
+}
+
 function sendJson(response: ServerResponse, value: unknown): void {
   response.setHeader('content-type', 'application/json').end(stringifyJson(value));
 }
@@ -26,10 +32,13 @@ export class Router {
   ) {}
 
   async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    let route: Route | undefined;
     try {
       const origin = this.guard.checkOrigin(request);
       if (origin !== undefined && allowCrossOrigin(origin, request, response)) return;
-      const value = await this.#dispatch(request, response);
+      const found = this.#find(request, response);
+      route = found.route;
+      const value = await this.#dispatch(found, request, response);
       if (value !== undefined) sendJson(response, value);
     } catch (thrown) {
       const error = asToolfoldError(thrown);
@@ -39,14 +48,17 @@ export class Router {
       response.statusCode = error instanceof Refusal ? error.httpStatus : statusFor(error.code);
       if (response.statusCode === 401) response.setHeader('www-authenticate', 'Bearer');
       setRetryAfter(response, error.details.retryAfterMs);
-      sendJson(response, { ok: false, error: this.service.gateway.runtime.secrets.maskDeep(error.toJSON()) });
+      const report = this.service.gateway.runtime.secrets.maskDeep(error.toJSON());
+      sendJson(response, route?.failureOf?.(report, response.statusCode) ?? { ok: false, error: report });
       request.resume();
     }
   }
 
-  async #dispatch(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
-    const [path = '', search] = (request.url ?? '').split(/\?(.*)/s);
-    const { route, params } = this.#find(request, response, path);
+  async #dispatch(
+    { route, params, search }: Found,
+    request: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<unknown> {
     const { tenant } = this.guard.admit(request, route.role);
     const { run, ...query } = Object.fromEntries(new URLSearchParams(search));
     const given = route.input && (route.method === 'GET' ? query : ((await readJsonBody(request)) ?? {}));
@@ -61,10 +73,11 @@ export class Router {
     return route.handle({ service, client, params, request, response, signal: gone.signal, withLens }, input);
   }
 
-  #find({ method }: IncomingMessage, response: ServerResponse, path: string) {
+  #find({ method, url = '' }: IncomingMessage, response: ServerResponse): Found {
+    const [path = '', search] = url.split(/\?(.*)/s);
     const atPath = this.routes.flatMap((route) => {
       const params = paramsIn(path, route);
-      return params ? { route, params } : [];
+      return params ? { route, params, search } : [];
     });
     const found = atPath.find(({ route }) => route.method === method || route.method === '*');
     if (found) return found;

@@ -78,7 +78,7 @@ export class Run {
   }
 
   async #ask({ prompt, tools, group, maxSteps, maxTokens }: ActionOf<'model'>, values: Values, label: string) {
-    const { askModel, callTool, tool, signal } = this.invocation;
+    const { askModel, callTool, tool, requestId, signal } = this.invocation;
     if (!askModel) throw noModel(tool.remoteName);
     let calls = 0;
     const callOwnTool = async (spelling: string, args: JsonObject) => {
@@ -94,6 +94,7 @@ export class Run {
       callTool: callOwnTool,
       maxSteps,
       maxTokens,
+      requestId,
       signal,
     };
     const answer = await askModel(request);

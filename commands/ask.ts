@@ -1,0 +1,86 @@
+import type { Command } from 'commander';
+import { answererOf, promptOf } from '../src/agent/ask.ts';
+import { converse, shortfallOf } from '../src/agent/loop.ts';
+import { modelOf } from '../src/agent/model.ts';
+import { inRun } from '../src/agent/run.ts';
+import { asToolfoldError, ToolfoldError } from '../src/core/errors.ts';
+import { formatNumber, plural } from '../src/core/text.ts';
+import type { Lens } from '../src/gateway/lens.ts';
+import { modelGroupOf } from '../src/gateway/models.ts';
+import { Runs } from '../src/gateway/runs.ts';
+import { countedView, layoutOf, type ViewOptions } from '../src/gateway/view.ts';
+import { loadCounter } from '../src/view/tokens.ts';
+import { type ModelOptions, withModelOptions } from './ask/options.ts';
+import { Transcript } from './ask/transcript.ts';
+import { dialogue } from './call/ask.ts';
+import { readInput } from './support/input.ts';
+import { flatOption, scopeOf, stageOption } from './support/options.ts';
+import type { Session } from './support/session.ts';
+
+interface Options extends ModelOptions, ViewOptions {
+  dryRun?: boolean;
+}
+
+export const examples = [
+  'ask "What is in order 7?"',
+  'ask "Refund order 7" --stage search --dry-run',
+  'ask "Who spent the most?" --model fast --read-only --json',
+];
+
+export function define(command: Command, session: Session): void {
+  withModelOptions(command)
+    .argument('<task...>', 'what the model is to do; - reads it from standard input')
+    .addOption(stageOption())
+    .addOption(flatOption())
+    .option('--dry-run', "send none of the model's calls: it is shown each request instead")
+    .action(async (words: string[], options: Options) => {
+      const group = modelGroupOf(await session.lens(options), options.model).name;
+      const task = words.join(' ') === '-' ? await readInput(session, '-') : words.join(' ');
+      if (task.trim() === '') throw new ToolfoldError('usage', 'The task is empty.', { hint: 'Say what to do.' });
+      const runs = new Runs(await session.gateway());
+      await inRun(runs, scopeOf(options), options, (lens) => ask(session, lens, task, group, options));
+    });
+}
+
+async function ask(session: Session, lens: Lens, task: string, group: string, options: Options): Promise<void> {
+  const { out, io } = session;
+  const { maxSteps, maxTokens, dryRun, yes = false } = options;
+  const [stage, viewTokens] = [await layoutOf(lens), (await countedView(lens)).tokens.total];
+  if (viewTokens > (maxTokens ?? Infinity)) {
+    const message = `The view alone is ${plural(viewTokens, 'token')}, over the limit on tokens. Nothing was sent.`;
+    throw new ToolfoldError('model_failed', message, { hint: 'Raise --max-tokens, or use a more folded stage.' });
+  }
+  const transcript = new Transcript(session, await loadCounter());
+  const about = { model: group, stage, run: lens.pin?.run, viewTokens, steps: transcript.steps };
+  if (!out.isJson) out.note(`${group} · ${stage} · view ${plural(viewTokens, 'token')}`);
+  out.status('Waiting for the model');
+
+  const outcome = await converse(modelOf(lens, group), await promptOf(lens, task), {
+    maxSteps,
+    maxTokens,
+    signal: io.signal,
+    answer: answererOf(lens, { dryRun, signal: io.signal, ...dialogue(session, yes) }),
+    onText: (piece) => transcript.text(piece),
+    onTurn: () => transcript.endTurn(),
+    onReply: (call, reply, turn) => transcript.step(call, reply, turn),
+  }).catch(asToolfoldError);
+  transcript.endTurn();
+
+  const hasFailed = outcome instanceof ToolfoldError;
+  const failure = hasFailed ? outcome : shortfallOf(outcome);
+  if (out.isJson) {
+    // With a failure too, the steps say what was already done.
+    const ending = !hasFailed && {
+      answer: outcome.answer,
+      stop: outcome.stop,
+      turns: outcome.turns,
+      usage: outcome.usage,
+    };
+    out.json({ ok: !failure, ...ending, ...about, error: failure && out.masked(failure.toJSON()) });
+    if (failure) session.fail(failure);
+    return;
+  }
+  if (hasFailed || failure) throw failure;
+  const { turns, usage } = outcome;
+  out.note(`${plural(turns, 'turn')} · ${plural(usage.input, 'token')} in, ${formatNumber(usage.output)} out`);
+}

@@ -1,0 +1,19 @@
+import type { Command } from 'commander';
+import { type Limits, MAX_STEPS, MAX_TOKENS } from '../../src/agent/loop.ts';
+import { integerFrom, readOnlyOption, type ScopeOptions, sourceOption, tenantOption } from '../support/options.ts';
+
+export interface ModelOptions extends Limits, ScopeOptions {
+  model?: string;
+  yes?: boolean;
+}
+
+/** The options that `ask` and `eval` share. */
+export const withModelOptions = (command: Command): Command =>
+  command
+    .option('-m, --model <group>', 'the model group; by default `default`, else the first')
+    .option('--max-steps <n>', 'the most turns of the model for a task', integerFrom(1), MAX_STEPS)
+    .option('--max-tokens <n>', 'the most tokens read and written for a task', integerFrom(1), MAX_TOKENS)
+    .option('-y, --yes', 'agree to every call that needs confirmation')
+    .addOption(readOnlyOption())
+    .addOption(sourceOption())
+    .addOption(tenantOption());

@@ -1,0 +1,52 @@
+import { protect } from '../call/protect/protect.ts';
+import type { Attempt } from '../call/protect/protection.ts';
+import { type Recourse, recourseFor } from '../call/protect/recourse.ts';
+import { admitTenant } from '../call/tenant-limit.ts';
+import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
+import type { Lens } from '../gateway/lens.ts';
+import { modelGroupOf } from '../gateway/models.ts';
+import type { ProviderConfig } from '../workspace/config/models.ts';
+import { tryTurn } from './providers/turn.ts';
+import type { Model, Turn } from './types.ts';
+
+/** A model may load or think for a long time before it writes. */
+const DEFAULTS = { timeoutMs: 120_000, maxResponseBytes: 64 * 1024 * 1024 };
+
+/** A model group as one model: each turn goes to one of its providers, under the protection that calls have. */
+export function modelOf(lens: Lens, group?: string): Model {
+  const { catalog, runtime } = lens;
+  const { secrets, state } = runtime;
+  const { name, providers, policy: own } = modelGroupOf(lens, group);
+  const policy = { ...DEFAULTS, ...own };
+  const weights = providers.map(({ weight = 1 }) => weight);
+
+  return async (prompt, { signal, onText }) => {
+    await admitTenant(catalog, state);
+    let hasBegun = false;
+    const attempt: Attempt<Turn> = (route, deadline) =>
+      tryTurn(providers[route] as ProviderConfig, prompt, {
+        secrets,
+        signal: deadline.signal,
+        maxBytes: policy.maxResponseBytes,
+        onBytes: deadline.extend,
+        onToken(text) {
+          deadline.signal.throwIfAborted();
+          hasBegun = true;
+          if (text) onText?.(text);
+        },
+      });
+    // What one provider refuses for good, such as a key or a model's name, another may not.
+    const recourse = (error: ToolfoldError): Recourse =>
+      hasBegun ? 'none' : recourseFor(error, true) === 'retry' ? 'retry' : 'failover';
+    const { tenant } = catalog.scope;
+    try {
+      return await protect({ state, name: `Model group ${name}`, tenant, policy, weights, signal, recourse }, attempt);
+    } catch (thrown) {
+      const { code, message, details } = asToolfoldError(thrown);
+      const hint = code === 'timeout' ? `Allow more time with models.${name}.policy.timeoutMs.` : details.hint;
+      const isNamed = code === 'cancelled' || message.startsWith('Model group');
+      const named = isNamed ? message : `Model group ${name}: ${message}`;
+      throw new ToolfoldError(code, secrets.mask(named), { ...details, hint });
+    }
+  };
+}

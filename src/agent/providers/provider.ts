@@ -1,0 +1,27 @@
+import type { ProviderConfig } from '../../workspace/config/models.ts';
+import type { Prompt, StopReason, ToolCall, Usage } from '../types.ts';
+
+/** A piece of a turn, as it arrives. */
+export type Piece =
+  | { text: string }
+  /** Pieces with one `slot` are one call, and their `arguments` join. */
+  | { slot: number; call: Partial<ToolCall> }
+  /** Hidden thinking is under way. With `block`, something to send back with the turn. */
+  | { thinking: true; block?: unknown }
+  | { usage: Partial<Usage> }
+  | { stop: StopReason };
+
+/** One wire format. It makes no request itself, and knows no policy. */
+export interface Provider {
+  /** The maker's own API. */
+  url: string;
+  request(prompt: Prompt, config: ProviderConfig): { path: string; body: object };
+  headers(apiKey: string | undefined): Record<string, string>;
+  read(response: Response): AsyncIterable<Piece>;
+}
+
+export const PROVIDERS: Record<ProviderConfig['kind'], () => Promise<{ provider: Provider }>> = {
+  openai: () => import('./openai.ts'),
+  anthropic: () => import('./anthropic.ts'),
+  gemini: () => import('./gemini.ts'),
+};

@@ -1,0 +1,93 @@
+import { randomBytes } from 'node:crypto';
+import { messageOf, ToolfoldError } from '../../core/errors.ts';
+import { isObject, stringifyJson } from '../../core/json.ts';
+import type { Secrets } from '../../core/secrets.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { loadCounter } from '../../view/tokens.ts';
+import type { ProviderConfig } from '../../workspace/config/models.ts';
+import type { AssistantMessage, Prompt, StopReason, ToolCall, Turn, Usage } from '../types.ts';
+import { complaintIn, type PostOptions, post } from './post.ts';
+import { type Piece, PROVIDERS } from './provider.ts';
+
+interface TurnRequest extends PostOptions {
+  /** Hears of each piece of the answer. `text` is empty for a piece of a tool call. */
+  onToken(text: string): void;
+}
+
+/** Joins the pieces of one turn. */
+class Draft {
+  stop: StopReason | undefined;
+  readonly usage: Partial<Usage> = {};
+  #text = '';
+  readonly #calls = new Map<number, ToolCall>();
+  readonly #blocks: unknown[] = [];
+
+  add(piece: Piece): void {
+    if ('text' in piece) this.#text += piece.text;
+    else if ('stop' in piece) this.stop = piece.stop;
+    else if ('thinking' in piece) this.#blocks.push(...(piece.block ? [piece.block] : []));
+    else if ('usage' in piece) {
+      for (const side of ['input', 'output'] as const)
+        if (Number.isFinite(piece.usage[side])) this.usage[side] = piece.usage[side];
+    } else {
+      const { id, name, signature, arguments: more = '' } = piece.call;
+      const before = this.#calls.get(piece.slot);
+      this.#calls.set(piece.slot, {
+        id: before?.id ?? String(id || `call_${randomBytes(12).toString('hex')}`),
+        name: before?.name || String(name ?? ''),
+        arguments: (before?.arguments ?? '') + more,
+        signature,
+      });
+    }
+  }
+
+  messageOf(model: string): AssistantMessage {
+    const thinking = this.#blocks.length > 0 ? { model, blocks: this.#blocks } : undefined;
+    return { role: 'assistant', text: this.#text, calls: [...this.#calls.values()], thinking };
+  }
+}
+
+/** The SDKs put an error event's body in `error`. */
+function brokenStream(cause: unknown, secrets: Secrets): ToolfoldError {
+  if (cause instanceof ToolfoldError && cause.code !== 'source_failed') return cause;
+  const reason = isObject(cause) && cause.error ? complaintIn(cause.error) : messageOf(cause);
+  return new ToolfoldError('unreachable', `The answer was cut short: ${clip(oneLine(secrets.mask(reason)), 500)}`, {
+    hint: "Try again. If it always happens, check the provider's kind and url.",
+    delivery: 'unknown',
+    cause,
+  });
+}
+
+/** Limits must hold for a host that reports no usage too. */
+async function usageOf({ input, output }: Partial<Usage>, prompt: Prompt, message: AssistantMessage): Promise<Usage> {
+  if (input && output !== undefined) return { input, output };
+  const count = await loadCounter();
+  const { instruction, tools, messages } = prompt;
+  return {
+    input: input || count(instruction) + count(stringifyJson([tools, messages])),
+    output: output || count([message.text, ...message.calls.map((call) => call.name + call.arguments)].join('')),
+  };
+}
+
+/** One attempt at one turn, with one provider. */
+export async function tryTurn(config: ProviderConfig, prompt: Prompt, request: TurnRequest): Promise<Turn> {
+  const { provider } = await PROVIDERS[config.kind]();
+  const most = Math.min(prompt.maxOutputTokens ?? Infinity, config.maxOutputTokens ?? Infinity);
+  const capped = { ...prompt, maxOutputTokens: Number.isFinite(most) ? most : undefined };
+  const response = await post(provider, config, capped, request);
+  const draft = new Draft();
+  try {
+    for await (const piece of provider.read(response)) {
+      draft.add(piece);
+      if ('call' in piece) request.onToken('');
+      else if ('text' in piece && piece.text) request.onToken(String(piece.text));
+    }
+    if (!draft.stop) throw new Error('the stream ended before the model had finished.');
+  } catch (cause) {
+    throw brokenStream(cause, request.secrets);
+  }
+  const message = draft.messageOf(config.model);
+  // Gemini and some compatible hosts say only that they stopped, even after a call.
+  const stop = draft.stop === 'end' && message.calls.length > 0 ? 'tool_calls' : draft.stop;
+  return { message, stop, usage: await usageOf(draft.usage, prompt, message) };
+}

@@ -1,0 +1,42 @@
+import { modelGroupNames, modelGroupOf } from '../../gateway/models.ts';
+import { route } from '../http/route.ts';
+import { openaiError } from './chat/errors.ts';
+import { chatSchema } from './chat/request.ts';
+
+const modelNamed = (id: string) => ({ id, object: 'model', created: 0, owned_by: 'toolfold' });
+
+/** The routes that OpenAI's clients use. */
+export const modelRoutes = [
+  route({
+    method: 'POST',
+    path: '/v1/chat/completions',
+    id: 'chat',
+    summary: "Chat with a model group that has the catalog's tools, in OpenAI's format",
+    role: 'tenant',
+    takesRun: true,
+    input: chatSchema,
+    failureOf: openaiError,
+    handle: async (exchange, request) => (await import('./chat/complete.ts')).complete(exchange, request),
+  }),
+
+  route({
+    method: 'GET',
+    path: '/v1/models',
+    id: 'list_models',
+    summary: "List the model groups, in OpenAI's format",
+    role: 'tenant',
+    failureOf: openaiError,
+    handle: ({ withLens }) =>
+      withLens(async (lens) => ({ object: 'list', data: modelGroupNames(lens).map(modelNamed) })),
+  }),
+
+  route({
+    method: 'GET',
+    path: '/v1/models/{model}',
+    id: 'get_model',
+    summary: "Get a model group, in OpenAI's format",
+    role: 'tenant',
+    failureOf: openaiError,
+    handle: ({ withLens, params }) => withLens(async (lens) => modelNamed(modelGroupOf(lens, params.model).name)),
+  }),
+];

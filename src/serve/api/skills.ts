@@ -1,0 +1,47 @@
+import { Lookup } from '../../catalog/lookup.ts';
+import type { Tool } from '../../catalog/tool.ts';
+import type { Lens } from '../../gateway/lens.ts';
+import { route } from '../http/route.ts';
+import { answerCall, callOptionsOf } from './call.ts';
+import { anyObject } from './fields.ts';
+
+const skillsOf = ({ catalog }: Lens): Tool[] =>
+  catalog.tools.filter(({ source }) => catalog.source(source).config.kind === 'skill');
+
+export const skillRoutes = [
+  route({
+    method: 'GET',
+    path: '/v1/skills',
+    id: 'list_skills',
+    summary: 'List the skills',
+    role: 'tenant',
+    takesRun: true,
+    handle: ({ withLens }) =>
+      withLens(async (lens) => ({
+        skills: skillsOf(lens).map(({ remoteName: id, name, version, summary: description }) => ({
+          id,
+          name,
+          version,
+          description,
+        })),
+      })),
+  }),
+
+  route({
+    method: 'POST',
+    path: '/v1/skills/{id}',
+    id: 'run_skill',
+    summary: 'Run a skill, by id or id@version. The body is its inputs',
+    role: 'tenant',
+    takesRun: true,
+    input: anyObject,
+    async handle(exchange, inputs) {
+      const { id = '' } = exchange.params;
+      // Only skills are looked among, so that no other tool can be reached here.
+      const { name, version } = await exchange.withLens(async (lens) =>
+        new Lookup(skillsOf(lens), () => 'skill').get(id),
+      );
+      return answerCall(exchange, id.includes('@') ? `${name}@${version}` : name, inputs, callOptionsOf(exchange, {}));
+    },
+  }),
+];
