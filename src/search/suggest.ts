@@ -3,7 +3,7 @@ import { nearest } from '../core/suggest.ts';
 import { clip, oneLine } from '../core/text.ts';
 import type { Query } from './query.ts';
 import { actionsOf } from './thesaurus.ts';
-import { isStopWord, wordsOf } from './words.ts';
+import { isStopWord, termOf, wordsOf } from './words.ts';
 
 /** What to try after an empty result. Each finds at least one tool. */
 export interface Suggestions {
@@ -21,6 +21,11 @@ function commonestFirst(items: string[]): string[] {
   return [...counts].sort((a, b) => b[1] - a[1]).map(([item]) => item);
 }
 
+function oneFormEach(words: string[]): string[] {
+  const seen = new Set<string>();
+  return words.filter((word) => !seen.has(termOf(word)) && seen.add(termOf(word)));
+}
+
 /** Those near a word of the query, then the commonest. It reads only `tools`, so it cannot tell of any other. */
 export function suggest(tools: readonly Tool[], query: Query): Suggestions {
   const typed = query.words.slice(0, MOST).map(({ word }) => word);
@@ -35,7 +40,7 @@ export function suggest(tools: readonly Tool[], query: Query): Suggestions {
     .filter((word) => !isStopWord(word) && !/^(?:\d+|[a-z]{2}|.)$/.test(word));
   const groups = pick(commonestFirst(tools.map(({ group }) => group)), () => true);
   return {
-    words: pick(commonestFirst(words), (word) => actionsOf(word).length === 0),
+    words: pick(oneFormEach(commonestFirst(words)), (word) => actionsOf(word).length === 0),
     groups: groups.map((group) => clip(oneLine(group), LONGEST_GROUP)),
   };
 }

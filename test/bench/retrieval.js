@@ -47,7 +47,12 @@ export const apiSets = () =>
 
 export const publicSets = () => present(['metatool', 'livemcpbench', 'seal-tools', 'acebench-zh'].map(publicSet));
 
-export const toolfold = await importSource('src/gateway/gateway.ts', 'src/gateway/search.ts', 'src/workspace/disk.ts');
+export const toolfold = await importSource(
+  'src/gateway/gateway.ts',
+  'src/gateway/search.ts',
+  'src/gateway/detail.ts',
+  'src/workspace/disk.ts',
+);
 
 export async function openLens(dir) {
   const onWarning = (message) => {

@@ -10,7 +10,7 @@ import { installed } from '../workspaces.js';
 export const title = 'Semantic search';
 
 /** The model runs on one core, so only the smaller sets are measured. */
-const SETS = ['github', 'github, second set', 'docker-engine', 'asana', 'box', 'openai', 'metatool', 'livemcpbench'];
+const SETS = ['docker-engine', 'asana', 'box', 'openai', 'metatool'];
 const MOST_QUERIES = 200;
 
 /** MiniLM behind an OpenAI-compatible endpoint on loopback. Its vectors are kept between runs, as it is slow. */
@@ -44,7 +44,7 @@ export async function run() {
   const rows = [];
   for (const set of [...apiSets(), ...publicSets()].filter(({ name }) => SETS.includes(name))) {
     const { dir, write } = await workspaceOf(set);
-    const queries = set.queries().slice(0, MOST_QUERIES);
+    const queries = set.queries().filter((_, at, all) => at % Math.ceil(all.length / MOST_QUERIES) === 0);
     const words = await quality(queries, searchIn(await openLens(dir)));
     write('toolfold.json', { ...JSON.parse(fs.readFileSync(path.join(dir, 'toolfold.json'), 'utf8')), embeddings });
     const fused = await quality(queries, searchIn(await openLens(dir)));

@@ -1,0 +1,27 @@
+import { encode } from 'gpt-tokenizer/encoding/o200k_base';
+import { median, table } from '../measure.js';
+import { apiSets, openLens, toolfold, workspaceOf } from '../retrieval.js';
+
+export const title = 'Tokens';
+
+const count = (text) => encode(text, { disallowedSpecial: new Set() }).length;
+
+export async function run() {
+  const rows = [];
+  for (const set of apiSets().filter(({ file }, at, all) => all.findIndex((other) => other.file === file) === at)) {
+    const { dir, json } = await workspaceOf(set);
+    const lens = await openLens(dir);
+    const { stage, tokens } = await json('render-instruction');
+    const flat = await json('render-instruction', '--flat');
+    const searches = await Promise.all(set.queries().map(({ query }) => toolfold.searchReply(lens, query)));
+    const details = (await Promise.all(lens.catalog.tools.map(({ name }) => toolfold.detailReply(lens, name)))).map(
+      count,
+    );
+    const sizes = [flat.tokens.total, tokens.total, median(searches.map(count)), median(details), Math.max(...details)];
+    rows.push([set.name, lens.catalog.tools.length, stage, ...sizes]);
+  }
+  table(
+    ['API', 'Tools', 'Stage', 'No gateway', 'View', 'Search reply, median', 'Detail, median', 'Detail, most'],
+    rows,
+  );
+}
