@@ -1,5 +1,5 @@
 import { ToolfoldError } from '../core/errors.ts';
-import { hashOf } from '../core/hash.ts';
+import { quickHashOf } from '../core/hash.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { didYouMean } from '../core/suggest.ts';
 import { compareText, printable } from '../core/text.ts';
@@ -61,7 +61,9 @@ export class Catalog {
 
   /** Equal for two catalogs that hold the same tools under the same settings. */
   get id(): string {
-    this.#id ??= hashOf(JSON.stringify([this.config, this.scope, this.sources.map(({ snapshot }) => snapshot.id)]));
+    this.#id ??= quickHashOf(
+      JSON.stringify([this.config, this.scope, this.sources.map(({ snapshot }) => snapshot.id)]),
+    );
     return this.#id;
   }
 

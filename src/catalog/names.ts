@@ -1,3 +1,4 @@
+import { quickHashOf } from '../core/hash.ts';
 import type { ToolSummary } from '../core/tool.ts';
 
 const LONGEST = 64;
@@ -31,19 +32,12 @@ function prefixer(prefix: string): (rest: string) => string {
   return (rest) => start + (doubled.test(rest) ? rest.slice(prefix.length + 1) : rest);
 }
 
-/** FNV-1a. Loading `node:crypto` for this would add a twentieth to the time of a command. */
-function shortHash(text: string): string {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
-  return (hash >>> 0).toString(16).padStart(8, '0').slice(-HASH_LENGTH);
-}
-
 /** What makes a tool itself. The versions of one tool share it. */
 export const identityOf = ({ remoteName, endpoint = '' }: Named): string => `${remoteName}\n${endpoint}`;
 
 function hashedName(prefixed: (rest: string) => string, tool: Named): string {
   const readable = [tool.remoteName, tool.endpoint?.toLowerCase() ?? ''].map(clean).find(isReadable) ?? 'tool';
-  return `${prefixed(readable).slice(0, LONGEST - HASH_LENGTH - 1)}_${shortHash(identityOf(tool))}`;
+  return `${prefixed(readable).slice(0, LONGEST - HASH_LENGTH - 1)}_${quickHashOf(identityOf(tool)).slice(-HASH_LENGTH)}`;
 }
 
 /** Names one source's tools, in their order, so that every provider accepts them and no two differ only in case. */

@@ -1,4 +1,4 @@
-import { hashOf } from '../core/hash.ts';
+import { quickHashOf } from '../core/hash.ts';
 import { cachedJson } from '../core/stores.ts';
 import { STAGES } from '../core/tool.ts';
 import type { Layout } from '../view/plan.ts';
@@ -8,7 +8,7 @@ import type { Lens } from './lens.ts';
 /** The exact size of a view. Once it is in the cache, no tokenizer loads and no definition is read. */
 export function tokensAt(lens: Lens, layout: Layout, tokenizer: Tokenizer = 'o200k_base'): Promise<ViewTokens> {
   const { catalog, runtime } = lens;
-  const slot = `view-${layout}-${tokenizer}-${hashOf(JSON.stringify(catalog.scope), 8)}`;
+  const slot = `view-${layout}-${tokenizer}-${quickHashOf(JSON.stringify(catalog.scope))}`;
   const count = async () => (await import('./counting.ts')).countView(lens, layout, tokenizer);
   return lens.memo(slot, () => cachedJson(runtime.workspace.cache, slot, catalog.id, count));
 }
