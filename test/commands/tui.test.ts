@@ -215,6 +215,10 @@ describe('calling', () => {
     await tui.until('notes_delete_note is destructive');
     tui.press('n');
     await tui.until('Nothing was sent');
+    tui.press('c', KEY.enter);
+    await tui.until('is destructive');
+    tui.press(KEY.ctrlC);
+    await tui.until('Nothing was sent');
     tui.press('c', KEY.enter, 'y');
     await tui.until('"deleted": true');
     tui.press(':call notes_list_notes --json', KEY.enter);

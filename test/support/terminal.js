@@ -79,9 +79,14 @@ export function openTerminal({ dir, env }, args, { columns = 80, rows = 24 } = {
   child.on('message', ({ isRaw }) => Object.assign(terminal, { isRaw }));
   child.stdin.on('error', () => undefined);
   for (const stream of [child.stdout, child.stderr]) {
+    let unshown = '';
     stream.setEncoding('utf8').on('data', (text) => {
       terminal.written += text;
-      emulator.write(text);
+      unshown += text;
+      // A large frame comes in pieces. Like a real terminal, this shows it only when it is whole.
+      if (unshown.lastIndexOf('\x1b[?2026h') > unshown.lastIndexOf('\x1b[?2026l')) return;
+      emulator.write(unshown);
+      unshown = '';
     });
   }
   return terminal;

@@ -10,8 +10,8 @@ import { isBranch } from '../model/tree.ts';
 import type { Key } from '../screen/keypress.ts';
 import type { CommandLine } from '../state.ts';
 import { asking } from './call.ts';
+import { quit } from './quit.ts';
 import { startRun } from './runs.ts';
-import { quit } from './what-if.ts';
 
 /** A table is drawn for the whole screen where the pane is narrower than this, and the pane is then zoomed. */
 const TABLE_WIDTH = 76;

@@ -5,10 +5,9 @@ import { EXPOSURES, type Exposure } from '../../core/tool.ts';
 import { targetOfTool } from '../../gateway/govern.ts';
 import type { App } from '../app.ts';
 import { type Change, type Edit, replay, valueAt } from '../model/edits.ts';
-import { draftOf, runningIn, selectedEntry, unsavedCount, verdictOf } from '../model/select.ts';
+import { draftOf, selectedEntry, unsavedCount, verdictOf } from '../model/select.ts';
 import { type Entry, isBranch } from '../model/tree.ts';
 import type { State } from '../state.ts';
-import { ask } from './question.ts';
 
 /** A group is changed tool by tool, and each tool's key is checked against all of its source's. */
 const MOST_COMPARISONS = 300_000;
@@ -93,27 +92,4 @@ export async function save(app: App): Promise<void> {
   });
   app.set({ edits: app.state.edits.filter((edit) => !edits.includes(edit)) });
   app.notify(`Saved ${plural(count, 'change')} to toolfold.json.`, 'good');
-}
-
-export async function quit(app: App, how: 'asked' | 'interrupted' = 'asked'): Promise<void> {
-  const [unsaved, running] = [unsavedCount(app.state), runningIn(app.state).length];
-  if (unsaved + running > 0) {
-    const text = [
-      unsaved > 0 ? `${plural(unsaved, 'change is', 'changes are')} not saved.` : [],
-      running > 0
-        ? `${plural(running, 'call or command is', 'calls or commands are')} still running, and will be cancelled.`
-        : [],
-    ];
-    const choices =
-      unsaved > 0
-        ? [
-            { key: 's', label: 'save and quit' },
-            { key: 'd', label: 'discard and quit' },
-          ]
-        : [{ key: 'y', label: 'quit' }];
-    const answer = await ask(app, { title: 'Quit?', text: text.flat().join(' '), choices });
-    if (answer === undefined) return;
-    if (answer === 's') await save(app);
-  }
-  app.services.quit(how);
 }

@@ -19,14 +19,16 @@ interface Props extends BoxProps {
 }
 
 /** The focused pane's border is heavy as well as coloured, so that it shows without colour. */
-const BORDERS = { focused: '┏┓┗┛━┃', other: '╭╮╰╯─│' };
+const BORDERS = {
+  focused: { corners: ['┏', '┓', '┗', '┛'], across: '━', side: '┃' },
+  other: { corners: ['╭', '╮', '╰', '╯'], across: '─', side: '│' },
+} as const;
 const THUMB = '▐';
 
 /** A box with its title in the border. */
 export function Pane({ title, isFocused, children: content, ...box }: Props): ReactNode {
   const tone = isFocused ? 'accent' : 'faint';
-  const [topLeft = '', topRight = '', bottomLeft = '', bottomRight = '', across = '', side = ''] =
-    BORDERS[isFocused ? 'focused' : 'other'];
+  const { corners, across, side } = BORDERS[isFocused ? 'focused' : 'other'];
   return (
     <Canvas {...box}>
       {({ width, height }) => {
@@ -43,13 +45,13 @@ export function Pane({ title, isFocused, children: content, ...box }: Props): Re
         const isThumb = (row: number) =>
           shown !== undefined && shown.to - shown.from < 1 && row >= first && row <= last;
         return [
-          edge(topLeft, title, badge, topRight),
+          edge(corners[0], title, badge, corners[1]),
           ...Array.from({ length: inner.height }, (_, row) => [
             span(`${side} `, tone),
             ...fit(lines[row] ?? [], inner.width),
             span(` ${isThumb(row) ? THUMB : side}`, tone),
           ]),
-          edge(bottomLeft, [], position ? [span(position, 'faint')] : [], bottomRight),
+          edge(corners[2], [], position ? [span(position, 'faint')] : [], corners[3]),
         ];
       }}
     </Canvas>

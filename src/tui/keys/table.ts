@@ -3,6 +3,7 @@ import * as browse from '../actions/browse.ts';
 import { dryRun, openCallForm } from '../actions/call.ts';
 import * as command from '../actions/command.ts';
 import * as form from '../actions/form.ts';
+import { interrupt, quit } from '../actions/quit.ts';
 import { browseRuns, cancelRun } from '../actions/runs.ts';
 import { editSettings } from '../actions/settings.ts';
 import * as whatIf from '../actions/what-if.ts';
@@ -95,18 +96,9 @@ export const KEYS: Record<string, Binding[]> = {
   Always: [
     { keys: ['?'], modes: PANES, help: 'these keys', footer: 'keys', isPinned: true, run: (app) => app.set({ helpTop: 0 }) },
     { keys: ['esc', '?', 'q', 'enter'], modes: ['help'], footer: 'close', isPinned: true, run: (app) => app.set({ helpTop: undefined }) },
-    { keys: ['q'], modes: PANES, help: 'quit', footer: 'quit', isPinned: true, run: (app) => whatIf.quit(app) },
+    { keys: ['q'], modes: PANES, help: 'quit', footer: 'quit', isPinned: true, run: (app) => quit(app) },
     { keys: ['ctrl+c'], modes: EVERY_MODE, help: 'cancel, else quit', run: interrupt },
     { keys: ['ctrl+l'], modes: EVERY_MODE, help: 'draw the screen again', run: ({ services }) => services.terminal.forget() },
     { keys: ['ctrl+z'], modes: EVERY_MODE, when: () => process.platform !== 'win32', help: 'suspend', run: ({ services }) => services.terminal.suspend() },
   ],
 };
-
-/** Ctrl-C stops what is running, else quits. At a question it quits at once, so twice always gets out. */
-function interrupt(app: App): unknown {
-  if (runningIn(app.state).some(({ interruption }) => !interruption.signal.aborted)) {
-    for (const { interruption } of runningIn(app.state)) interruption.abort();
-    return;
-  }
-  return app.state.questions.length > 0 ? app.services.quit('interrupted') : whatIf.quit(app, 'interrupted');
-}
