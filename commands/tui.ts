@@ -19,8 +19,8 @@ export function define(command: Command, session: Session): void {
       });
     }
     const gateway = await session.gateway({ create: true, resident: true });
-    // Its threads start while Ink loads.
-    const analyst = new Analyst(gateway.runtime.workspace.dir, env);
+    // Its thread works while Ink loads.
+    const analyst = new Analyst(gateway);
     try {
       const { runTui } = await import('../src/tui/tui.tsx');
       signal.throwIfAborted();

@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import { ToolfoldError } from '../../core/errors.ts';
-import type { Environment } from '../../core/secrets.ts';
+import type { Gateway } from '../../gateway/gateway.ts';
 import type { InputOf, Job, ResultOf } from './jobs.ts';
 import type { Request, Response, Setup } from './messages.ts';
 
@@ -20,9 +20,11 @@ export class Analyst {
   #nextId = 0;
   #isClosed = false;
 
-  constructor(dir: string, env: Environment) {
-    this.#setup = { dir, env: { ...env } };
-    this.#worker('rest');
+  /** Starts on the view at once, which is then ready by the time that the screen asks. */
+  constructor(gateway: Gateway) {
+    const { workspace, secrets } = gateway.runtime;
+    this.#setup = { dir: workspace.dir, env: { ...secrets.env } };
+    this.run('view', undefined, { saved: gateway.lens().catalog.id, draft: undefined }).catch(() => undefined);
   }
 
   run<J extends Job>(job: J, input: InputOf<J>, configs: Configs): Promise<ResultOf<J>> {
