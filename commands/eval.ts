@@ -1,13 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Recording, readRecording, recorded, replayed } from '../src/agent/eval/recording.ts';
-import { bestOf, type Score, scoreOf } from '../src/agent/eval/score.ts';
+import { scoreOf } from '../src/agent/eval/score.ts';
 import { readTasks } from '../src/agent/eval/tasks.ts';
 import { type ModelFor, runTrial, type Trial } from '../src/agent/eval/trial.ts';
 import { modelOf } from '../src/agent/model.ts';
+import { patient } from '../src/agent/patient.ts';
 import { inRun } from '../src/agent/run.ts';
 import { ToolfoldError } from '../src/core/errors.ts';
 import { stringifyJson } from '../src/core/json.ts';
-import { formatNumber, oneLine } from '../src/core/text.ts';
 import { STAGES } from '../src/core/tool.ts';
 import type { Lens } from '../src/gateway/lens.ts';
 import { modelGroupOf } from '../src/gateway/models.ts';
@@ -16,9 +16,9 @@ import type { Layout } from '../src/view/plan.ts';
 import { type ModelOptions, withModelOptions } from './ask/options.ts';
 import { dialogue } from './call/ask.ts';
 import { checkWritable, save } from './call/save.ts';
+import { report } from './eval/report.ts';
 import { choiceFrom, scopeOf } from './support/options.ts';
 import type { Session } from './support/session.ts';
-import { table } from './support/table.ts';
 
 interface Options extends ModelOptions {
   stage?: Layout[];
@@ -65,7 +65,7 @@ async function sourceOfTurns(session: Session, lens: Lens, { model, replay }: Op
     return [replayed(recording, replay), recording];
   }
   const recording: Recording = { version: 1, model: modelGroupOf(lens, model).name, trials: [] };
-  return [recorded(modelOf(lens, model), recording), recording];
+  return [recorded(patient(modelOf(lens, model)), recording), recording];
 }
 
 async function run(session: Session, file: string, options: Options): Promise<void> {
@@ -74,6 +74,8 @@ async function run(session: Session, file: string, options: Options): Promise<vo
   const lens = await session.lens(options);
   const tasks = await readTasks(session.resolve(file), file, lens.catalog);
   const [modelFor, recording] = await sourceOfTurns(session, lens, options);
+  if (record !== undefined && session.resolve(record) === session.resolve(file))
+    throw new ToolfoldError('usage', `--record would overwrite the tasks in ${file}.`, { hint: 'Name another file.' });
   if (record !== undefined) checkWritable(session.resolve(record));
 
   const layouts =
@@ -93,30 +95,11 @@ async function run(session: Session, file: string, options: Options): Promise<vo
   if (record !== undefined)
     save(session.resolve(record), Buffer.from(`${stringifyJson(lens.runtime.secrets.maskDeep(recording), 2)}\n`));
 
-  const stages = layouts.map((layout) => scoreOf(layout, trials));
-  const low = stages.filter(({ passed, tasks: count }) => passed * 100 < minSuccess * count).map(({ stage }) => stage);
-  const error =
-    low.length === 0
-      ? undefined
-      : new ToolfoldError('check_failed', `Under ${minSuccess}% of the tasks passed at ${low.join(', ')}.`, {
-          hint: 'See each call that was made with --json.',
-        }).toJSON();
-  const best = bestOf(stages);
-  await out.result({ ok: !error, model: recording.model, best: best ?? null, stages, trials, error }, () =>
-    tableOf(session, stages),
+  await report(
+    session,
+    recording.model,
+    layouts.map((layout) => scoreOf(layout, trials)),
+    trials,
+    minSuccess,
   );
-  if (error) session.fail(error);
-  if (out.isJson) return;
-  for (const { ok, stage, task, reason } of trials) if (!ok) out.note(oneLine(`${stage} failed "${task}": ${reason}`));
-  if (best && stages.length > 1)
-    out.note(`${best} suits ${recording.model} best: the most passed, for the fewest tokens.`);
-  if (error) out.error(error);
 }
-
-const tableOf = ({ out }: Session, stages: Score[]) =>
-  table(out, stages, [
-    { head: 'Stage', cell: ({ stage }) => stage },
-    { head: 'Success', align: 'right', cell: ({ passed, tasks }) => `${passed}/${tasks}` },
-    { head: 'Turns a task', align: 'right', cell: ({ turns }) => turns.toFixed(1) },
-    { head: 'Tokens a task', align: 'right', cell: ({ tokens }) => (out.columns ? formatNumber(tokens) : `${tokens}`) },
-  ]);

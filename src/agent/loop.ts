@@ -6,6 +6,7 @@ import { clip, plural } from '../core/text.ts';
 import { failureText } from '../view/result/failure.ts';
 import type { Reply } from '../view/types.ts';
 import { argumentsOf } from './calls.ts';
+import { patient } from './patient.ts';
 import type { Message, Model, Prompt, StopReason, ToolCall, ToolMessage, Turn, TurnOptions, Usage } from './types.ts';
 
 export const MAX_STEPS = 20;
@@ -58,6 +59,10 @@ export async function converse(model: Model, prompt: Prompt, options: LoopOption
   const slots = bulkhead(CALLS_AT_ONCE, Infinity);
   const usage = { input: 0, output: 0 };
   const messages: Message[] = [];
+  // A call is forced again only while that can end in one that is handed back, or the model could never answer.
+  const canHandBack = prompt.tools.some(({ name }) => isHandedBack(name));
+  const isKept = prompt.toolChoice === 'none' || (prompt.toolChoice === 'required' && canHandBack);
+  const laterChoice = isKept ? prompt.toolChoice : undefined;
   let hasText = false;
 
   for (let turns = 1; ; turns++) {
@@ -66,9 +71,9 @@ export async function converse(model: Model, prompt: Prompt, options: LoopOption
       options.onText?.(gap + piece);
       [gap, hasText] = ['', true];
     };
-    // A call that is forced on every turn would never let the model answer.
-    const toolChoice = turns === 1 || prompt.toolChoice === 'none' ? prompt.toolChoice : undefined;
-    const turn = await model(
+    const toolChoice = turns === 1 ? prompt.toolChoice : laterChoice;
+    // A task that was let in is not dropped halfway for its pace.
+    const turn = await (turns === 1 ? model : patient(model))(
       { ...prompt, toolChoice, messages: [...prompt.messages, ...messages] },
       { signal, onText },
     );

@@ -1,0 +1,217 @@
+import Anthropic from '@anthropic-ai/sdk';
+import { GoogleGenAI } from '@google/genai';
+import OpenAI from 'openai';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { converse } from '../../src/agent/loop.ts';
+import { refusal } from '../support/local.ts';
+import { KINDS, modelServer } from '../support/models.ts';
+import { modelWith, PROMPT, TOOL } from './support.ts';
+
+const TWO_CALLS = {
+  text: 'Je cherche 本.',
+  calls: [
+    ['find', { title: 'Émile' }],
+    ['find', { title: '本' }],
+  ],
+};
+const answer = async (_, { title }) => ({ text: `Found ${title}`, isError: false });
+
+describe.each(KINDS)('%s', (kind) => {
+  test('text, parallel calls with split arguments, the stop reason and usage take one shape', async () => {
+    const { turn, pieces } = await modelWith((await modelServer(kind, TWO_CALLS)).provider);
+    const { message, stop, usage } = await turn();
+    expect(pieces).toEqual(['Je che', 'rche 本.']);
+    expect({ text: message.text, stop, usage }).toEqual({
+      text: TWO_CALLS.text,
+      stop: 'tool_calls',
+      usage: { input: 100, output: 10 },
+    });
+    expect(message.calls.map((call) => [call.name, JSON.parse(call.arguments)])).toEqual(TWO_CALLS.calls);
+    expect(new Set(message.calls.map(({ id }) => id)).size).toBe(2);
+  });
+
+  test('a call in a turn that ran out of room is not run', async () => {
+    const { model } = await modelWith((await modelServer(kind, { ...TWO_CALLS, isFull: true })).provider);
+    const spy = vi.fn(answer);
+    expect(await converse(model, PROMPT, { answer: spy })).toMatchObject({ stop: 'length', turns: 1 });
+    expect(spy).not.toHaveBeenCalled();
+  });
+
+  test('a 429 is sent again by the policy alone, and its message is shown without the key', async () => {
+    const server = await modelServer(kind, [429, { error: { message: 'Slow down, key-of-the-workspace' } }]);
+    const { turn } = await modelWith({ ...server.provider, apiKey: '${KEY}' }, { retryTimes: 1 });
+    expect(await refusal(turn())).toMatch(
+      /^model_failed: Model group main: .* 429 Too Many Requests: Slow down, \*\*\* /,
+    );
+    expect(server.requests).toHaveLength(2);
+  });
+
+  test.each(['reset', 'end'])('a stream cut short (%s) is a failure, and is not sent again', async (cut) => {
+    const server = await modelServer(kind, { ...TWO_CALLS, cut });
+    expect(await refusal((await modelWith(server.provider)).turn())).toContain('The answer was cut short');
+    expect(server.requests).toHaveLength(1);
+  });
+
+  test('an error event before the first token is tried again', async () => {
+    const events = ['event: error\ndata: {"type": "error", "error": {"message": "Overloaded"}}\n\n'];
+    const server = await modelServer(kind, { events });
+    expect(await refusal((await modelWith(server.provider)).turn())).toContain('cut short: Overloaded');
+    expect(server.requests).toHaveLength(3);
+  });
+
+  test('an event that is no JSON is a failure that logs nothing', async () => {
+    const log = vi.spyOn(console, 'error');
+    onTestFinished(() => log.mockRestore());
+    const server = await modelServer(kind, { events: ['event: message_start\ndata: \x1b[2J{\n\n'] });
+    expect(await refusal((await modelWith(server.provider)).turn())).toMatch(/cut short[ -~]*$/);
+    expect(log).not.toHaveBeenCalled();
+  });
+});
+
+describe("each maker's own client reads the test servers, and sends what toolfold sends", () => {
+  const { name, description, inputSchema } = TOOL;
+
+  /** Runs two turns through toolfold, and then lets `theirs` make the second request with the SDK. */
+  async function compare(kind, keyHeader, theirs) {
+    const first = { ...TWO_CALLS, thinking: 'Let me see.' };
+    const server = await modelServer(kind, first, { text: 'Done.' }, first);
+    const { model } = await modelWith({ ...server.provider, apiKey: '${KEY}' });
+    const { messages } = await converse(model, PROMPT, { answer });
+    const calls = messages[0].calls.map(({ id }, at) => ({ id, args: TWO_CALLS.calls[at][1] }));
+    const read = await theirs({ apiKey: 'key-of-the-workspace', baseURL: server.provider.url }, calls);
+    expect(read).toEqual(TWO_CALLS.calls);
+    const [, ours, sdk] = server.requests.map(({ url, headers, body }) => ({
+      url,
+      headers: [headers[keyHeader], headers['anthropic-version']],
+      body: JSON.parse(body),
+    }));
+    expect(ours).toEqual(sdk);
+  }
+
+  test('OpenAI', () =>
+    compare('openai', 'authorization', async (options, calls) => {
+      const made = calls.map(({ id, args }) => ({
+        id,
+        type: 'function',
+        function: { name, arguments: JSON.stringify(args) },
+      }));
+      const stream = new OpenAI(options).chat.completions.stream({
+        model: 'm',
+        messages: [
+          { role: 'system', content: 'Be brief.' },
+          { role: 'user', content: 'Hello' },
+          { role: 'assistant', content: TWO_CALLS.text, tool_calls: made },
+          ...calls.map(({ id, args }) => ({ role: 'tool', tool_call_id: id, content: `Found ${args.title}` })),
+        ],
+        tools: [{ type: 'function', function: { name, description, parameters: inputSchema } }],
+        stream_options: { include_usage: true },
+      });
+      return (await stream.finalMessage()).tool_calls.map(({ function: call }) => [
+        call.name,
+        JSON.parse(call.arguments),
+      ]);
+    }));
+
+  test('Anthropic', () =>
+    compare('anthropic', 'x-api-key', async (options, calls) => {
+      const said = [
+        { type: 'thinking', thinking: 'Let me see.', signature: 'seal' },
+        { type: 'text', text: TWO_CALLS.text },
+        ...calls.map(({ id, args }) => ({ type: 'tool_use', id, name, input: args })),
+      ];
+      const results = calls.map(({ id, args }) => ({
+        type: 'tool_result',
+        tool_use_id: id,
+        content: `Found ${args.title}`,
+        is_error: false,
+      }));
+      const stream = new Anthropic(options).messages.stream({
+        model: 'm',
+        max_tokens: 8192,
+        system: 'Be brief.',
+        messages: [
+          { role: 'user', content: [{ type: 'text', text: 'Hello' }] },
+          { role: 'assistant', content: said },
+          { role: 'user', content: results },
+        ],
+        tools: [{ name, description, input_schema: inputSchema }],
+      });
+      return (await stream.finalMessage()).content.slice(2).map((block) => [block.name, block.input]);
+    }));
+
+  test('Gemini', () =>
+    compare('gemini', 'x-goog-api-key', async ({ apiKey, baseURL }, calls) => {
+      const made = calls.map(({ id, args }, at) => ({
+        functionCall: { id, name, args },
+        thoughtSignature: at ? undefined : 'seal',
+      }));
+      const results = calls.map(({ id, args }) => ({
+        functionResponse: { id, name, response: { output: `Found ${args.title}` } },
+      }));
+      const stream = await new GoogleGenAI({ apiKey, httpOptions: { baseUrl: baseURL } }).models.generateContentStream({
+        model: 'm',
+        contents: [
+          { role: 'user', parts: [{ text: 'Hello' }] },
+          { role: 'model', parts: [{ text: TWO_CALLS.text }, ...made] },
+          { role: 'user', parts: results },
+        ],
+        config: {
+          systemInstruction: { parts: [{ text: 'Be brief.' }] },
+          tools: [{ functionDeclarations: [{ name, description, parametersJsonSchema: inputSchema }] }],
+        },
+      });
+      const read = [];
+      for await (const { functionCalls = [] } of stream)
+        read.push(...functionCalls.map((call) => [call.name, call.args]));
+      return read;
+    }));
+});
+
+test.each(['openai', 'anthropic'])('%s: malformed arguments run nothing, and the model is told', async (kind) => {
+  const server = await modelServer(kind, { calls: [['find', '{"title": "Em']] }, { text: 'Sorry.' });
+  const spy = vi.fn(answer);
+  const { messages, stop } = await converse((await modelWith(server.provider)).model, PROMPT, { answer: spy });
+  expect(spy).not.toHaveBeenCalled();
+  expect([stop, messages[1].text]).toEqual(['end', expect.stringContaining('not a valid JSON object: {"title": "Em')]);
+  expect(server.requests[1].body).toMatch(/"arguments":"\{\}"|"input":\{\}/);
+});
+
+test('a call that Gemini withholds as malformed is asked for again', async () => {
+  const events = [{ candidates: [{ finishReason: 'MALFORMED_FUNCTION_CALL' }] }];
+  const server = await modelServer('gemini', { events }, { text: 'Done.' });
+  expect((await (await modelWith(server.provider)).turn()).message.text).toBe('Done.');
+});
+
+test('a compatible host may give every call one index, say only "stop", and report no usage', async () => {
+  const call = (id, args) => ({
+    choices: [{ delta: { tool_calls: [{ index: 0, id, function: { name: 'find', arguments: args } }] } }],
+  });
+  const events = [call('a', '{"title":"x"}'), call('b', { title: 'y' }), { choices: [{ finish_reason: 'stop' }] }];
+  const { message, stop, usage } = await (await modelWith((await modelServer('openai', { events })).provider)).turn();
+  expect([stop, ...message.calls.map((each) => each.arguments)]).toEqual([
+    'tool_calls',
+    '{"title":"x"}',
+    '{"title":"y"}',
+  ]);
+  expect(Math.min(usage.input, usage.output)).toBeGreaterThan(5);
+});
+
+test('options and headers join the request, and a URL keeps its version and query', async () => {
+  const server = await modelServer('gemini', { text: 'Hi' });
+  const options = { contents: [], generationConfig: { temperature: 0 } };
+  const provider = { ...server.provider, url: `${server.url}/v1beta/?team=a`, maxOutputTokens: 50 };
+  await (await modelWith({ ...provider, options, headers: { 'X-Team': '${KEY}' } })).turn({ maxOutputTokens: 90 });
+  expect(server.requests[0]).toMatchObject({
+    url: '/v1beta/models/m:streamGenerateContent?team=a&alt=sse',
+    headers: { 'x-team': 'key-of-the-workspace' },
+  });
+  expect(server.bodies()[0]).toMatchObject({
+    contents: [{}],
+    generationConfig: { temperature: 0, maxOutputTokens: 50 },
+  });
+});
+
+test('a page in place of a stream says what to check', async () => {
+  const server = await modelServer('openai', [200, '<h1>Welcome</h1>', { 'content-type': 'text/html' }]);
+  expect(await refusal((await modelWith(server.provider)).turn())).toMatch(/no stream of events.*kind, url and model/);
+});
