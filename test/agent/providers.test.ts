@@ -113,7 +113,7 @@ describe("each maker's own client reads the test servers, and sends what toolfol
     }));
 
   test('Anthropic', () =>
-    compare('anthropic', 'x-api-key', async (options, calls) => {
+    compare('anthropic', 'authorization', async (options, calls) => {
       const said = [
         { type: 'thinking', thinking: 'Let me see.', signature: 'seal' },
         { type: 'text', text: TWO_CALLS.text },

@@ -90,11 +90,11 @@ test('at the REPL it asks the person, who can decline', async () => {
   const { w, model } = await withModel(WRITE, { text: 'Left as it was.' });
   await w.text('govern', 'notes_write_note', '--confirm');
   const terminal = terminalIn(w, ['repl']);
-  await terminal.waitFor('>');
-  terminal.type('ask "Note it"\r');
-  await terminal.waitFor('Send this call?');
-  terminal.type('n\r');
-  await terminal.waitFor('Left as it was.');
+  await terminal.until('>');
+  terminal.press('ask "Note it"\r');
+  await terminal.until('Send this call?');
+  terminal.press('n\r');
+  await terminal.until('Left as it was.');
   expect(model.bodies()[1].messages.at(-1).content).toContain('declined');
 });
 

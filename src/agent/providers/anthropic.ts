@@ -20,6 +20,7 @@ const STOPS = new Map<string, StopReason>([
   ['max_tokens', 'length'],
   ['model_context_window_exceeded', 'length'],
   ['refusal', 'filtered'],
+  ['schema_enforcement_failed', 'filtered'],
 ]);
 
 /** An earlier turn may be another provider's, whose ids hold characters that Anthropic refuses. */
@@ -61,7 +62,7 @@ function usageOf(usage: Partial<MessageDeltaUsage> = {}) {
 
 export const provider: Provider = {
   url: 'https://api.anthropic.com',
-  headers: (apiKey) => ({ 'anthropic-version': '2023-06-01', ...(apiKey && { 'x-api-key': apiKey }) }),
+  headers: (apiKey) => ({ 'anthropic-version': '2026-10-21', ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
 
   request(prompt, { model }) {
     const { system, tools } = formatView(prompt, 'anthropic');
