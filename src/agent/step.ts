@@ -8,12 +8,14 @@ import type { ModelRequest } from '../sources/source.ts';
 import { viewTool } from '../view/view.ts';
 import { converse, shortfallOf } from './loop.ts';
 import { modelOf } from './model.ts';
+import { patient } from './patient.ts';
 
 /** Runs a skill's `model` step: the model is given that step's tools, each as a tool of its own, and no others. */
 export async function runStep(lens: Lens, request: ModelRequest): Promise<string> {
   const { catalog, runtime } = lens;
   const { prompt, group, maxSteps, maxTokens, signal } = request;
-  const model = modelOf(lens, group);
+  // The skill was let in, and may have changed things already.
+  const model = patient(modelOf(lens, group));
   const given = new Map(
     request.tools.map((spelling) => {
       const tool = catalog.lookup.get(spelling);
