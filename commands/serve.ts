@@ -1,8 +1,11 @@
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError } from 'commander';
+import { ToolfoldError } from '../src/core/errors.ts';
 import { Runs } from '../src/gateway/runs.ts';
+import { CLIENTS, type ClientName } from '../src/serve/mcp/client-config.ts';
 import { Service } from '../src/serve/service.ts';
 import {
+  choiceOption,
   collect,
   duration,
   instructionOption,
@@ -14,18 +17,27 @@ import {
 } from './support/options.ts';
 import type { Session } from './support/session.ts';
 
-export const examples = ['serve --http 8080', 'serve --http 8080 --read-only --source shop --refresh-every 10m'];
+export const examples = [
+  'serve',
+  'serve --print-config claude-code',
+  'serve --http 8080',
+  'serve --http 8080 --read-only --source shop --refresh-every 10m',
+];
 
 const DRAIN_MS = 30_000;
 
 interface Options extends ScopeOptions {
-  http: number;
+  http?: number;
   host: string;
   allowHost?: string[];
   allowOrigin?: string[];
   refreshEvery?: number;
   runIdle?: number;
+  sessionIdle?: number;
+  printConfig?: ClientName;
 }
+
+const ONLY_FOR_HTTP = ['host', 'allowHost', 'allowOrigin', 'runIdle', 'sessionIdle'];
 
 function port(text: string): number {
   if (/^\d+$/.test(text) && Number(text) < 2 ** 16) return Number(text);
@@ -34,7 +46,12 @@ function port(text: string): number {
 
 export function define(command: Command, session: Session): void {
   command
-    .requiredOption('--http <port>', 'serve the HTTP API; 0 takes any free port', port)
+    .addOption(choiceOption('--print-config <client>', "print the entry for a client's settings, and exit", CLIENTS))
+    .option(
+      '--http <port>',
+      'serve MCP at /mcp and the HTTP API, in place of MCP on stdio; 0 takes any free port',
+      port,
+    )
     .option('--host <address>', 'the address to bind; another needs TOOLFOLD_TOKEN or tenants', '127.0.0.1')
     .option('--allow-host <name>', 'also answer to this Host (repeatable)', collect)
     .option('--allow-origin <origin>', 'let pages of this origin call (repeatable)', collect)
@@ -44,7 +61,13 @@ export function define(command: Command, session: Session): void {
     .addOption(instructionOption())
     .option('--refresh-every <time>', 'ask the sources for their tools on a timer, such as 10m', duration)
     .option('--run-idle <time>', 'end a run that is idle this long (default: 30m)', duration)
+    .option('--session-idle <time>', 'end an MCP session that is idle this long (default: 30m)', duration)
     .action(async (options: Options) => {
+      if (options.http === undefined) refuseHttpOptions(command);
+      if (options.printConfig) {
+        await session.lens(options);
+        return (await import('./serve/print-config.ts')).printConfig(session, options.printConfig, options);
+      }
       const gateway = await session.gateway({ resident: true });
       await session.lens(options);
       const service = new Service(gateway, new Runs(gateway, { idleMs: options.runIdle }), scopeOf(options));
@@ -56,7 +79,9 @@ export function define(command: Command, session: Session): void {
           refreshEvery(service, intervalMs, stop.signal),
         );
       try {
-        await overHttp(session, service, options);
+        await (options.http === undefined
+          ? overStdio(session, service)
+          : overHttp(session, service, options.http, options));
       } finally {
         stop.abort();
         await refreshing;
@@ -65,16 +90,30 @@ export function define(command: Command, session: Session): void {
     });
 }
 
-async function overHttp({ io, out }: Session, service: Service, options: Options): Promise<void> {
+function refuseHttpOptions(command: Command): void {
+  const isGiven = (name: string) => ONLY_FOR_HTTP.includes(name) && command.getOptionValueSource(name) === 'cli';
+  const given = command.options.find((option) => isGiven(option.attributeName()));
+  if (given) throw new ToolfoldError('usage', `${given.long} has no effect on stdio.`, { hint: 'Add --http PORT.' });
+}
+
+async function overStdio({ io, out, shared }: Session, service: Service): Promise<void> {
+  if (shared) {
+    throw new ToolfoldError('usage', 'MCP on stdio needs a process of its own.', { hint: 'Run it from a shell.' });
+  }
+  if (io.stdin.isTTY) out.note('Serving MCP on stdio. A client should start this command: see --print-config.');
+  await (await import('../src/serve/mcp/stdio.ts')).serveStdio(service, io);
+}
+
+async function overHttp({ io, out }: Session, service: Service, port: number, options: Options): Promise<void> {
   const { secrets } = service.gateway.runtime;
   const [token, adminToken] = [io.env.TOOLFOLD_TOKEN, io.env.TOOLFOLD_ADMIN_TOKEN].map((value) =>
     value ? secrets.remember(value) : undefined,
   );
-  const { http: port, host, allowHost: allowHosts, allowOrigin: allowOrigins } = options;
+  const { host, allowHost: allowHosts, allowOrigin: allowOrigins, sessionIdle: sessionIdleMs } = options;
   const { serveHttp } = await import('../src/serve/serve-http.ts');
-  const server = await serveHttp(service, { port, host, token, adminToken, allowHosts, allowOrigins });
+  const server = await serveHttp(service, { port, host, token, adminToken, allowHosts, allowOrigins, sessionIdleMs });
   if (out.isJson) out.json({ ok: true, url: server.url });
-  out.note(`Serving at ${server.url}. The HTTP API is described at /openapi.json.`);
+  out.note(`Serving at ${server.url}. MCP is at /mcp, and the HTTP API is described at /openapi.json.`);
   if (!io.signal.aborted) await once(io.signal, 'abort');
   await server.drain(DRAIN_MS);
 }

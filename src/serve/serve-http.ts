@@ -1,8 +1,22 @@
 import { apiRoutes } from './api/routes.ts';
 import { type HttpOptions, type HttpServer, listen } from './http/server.ts';
+import { mcpRoute } from './mcp/http/endpoint.ts';
+import { McpServer } from './mcp/server.ts';
 import type { Service } from './service.ts';
 
 /** Everything that is served over HTTP, on one port. */
-export function serveHttp(service: Service, options: HttpOptions): Promise<HttpServer> {
-  return listen(service, apiRoutes({ hasAdmin: options.adminToken !== undefined }), options);
+export async function serveHttp(
+  service: Service,
+  options: HttpOptions & { sessionIdleMs?: number },
+): Promise<HttpServer> {
+  const mcp = new McpServer(service);
+  const routes = [mcpRoute(mcp, options.sessionIdleMs), ...apiRoutes({ hasAdmin: options.adminToken !== undefined })];
+  const server = await listen(service, routes, options);
+  return {
+    ...server,
+    drain(graceMs) {
+      mcp.close();
+      return server.drain(graceMs);
+    },
+  };
 }

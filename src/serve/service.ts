@@ -1,4 +1,5 @@
 import type { Scope } from '../catalog/scope.ts';
+import type { StateStore } from '../core/stores.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { Lens } from '../gateway/lens.ts';
 import type { Runs } from '../gateway/runs.ts';
@@ -15,6 +16,8 @@ export class Service {
     readonly gateway: Gateway,
     readonly runs: Runs,
     private readonly scope: Scope,
+    /** The store that replicas share, if there are any. */
+    readonly shared?: StateStore,
   ) {}
 
   /** Set when one tenant's catalog is all that is served. */

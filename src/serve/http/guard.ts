@@ -1,5 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
-import type { IncomingMessage } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { isIPv4 } from 'node:net';
 import { ToolfoldError } from '../../core/errors.ts';
 import { hashOf } from '../../core/hash.ts';
@@ -67,7 +67,7 @@ export class Guard {
 
   /** Who is asking, if they have at least the role that a route needs. */
   admit({ headers }: IncomingMessage, needed: Role): Identity {
-    const identity = this.#identify(/^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1]);
+    const identity = this.#identify(headers);
     if (ROLES.indexOf(identity.role) >= ROLES.indexOf(needed)) return identity;
     const hint = `Send the ${needed === 'admin' ? 'admin token' : needed === 'operator' ? "server's token" : 'key'} as "Authorization: Bearer <key>".`;
     if (identity.role === 'anyone' || !headers.authorization)
@@ -75,7 +75,14 @@ export class Guard {
     throw new Refusal(403, 'forbidden', 'This key may not do that.', { hint });
   }
 
-  #identify(key: string | undefined): Identity {
+  /** False once the key has been rotated or its tenant removed. */
+  stillAdmits({ headers }: IncomingMessage, { role, tenant }: Identity): boolean {
+    const now = this.#identify(headers);
+    return now.role === role && now.tenant === tenant;
+  }
+
+  #identify({ authorization = '' }: IncomingHttpHeaders): Identity {
+    const key = /^Bearer +(\S+)$/i.exec(authorization)?.[1];
     const { token, adminToken } = this.options;
     const served = this.service.tenant;
     this.#needsKey ||= this.#hasTenants();

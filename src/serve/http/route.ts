@@ -16,6 +16,8 @@ export interface Exchange {
   response: ServerResponse;
   /** Aborts when the client goes away. */
   signal: AbortSignal;
+  /** Whether the request's key still stands for the same client. For a response that stays open. */
+  isAdmitted(): boolean;
   /** Does the work on the client's own catalog, or on its run's. */
   withLens<T>(work: (lens: Lens) => Promise<T>): Promise<T>;
 }

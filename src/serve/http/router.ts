@@ -59,7 +59,7 @@ export class Router {
     request: IncomingMessage,
     response: ServerResponse,
   ): Promise<unknown> {
-    const { tenant } = this.guard.admit(request, route.role);
+    const identity = this.guard.admit(request, route.role);
     const { run, ...query } = Object.fromEntries(new URLSearchParams(search));
     const given = route.input && (route.method === 'GET' ? query : ((await readJsonBody(request)) ?? {}));
     const input =
@@ -68,9 +68,13 @@ export class Router {
     const gone = new AbortController();
     response.once('close', () => response.writableFinished || gone.abort());
     const { service } = this;
-    const client = { tenant, run: route.takesRun ? run : undefined };
+    const client = { tenant: identity.tenant, run: route.takesRun ? run : undefined };
     const withLens: Exchange['withLens'] = (work) => service.withLens(client, work);
-    return route.handle({ service, client, params, request, response, signal: gone.signal, withLens }, input);
+    const isAdmitted = () => this.guard.stillAdmits(request, identity);
+    return route.handle(
+      { service, client, params, request, response, signal: gone.signal, isAdmitted, withLens },
+      input,
+    );
   }
 
   #find({ method, url = '' }: IncomingMessage, response: ServerResponse): Found {

@@ -1,0 +1,57 @@
+import type { CallOptions } from '../../call/types.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
+import type { Progress } from '../../core/output.ts';
+import type { Lens } from '../../gateway/lens.ts';
+import { reply } from '../../gateway/reply.ts';
+import type { Reply } from '../../view/types.ts';
+import { type Ask, confirmationOf, UNANSWERED } from './asking.ts';
+import { MODERN } from './protocol.ts';
+
+export interface ToolCall {
+  name: string;
+  args: unknown;
+  revision: string;
+  /** The kinds of question that the client can put. */
+  modes: readonly string[];
+}
+
+/** A running call's ties to its client. */
+export interface Line {
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+  ask: Ask;
+}
+
+/** The first revision with each newer type of block. An older client would reject the whole result for one. */
+const BLOCK_SINCE: Record<string, string> = { audio: '2025-03-26', resource_link: '2025-06-18' };
+
+function resultOf({ text, isError, attachments = [], structuredContent }: Reply, revision: string): JsonObject {
+  const known = attachments.filter(({ type }) => revision >= (BLOCK_SINCE[type] ?? ''));
+  return {
+    content: [{ type: 'text', text }, ...known],
+    ...((revision === MODERN || isObject(structuredContent)) && { structuredContent }),
+    ...(isError && { isError }),
+  };
+}
+
+/** Without `confirm`, the pipeline refuses a call that needs it. */
+function asking(lens: Lens, modes: readonly string[], ask: Ask): CallOptions {
+  let ownArgs: JsonObject | undefined;
+  const confirm: CallOptions['confirm'] = async (tool, args) => {
+    const question = confirmationOf(tool, lens.runtime.secrets.maskDeep(args));
+    return (await ask(question, args === ownArgs)).action === 'accept';
+  };
+  return {
+    onValid(_, args) {
+      ownArgs = args;
+    },
+    confirm: modes.includes('form') ? confirm : undefined,
+    onInput: async ({ _meta, task: _, ...question }) =>
+      modes.includes(String(question.mode ?? 'form')) ? ask(question) : UNANSWERED,
+  };
+}
+
+export async function callTool(lens: Lens, call: ToolCall, { signal, onProgress, ask }: Line): Promise<JsonObject> {
+  const options = { signal, onProgress, ...(call.modes.length > 0 && asking(lens, call.modes, ask)) };
+  return resultOf(await reply(lens, call.name, call.args, options), call.revision);
+}

@@ -1,0 +1,163 @@
+import { hashOf } from '../../../core/hash.ts';
+import { stringifyJson } from '../../../core/json.ts';
+import { readJsonBody } from '../../http/body.ts';
+import { Refusal } from '../../http/errors.ts';
+import type { Exchange, Route } from '../../http/route.ts';
+import type { Client } from '../../service.ts';
+import { Expiring } from '../expiring.ts';
+import { type Channel, LIST_CHANGED } from '../methods.ts';
+import { Peer, type Terms } from '../peer.ts';
+import {
+  CODES,
+  failure,
+  isModern,
+  META,
+  type Message,
+  messageFrom,
+  notification,
+  type Request,
+  RpcError,
+} from '../protocol.ts';
+import type { McpServer } from '../server.ts';
+import { firstAbort } from '../signals.ts';
+import { checkHeaders } from './headers.ts';
+import { Outlet } from './outlet.ts';
+import { type Session, Sessions } from './sessions.ts';
+
+const DAY_MS = 86_400_000;
+
+/** Streamable HTTP: `/mcp`, for every revision. */
+export function mcpRoute(server: McpServer, sessionIdleMs?: number): Route {
+  const endpoint = new Endpoint(server, new Sessions(server.service.shared, sessionIdleMs));
+  return {
+    method: '*',
+    path: '/mcp',
+    id: 'mcp',
+    summary: 'MCP over streamable HTTP',
+    role: 'tenant',
+    takesRun: true,
+    failureOf(report, status) {
+      const code = status === 400 ? CODES.parse : CODES.refused;
+      return failure(null, new RpcError(code, `${report.message} ${report.hint ?? ''}`.trim(), report));
+    },
+    handle: (exchange) => endpoint.handle(exchange),
+  };
+}
+
+class Endpoint {
+  /** Modern requests have no session. The name that a client gives itself is all that says which instruction it has. */
+  readonly #introduced = new Expiring<Terms>({ idleMs: DAY_MS, most: 1000 });
+
+  constructor(
+    private readonly server: McpServer,
+    private readonly sessions: Sessions,
+  ) {}
+
+  async handle(exchange: Exchange): Promise<void> {
+    const { request, response, client } = exchange;
+    const id = request.headers['mcp-session-id']?.toString();
+    if (request.method === 'POST') return this.#post(exchange, id);
+    if (id === undefined || (request.method !== 'GET' && request.method !== 'DELETE')) {
+      response.setHeader('allow', id === undefined ? 'POST' : 'GET, POST, DELETE');
+      throw new Refusal(405, 'usage', 'MCP messages are sent with POST.', { hint: 'GET and DELETE need a session.' });
+    }
+    const session = await this.sessions.find(client, id);
+    if (request.method === 'GET') return this.#notify(exchange, session);
+    await this.sessions.end(client, session);
+    response.end();
+  }
+
+  async #post(exchange: Exchange, sessionId: string | undefined): Promise<void> {
+    const { request, response, client } = exchange;
+    const body = await readJsonBody(request);
+    const isBatch = Array.isArray(body) && body.length > 0;
+    const messages = (isBatch ? body : [body]).map(messageFrom);
+    const requests = messages.filter((message) => message.kind === 'request');
+    const outlet = new Outlet(request, response);
+    for (const each of requests) {
+      try {
+        checkHeaders(each, request.headers);
+        if (isBatch && (isModern(each) || each.method === 'initialize')) {
+          throw new RpcError(CODES.invalidRequest, 'This request cannot be part of a batch.');
+        }
+      } catch (error) {
+        if (error instanceof RpcError) return outlet.end(failure(each.id, error), 400);
+        throw error;
+      }
+    }
+
+    const channel = {
+      client,
+      peer: new Peer(),
+      send: outlet.canStream ? outlet.send : undefined,
+      gone: exchange.signal,
+    };
+    const [first] = requests;
+    if (first && isModern(first)) return this.#alone(exchange, first, channel, outlet);
+
+    const isOpening = first?.method === 'initialize';
+    const session = sessionId === undefined || isOpening ? undefined : await this.sessions.find(client, sessionId);
+    const answers = await Promise.all(messages.map((message) => this.#inSession(message, channel, session)));
+    const responses = answers.filter((answer) => answer !== undefined);
+    if (isOpening && responses[0]?.result)
+      response.setHeader('mcp-session-id', await this.sessions.open(client, channel.peer));
+    // A cancelled request gets no response, which only a stream can express.
+    if (first && responses.length === 0) outlet.keepAlive();
+    if (messages.every(({ kind }) => kind === 'invalid')) return outlet.end(isBatch ? responses : responses[0], 400);
+    outlet.end(isBatch && responses.length > 0 ? responses : responses[0]);
+  }
+
+  async #inSession(message: Message, channel: Channel, session: Session | undefined) {
+    if (!session) return this.server.receive(message, channel);
+    if (message.kind === 'request' || message.kind === 'invalid') {
+      return this.sessions.hearing(session, this.server.receive(message, { ...channel, peer: session.peer }));
+    }
+    if (!session.peer.hear(message)) await this.sessions.relay(session, message);
+    return undefined;
+  }
+
+  /** A request of revision 2026-07-28. */
+  async #alone(exchange: Exchange, request: Request, channel: Channel, outlet: Outlet): Promise<void> {
+    const { client, peer } = channel;
+    const isListing = request.method === 'tools/list';
+    if (isListing) peer.terms = this.#introduced.get(client.tenant, nameOf(client, request)) ?? peer.terms;
+    const dismissed = request.method === 'subscriptions/listen' ? dismissal(exchange) : undefined;
+    const answer = await this.server.receive(request, { ...channel, dismissed });
+    if (request.method === 'server/discover' && answer?.result) {
+      this.#introduced.drop(client.tenant, nameOf(client, request));
+      this.#introduced.add(client.tenant, nameOf(client, request), peer.terms);
+    }
+    outlet.end(answer, answer?.error?.code === CODES.unknownMethod ? 404 : undefined);
+  }
+
+  /** A session's stream of notices. A newer one replaces it. */
+  async #notify(exchange: Exchange, session: Session): Promise<void> {
+    const { client, request, response, signal } = exchange;
+    const dismissed = dismissal(exchange);
+    const { peer } = session;
+    const hash = peer.seen ?? (await this.server.offerFor(client)).hash;
+    const [outlet, stream] = [new Outlet(request, response), new AbortController()];
+    session.stream?.abort();
+    session.stream = stream;
+    outlet.keepAlive();
+    const stop = this.server.watch(client, hash, (changed) => {
+      peer.seen = changed;
+      outlet.send(notification(LIST_CHANGED));
+    });
+    await firstAbort(signal, stream.signal, dismissed, this.server.closing);
+    stop();
+    if (session.stream === stream) session.stream = undefined;
+    outlet.end();
+  }
+}
+
+const nameOf = ({ run }: Client, { meta }: Request) => hashOf(stringifyJson([run, meta[META.clientInfo]]));
+
+/** Aborts once the request's key would no longer let it in. */
+function dismissal({ service, response, isAdmitted }: Exchange): AbortSignal {
+  const dismissing = new AbortController();
+  const check = () => isAdmitted() || dismissing.abort();
+  response.once('close', service.gateway.onChange(check));
+  check();
+  return dismissing.signal;
+}

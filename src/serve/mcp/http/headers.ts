@@ -1,0 +1,39 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import {
+  CODES,
+  capabilitiesIn,
+  isModern,
+  LEGACY,
+  META,
+  MODERN,
+  type Request,
+  RpcError,
+  unknownRevision,
+} from '../protocol.ts';
+
+function decoded(value: string | string[] | undefined) {
+  const encoded = /^=\?base64\?(.*)\?=$/.exec(String(value))?.[1];
+  return encoded === undefined ? value : Buffer.from(encoded, 'base64').toString();
+}
+
+/** A proxy in front may decide by the headers, so they must say what the body says. */
+export function checkHeaders(request: Request, headers: IncomingHttpHeaders): void {
+  const revision = headers['mcp-protocol-version']?.toString();
+  if (!isModern(request)) {
+    if (revision === MODERN) capabilitiesIn(request);
+    const isKnown = revision === undefined || LEGACY.some((each) => each === revision);
+    if (isKnown || request.method === 'initialize') return;
+    throw unknownRevision(revision);
+  }
+  const { method, params, meta } = request;
+  const wanted = {
+    'MCP-Protocol-Version': meta[META.revision],
+    'Mcp-Method': method,
+    'Mcp-Name': method === 'tools/call' ? params.name : undefined,
+  };
+  for (const [name, value] of Object.entries(wanted)) {
+    if (typeof value !== 'string' || decoded(headers[name.toLowerCase()]) === value) continue;
+    throw new RpcError(CODES.headerMismatch, `The ${name} header is missing, or differs from the body.`);
+  }
+  capabilitiesIn(request);
+}

@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto';
+import { hashOf } from '../../../core/hash.ts';
+import { stringifyJson } from '../../../core/json.ts';
+import type { StateStore } from '../../../core/stores.ts';
+import { Refusal } from '../../http/errors.ts';
+import type { Client } from '../../service.ts';
+import { Expiring } from '../expiring.ts';
+import { Peer, type Terms } from '../peer.ts';
+import type { Aside } from '../protocol.ts';
+
+const IDLE_MS = 30 * 60_000;
+const MOST_SESSIONS = 10_000;
+/** How often a replica with a call in flight looks for an answer or a cancellation that reached another. */
+const RELAY_MS = 250;
+const RELAYED_FOR_MS = 60_000;
+const MOST_RELAYED = 100;
+
+export interface Session {
+  id: string;
+  /** Where the session is kept. It holds the tenant and the run, so an id is of no use to another. */
+  key: string;
+  peer: Peer;
+  /** Ends its stream of notices, while one is open. */
+  stream?: AbortController;
+}
+
+const keyOf = ({ tenant, run }: Client, id: string) => `mcp/session/${hashOf(stringifyJson([tenant, run, id]), 64)}`;
+
+/** The clients of revisions before 2026-07-28. With a store that replicas share, any replica can serve a session. */
+export class Sessions {
+  readonly #live: Expiring<Session>;
+
+  constructor(
+    private readonly shared?: StateStore,
+    private readonly idleMs = IDLE_MS,
+  ) {
+    this.#live = new Expiring({
+      idleMs,
+      most: MOST_SESSIONS,
+      isBusy: ({ peer, stream }) => peer.isBusy || stream !== undefined,
+      onDrop({ peer, stream }) {
+        stream?.abort();
+        peer.cancelAll();
+      },
+    });
+  }
+
+  async open(client: Client, peer: Peer): Promise<string> {
+    const id = randomUUID();
+    const key = keyOf(client, id);
+    await this.shared?.set(key, peer.terms, this.idleMs);
+    this.#live.add(client.tenant, key, { id, key, peer });
+    return id;
+  }
+
+  /** Counts as a use. Another tenant's session is as unknown as one that ended. */
+  async find(client: Client, id: string): Promise<Session> {
+    const { tenant } = client;
+    const key = keyOf(client, id);
+    const terms = await this.#touch(key);
+    const session =
+      this.#live.get(tenant, key) ?? (terms && this.#live.add(tenant, key, { id, key, peer: new Peer(terms) }));
+    if (session && terms !== null) return session;
+    this.#live.drop(tenant, key);
+    throw new Refusal(404, 'not_found', 'There is no such session: it ended, or was idle too long.', {
+      hint: 'Send initialize again.',
+    });
+  }
+
+  async end({ tenant }: Client, { key }: Session): Promise<void> {
+    await this.shared?.set(key, null, this.idleMs);
+    this.#live.drop(tenant, key);
+  }
+
+  /** Leaves a message for the replica that has its question or request. */
+  async relay({ key }: Session, message: Aside): Promise<void> {
+    const add = (earlier: string[] = []) => [...earlier.slice(-MOST_RELAYED), stringifyJson(message)];
+    await this.shared?.update(`${key}/relayed`, add, RELAYED_FOR_MS);
+  }
+
+  /** Does work that an answer or a cancellation from another replica can bear on. */
+  async hearing<T>({ key, peer }: Session, work: Promise<T>): Promise<T> {
+    const { shared } = this;
+    if (!shared) return work;
+    const look = async () => {
+      for (const text of (await shared.get<string[]>(`${key}/relayed`)) ?? []) peer.hear(JSON.parse(text) as Aside);
+    };
+    const timer = setInterval(() => look().catch(() => undefined), RELAY_MS);
+    return work.finally(() => clearInterval(timer));
+  }
+
+  /** Gives `null` for a session that was ended, and nothing where the store has no word of it. */
+  async #touch(key: string): Promise<Terms | null | undefined> {
+    const terms = await this.shared?.get<Terms | null>(key);
+    return terms && this.shared?.update<Terms | null>(key, (current = terms) => current, this.idleMs);
+  }
+}

@@ -1,0 +1,67 @@
+import type { Catalog } from '../../catalog/catalog.ts';
+import type { Tool } from '../../catalog/tool.ts';
+import { hashOf } from '../../core/hash.ts';
+import { type JsonObject, stringifyJson } from '../../core/json.ts';
+import { type Risk, riskiest } from '../../core/tool.ts';
+import type { Lens } from '../../gateway/lens.ts';
+import { planOf, viewOf } from '../../gateway/view.ts';
+import type { ViewTool } from '../../view/types.ts';
+import { PARAGRAPH_BREAK } from '../../view/view.ts';
+
+type McpTool = ViewTool & { annotations: JsonObject };
+
+/** The view as MCP gives it. */
+export interface Offer {
+  instruction: string;
+  instructionHash: string;
+  tools: McpTool[];
+  /** The tools with the instruction in the first proxy tool's description, as `--instruction-in tool` gives them. */
+  toolsWithInstruction: McpTool[];
+  /** Of all the bytes. */
+  hash: string;
+}
+
+/** Hints of a source's own that no rule of the workspace overrules. */
+const PASSED_ON = { title: 'string', idempotentHint: 'boolean', openWorldHint: 'boolean' };
+
+const hintsFor = (risk: Risk) => ({ readOnlyHint: risk === 'read', destructiveHint: risk === 'destructive' });
+const risksOf = (tool: Tool) => [tool, ...(tool.versions ?? [])].map(({ risk }) => risk);
+
+function annotationsOf(catalog: Catalog, tool: Tool): JsonObject {
+  const own = catalog.definition(tool).annotations ?? {};
+  const kept = Object.entries(PASSED_ON).flatMap(([key, type]) => (typeof own[key] === type ? [[key, own[key]]] : []));
+  return { ...Object.fromEntries(kept), ...hintsFor(tool.risk) };
+}
+
+async function build(lens: Lens): Promise<Offer> {
+  const { catalog } = lens;
+  const [{ instruction, tools: viewed }, { proxies, own }] = await Promise.all([viewOf(lens), planOf(lens)]);
+  const ownByName = new Map(own.map((tool) => [tool.name, tool]));
+  const tools = viewed.map((viewTool, at) => {
+    const [role, tool] = [proxies[at], ownByName.get(viewTool.name)];
+    // The call proxy reaches every visible tool: direct ones and older versions too.
+    if (role === 'call') return { ...viewTool, annotations: hintsFor(riskiest(catalog.tools.flatMap(risksOf))) };
+    if (role) return { ...viewTool, annotations: { ...hintsFor('read'), openWorldHint: false } };
+    // A run still lists a tool that was hidden after it began.
+    return { ...viewTool, annotations: tool ? annotationsOf(catalog, tool) : {} };
+  });
+  const canCarry = proxies.length > 0 && instruction !== '';
+  return {
+    instruction,
+    instructionHash: hashOf(instruction),
+    tools,
+    toolsWithInstruction: tools.map((tool, at) =>
+      canCarry && at === 0 ? { ...tool, description: tool.description + PARAGRAPH_BREAK + instruction } : tool,
+    ),
+    hash: hashOf(stringifyJson([instruction, tools])),
+  };
+}
+
+/** Not `lens.memo`, which runs with different views share. */
+const offers = new WeakMap<Lens, Promise<Offer>>();
+
+export function offerOf(lens: Lens): Promise<Offer> {
+  const offer = offers.get(lens) ?? build(lens);
+  offers.set(lens, offer);
+  return offer;
+}

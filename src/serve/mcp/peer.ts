@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import { type JsonObject, stringifyJson } from '../../core/json.ts';
+import type { InputRequest, InputResponse } from '../../core/output.ts';
+import { ANSWER_MS, answerFrom, UNANSWERED } from './asking.ts';
+import { type Aside, type Id, notification } from './protocol.ts';
+
+export type Send = (message: JsonObject) => void;
+
+/** What was settled when a client connected, as plain data. */
+export interface Terms {
+  revision: string;
+  /** The kinds of question that it can put to its user. */
+  modes: string[];
+  /** Of the instruction that it was given, which cannot be sent again. */
+  instructionHash?: string;
+}
+
+/** One client, for as long as it is known: a process on stdio, or a session over HTTP. */
+export class Peer {
+  /** The hash of the view that it last had, or was told to fetch. */
+  seen: string | undefined;
+  readonly #working = new Map<string, AbortController>();
+  readonly #questions = new Map<unknown, (answer: InputResponse) => void>();
+
+  /** A client that names no revision is taken to speak the first that had streamable HTTP. */
+  constructor(public terms: Terms = { revision: '2025-03-26', modes: [] }) {}
+
+  get isBusy(): boolean {
+    return this.#working.size > 0;
+  }
+
+  /** Does a request's work, which the client can cancel by the request's id. */
+  async work<T>(id: Id, work: (cancelling: AbortController) => Promise<T>): Promise<T> {
+    const [key, cancelling] = [stringifyJson(id), new AbortController()];
+    this.#working.set(key, cancelling);
+    try {
+      return await work(cancelling);
+    } finally {
+      if (this.#working.get(key) === cancelling) this.#working.delete(key);
+    }
+  }
+
+  /** Takes an answer or a cancellation. Says false for one whose question or request is not here. */
+  hear(message: Aside): boolean {
+    if (message.kind === 'response') {
+      const settle = this.#questions.get(message.id);
+      settle?.(answerFrom(message.result));
+      return settle !== undefined;
+    }
+    if (message.method !== 'notifications/cancelled') return true;
+    const cancelling = this.#working.get(stringifyJson(message.params.requestId));
+    cancelling?.abort();
+    return cancelling !== undefined;
+  }
+
+  cancelAll(): void {
+    for (const cancelling of this.#working.values()) cancelling.abort();
+  }
+
+  /** Sends a question as a request of our own. It is withdrawn when any of `signals` aborts, or its time is up. */
+  ask(params: InputRequest, send: Send, signals: readonly AbortSignal[]): Promise<InputResponse> {
+    if (signals.some(({ aborted }) => aborted)) return Promise.resolve(UNANSWERED);
+    const id = randomUUID();
+    return new Promise((resolve) => {
+      const settle = (answer: InputResponse) => {
+        this.#questions.delete(id);
+        clearTimeout(timer);
+        for (const signal of signals) signal.removeEventListener('abort', withdraw);
+        resolve(answer);
+      };
+      const withdraw = () => {
+        send(notification('notifications/cancelled', { requestId: id }));
+        settle(UNANSWERED);
+      };
+      const timer = setTimeout(withdraw, ANSWER_MS).unref();
+      for (const signal of signals) signal.addEventListener('abort', withdraw);
+      this.#questions.set(id, settle);
+      send({ jsonrpc: '2.0', id, method: 'elicitation/create', params });
+    });
+  }
+}

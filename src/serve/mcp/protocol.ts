@@ -1,0 +1,97 @@
+// The wire format is written out here, and not taken from the SDK, whose server rounds integers past 2^53, ties a
+// session to one process and is slow to load. The tests drive it with the SDK's clients and the conformance suite.
+import { isObject, type JsonObject } from '../../core/json.ts';
+import { clip } from '../../core/text.ts';
+import { VERSION } from '../../core/version.ts';
+
+/** The revision in which every request stands alone. */
+export const MODERN = '2026-07-28';
+/** Those that begin with `initialize`, newest first. Being dates, revisions compare as text. */
+export const LEGACY = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'] as const;
+
+export const SERVER_INFO = { name: 'toolfold', version: VERSION };
+
+export const META = {
+  revision: 'io.modelcontextprotocol/protocolVersion',
+  capabilities: 'io.modelcontextprotocol/clientCapabilities',
+  clientInfo: 'io.modelcontextprotocol/clientInfo',
+  serverInfo: 'io.modelcontextprotocol/serverInfo',
+  subscription: 'io.modelcontextprotocol/subscriptionId',
+} as const;
+
+export const CODES = {
+  parse: -32700,
+  invalidRequest: -32600,
+  unknownMethod: -32601,
+  invalidParams: -32602,
+  internal: -32603,
+  refused: -32000,
+  headerMismatch: -32020,
+  unknownRevision: -32022,
+} as const;
+
+export type Id = string | number | bigint;
+
+export interface Request {
+  kind: 'request';
+  id: Id;
+  method: string;
+  params: JsonObject;
+  meta: JsonObject;
+}
+
+/** A message that gets no response. */
+export type Aside =
+  { kind: 'notification'; method: string; params: JsonObject } | { kind: 'response'; id: unknown; result: unknown };
+
+export type Message = Request | Aside | { kind: 'invalid'; id: Id | null };
+
+export type Response = { jsonrpc: '2.0'; id: Id | null; result?: JsonObject; error?: ReturnType<RpcError['toJSON']> };
+
+/** A fault in the protocol. A tool's failure is never one: that is a result. */
+export class RpcError extends Error {
+  constructor(
+    readonly code: number,
+    message: string,
+    readonly data?: unknown,
+  ) {
+    super(message);
+  }
+
+  toJSON() {
+    return { code: this.code, message: this.message, data: this.data };
+  }
+}
+
+export const isId = (id: unknown): id is Id => ['string', 'number', 'bigint'].includes(typeof id);
+export const objectOr = (value: unknown): JsonObject => (isObject(value) ? value : {});
+
+export function messageFrom(raw: unknown): Message {
+  const { jsonrpc, id, method, params = {}, result, error } = objectOr(raw);
+  if (jsonrpc === '2.0' && method === undefined && (result !== undefined || error !== undefined)) {
+    return { kind: 'response', id, result };
+  }
+  if (jsonrpc === '2.0' && typeof method === 'string' && (params === null || isObject(params))) {
+    if (id === undefined) return { kind: 'notification', method, params: params ?? {} };
+    if (isId(id)) return { kind: 'request', id, method, params: params ?? {}, meta: objectOr(params?._meta) };
+  }
+  return { kind: 'invalid', id: isId(id) ? id : null };
+}
+
+export const failure = (id: Id | null, error: RpcError): Response => ({ jsonrpc: '2.0', id, error: error.toJSON() });
+export const notification = (method: string, params?: JsonObject): JsonObject => ({ jsonrpc: '2.0', method, params });
+
+export const isModern = ({ meta }: Request): boolean => meta[META.revision] !== undefined;
+
+export function unknownRevision(requested: string): RpcError {
+  const message = `This server does not speak revision ${clip(requested, 40)} in this way.`;
+  return new RpcError(CODES.unknownRevision, message, { supported: [MODERN, ...LEGACY], requested });
+}
+
+/** What a modern request says of its client. Throws unless it says all that it must. */
+export function capabilitiesIn({ meta }: Request): JsonObject {
+  const [revision, capabilities] = [meta[META.revision], meta[META.capabilities]];
+  if (typeof revision === 'string' && revision !== MODERN) throw unknownRevision(revision);
+  if (revision === MODERN && isObject(capabilities)) return capabilities;
+  throw new RpcError(CODES.invalidParams, `params._meta needs ${META.revision} and ${META.capabilities}.`);
+}

@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import { hashOf } from '../../core/hash.ts';
+import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
+import type { StateStore } from '../../core/stores.ts';
+import { compareText } from '../../core/text.ts';
+import type { Client } from '../service.ts';
+import { ANSWER_MS, answerFrom } from './asking.ts';
+import type { Line } from './call.ts';
+import { Expiring } from './expiring.ts';
+import { PausedCall, type Round } from './paused-call.ts';
+import { CODES, objectOr, RpcError } from './protocol.ts';
+
+const MOST_PAUSED = 1000;
+const QUESTION_KEY = 'answer';
+
+type Run = (line: Line) => Promise<JsonObject>;
+
+/** A client may write an object's keys in another order when it sends a call again. */
+function ordered(value: unknown): unknown {
+  if (!isObject(value)) return Array.isArray(value) ? value.map(ordered) : value;
+  const keys = Object.keys(value).sort(compareText);
+  return Object.fromEntries(keys.map((key) => [key, ordered(value[key])]));
+}
+
+/** A state leads to its call only together with the same client, tool and arguments. */
+const keyOf = (state: unknown, { tenant, run }: Client, params: JsonObject) =>
+  `mcp/question/${hashOf(stringifyJson([state, tenant, run, params.name, ordered(params.arguments ?? {})]), 64)}`;
+
+const unknownState = () =>
+  new RpcError(
+    CODES.invalidParams,
+    'No call waits for this requestState here. It was used, has expired, or belongs to another call or server.',
+  );
+
+/**
+ * Questions in revision 2026-07-28, where a call ends with `input_required` and is sent again with the answer. The call
+ * itself waits here, so no part of it runs twice. Its `requestState` is random, says nothing, and works once.
+ */
+export class Rounds {
+  readonly #paused = new Expiring<{ call: PausedCall; isShared: boolean }>({
+    idleMs: ANSWER_MS,
+    most: MOST_PAUSED,
+    onDrop: ({ call }) => call.cancel(),
+  });
+
+  /** With a store that replicas share, any of them can take a confirmation that came before the call's first step. */
+  constructor(private readonly shared?: StateStore) {}
+
+  async play(client: Client, params: JsonObject, round: Round, run: Run): Promise<JsonObject> {
+    const call = params.requestState === undefined ? new PausedCall(run) : await this.#resume(client, params, run);
+    const outcome = await call.proceed(round);
+    if ('result' in outcome) return outcome.result;
+
+    const { request, isFirstStep } = outcome.question;
+    const requestState = randomUUID();
+    const key = keyOf(requestState, client, params);
+    this.#paused.add(client.tenant, key, { call, isShared: isFirstStep && this.shared !== undefined });
+    if (isFirstStep) await this.shared?.set(key, hashOf(request.message), ANSWER_MS);
+    const inputRequests = { [QUESTION_KEY]: { method: 'elicitation/create', params: request } };
+    return { resultType: 'input_required', inputRequests, requestState };
+  }
+
+  close(): void {
+    this.#paused.clear();
+  }
+
+  async #resume(client: Client, params: JsonObject, run: Run): Promise<PausedCall> {
+    const key = keyOf(params.requestState, client, params);
+    const given = objectOr(params.inputResponses)[QUESTION_KEY];
+    const held = this.#paused.get(client.tenant, key);
+    const asked = held && !held.isShared ? undefined : await this.#claim(key);
+    if (held) {
+      this.#paused.take(client.tenant, key);
+      if (held.isShared && asked === undefined) throw unknownState();
+      // With no answer, the question is put again.
+      if (given !== undefined) held.call.answer(answerFrom(given));
+      return held.call;
+    }
+    if (asked === undefined) throw unknownState();
+    // Another replica's call has not begun, and now never will. This one takes its place, if it asks the same.
+    return new PausedCall((line) =>
+      run({
+        ...line,
+        ask: async (request, isFirstStep) =>
+          isFirstStep && given !== undefined && hashOf(request.message) === asked
+            ? answerFrom(given)
+            : line.ask(request, isFirstStep),
+      }),
+    );
+  }
+
+  /** Gives the hash of the question, to one caller among all replicas. */
+  async #claim(key: string): Promise<string | undefined> {
+    if (!this.shared || !(await this.shared.get(key))) return undefined;
+    let asked: string | undefined;
+    const take = (current: string | undefined) => {
+      asked = current || undefined;
+      return '';
+    };
+    await this.shared.update(key, take, ANSWER_MS);
+    return asked;
+  }
+}

@@ -1,0 +1,111 @@
+import { setMaxListeners } from 'node:events';
+import { asToolfoldError, messageOf } from '../../core/errors.ts';
+import type { JsonObject } from '../../core/json.ts';
+import { clip } from '../../core/text.ts';
+import type { Client, Service } from '../service.ts';
+import { type Channel, type Context, LEGACY_METHODS, MODERN_METHODS } from './methods.ts';
+import { type Offer, offerOf } from './offer.ts';
+import {
+  CODES,
+  capabilitiesIn,
+  failure,
+  isModern,
+  META,
+  type Message,
+  type Request,
+  type Response,
+  RpcError,
+  SERVER_INFO,
+} from './protocol.ts';
+import { Rounds } from './rounds.ts';
+
+/** toolfold as an MCP server, on any transport. */
+export class McpServer {
+  readonly rounds: Rounds;
+  readonly #closing = new AbortController();
+
+  constructor(readonly service: Service) {
+    this.rounds = new Rounds(service.shared);
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  /** Aborts when the server begins to stop. Whatever waits on a client ends then, and calls go on. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  close(): void {
+    this.#closing.abort();
+    this.rounds.close();
+  }
+
+  /** Gives the response to send, if there is one. It never throws. */
+  async receive(message: Message, channel: Channel): Promise<Response | undefined> {
+    const { peer } = channel;
+    if (message.kind === 'request') return peer.work(message.id, (work) => this.#respond(message, channel, work));
+    if (message.kind === 'invalid') {
+      return failure(message.id, new RpcError(CODES.invalidRequest, 'This is not a JSON-RPC 2.0 message.'));
+    }
+    peer.hear(message);
+    return undefined;
+  }
+
+  offerFor(client: Client): Promise<Offer> {
+    return this.service.withLens(client, offerOf);
+  }
+
+  /** Calls `onChange` whenever the client's view is no longer the one with `hash`. Returns the way to stop. */
+  watch(client: Client, hash: string, onChange: (hash: string) => void): () => void {
+    let [last, isWatching] = [hash, true];
+    let looking = Promise.resolve();
+    const compare = async () => {
+      // A tenant that was removed has no view, and a run that ended has none.
+      const offer = await this.offerFor(client).catch(() => undefined);
+      if (!isWatching || !offer || offer.hash === last) return;
+      last = offer.hash;
+      onChange(last);
+    };
+    // In turn, so that an older view is never taken for a change.
+    const look = () => {
+      looking = looking.then(compare).catch((error) => this.#warn('A notice', error));
+    };
+    const stop = this.service.gateway.onChange(look);
+    look();
+    return () => {
+      isWatching = false;
+      stop();
+    };
+  }
+
+  async #respond(request: Request, channel: Channel, work: AbortController): Promise<Response | undefined> {
+    const { id } = request;
+    // Earlier revisions tell a server not to take a lost connection for a cancellation.
+    if (isModern(request)) channel.gone?.addEventListener('abort', () => work.abort());
+    try {
+      const result = await this.#dispatch(request, { ...channel, server: this, signal: work.signal });
+      return work.signal.aborted ? undefined : { jsonrpc: '2.0', id, result };
+    } catch (thrown) {
+      return failure(id, thrown instanceof RpcError ? thrown : this.#asRpcError(request, thrown));
+    }
+  }
+
+  async #dispatch(request: Request, context: Context): Promise<JsonObject> {
+    const modern = isModern(request);
+    if (modern) capabilitiesIn(request);
+    const method = (modern ? MODERN_METHODS : LEGACY_METHODS).get(request.method);
+    if (!method) throw new RpcError(CODES.unknownMethod, `This server has no method ${clip(request.method, 100)}.`);
+    const result = await method(request, context);
+    if (!modern) return result;
+    return { resultType: 'complete', ...result, _meta: { ...(result._meta ?? {}), [META.serverInfo]: SERVER_INFO } };
+  }
+
+  #asRpcError({ method }: Request, thrown: unknown): RpcError {
+    const report = this.service.gateway.runtime.secrets.maskDeep(asToolfoldError(thrown).toJSON());
+    if (report.code === 'internal') this.#warn(method, thrown);
+    return new RpcError(report.code === 'internal' ? CODES.internal : CODES.refused, report.message, report);
+  }
+
+  #warn(what: string, error: unknown): void {
+    this.service.gateway.runtime.onWarning(`${what} failed: ${messageOf(error)}`);
+  }
+}
