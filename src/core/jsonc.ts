@@ -1,4 +1,4 @@
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import { ToolfoldError } from './errors.ts';
 
 /** JSON with comments and trailing commas. `origin` names the file in an error, which gives the line. */
@@ -12,5 +12,21 @@ export function parseJsonc(text: string, origin: string): unknown {
   const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
   throw new ToolfoldError('invalid_file', `${origin} is not valid JSON at ${place}: ${cause.toLowerCase()}.`, {
     hint: 'Mend that line.',
+  });
+}
+
+/** A merge or a paste can leave a key twice in one object, and all but its last value would be lost. */
+export function refuseRepeatedKeys(text: string, origin: string): void {
+  const lines = new Map<string, number>();
+  visit(text, {
+    onObjectProperty(key, _offset, _length, line, _column, pathOf) {
+      const path = [...pathOf(), key];
+      const earlier = lines.get(JSON.stringify(path));
+      if (earlier !== undefined) {
+        const message = `${origin} has "${path.join('.')}" twice, at lines ${earlier + 1} and ${line + 1}.`;
+        throw new ToolfoldError('invalid_file', message, { hint: 'Join them, or remove one.' });
+      }
+      lines.set(JSON.stringify(path), line);
+    },
   });
 }

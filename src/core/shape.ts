@@ -37,6 +37,10 @@ function describe(issue: $ZodIssue, keysAt: Map<string, string[]>): { key: strin
       fix: didYouMean(name, known) ?? `The keys there are ${known.join(', ')}.`,
     }));
   }
+  if (issue.code === 'invalid_key') {
+    const rules = issue.issues.map((inner) => expectation(inner, ': '));
+    return [{ key, cause: `is not a usable name${rules.join('')}.`, fix: 'Rename it.' }];
+  }
   if (issue.input === undefined)
     return [{ key, cause: `is missing${expectation(issue, ': ')}.`, fix: `Add "${key}".` }];
   const cause = `${key ? 'is wrong' : 'the content is wrong'}${expectation(issue, ': ')}.`;
@@ -46,6 +50,6 @@ function describe(issue: $ZodIssue, keysAt: Map<string, string[]>): { key: strin
 const expectation = ({ message }: $ZodIssue, joint: string) =>
   joint +
   message
-    .replace(/^Invalid (input|option): /, '')
+    .replace(/^(?:Invalid (?:input|option|string|discriminator value)|Too small|Too big)[:.] /, '')
     .replace(', received undefined', '')
     .replace(/^./, (c) => c.toLowerCase());

@@ -135,3 +135,28 @@ test('a missing snapshot is a warning that refresh mends', async () => {
   await w.text('refresh');
   expect((await w.json('list')).tools).toHaveLength(1);
 });
+
+test('a source can have a name that every object inherits', async () => {
+  const w = await depot();
+  await w.text('add-api', 'in.json', '--name', 'constructor');
+  await w.text('remove', 'constructor');
+  expect(Object.keys(w.config().sources)).toEqual(['depot']);
+});
+
+test('a key that is written twice is refused with both lines, and nothing is lost', async () => {
+  const w = await depot();
+  w.write('toolfold.json', w.read('toolfold.json').replace('"version": 1,', '"version": 1,\n  "sources": {},'));
+  const before = w.files();
+  expect(await w.outcome('mode', 'list')).toMatchObject({
+    code: 2,
+    error: { message: expect.stringContaining('has "sources" twice, at lines 4 and 5') },
+  });
+  expect(w.files()).toEqual(before);
+});
+
+test('a source that was given an unusable name by hand is told the rule', async () => {
+  const w = await depot();
+  w.write('toolfold.json', w.read('toolfold.json').replace('"depot"', '"my depot"'));
+  const { error } = await w.outcome('sources');
+  expect(error.message).toContain('"sources.my depot" is not a usable name: must match pattern /^[A-Za-z]');
+});

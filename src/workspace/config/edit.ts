@@ -6,8 +6,10 @@ type Change = { path: string[]; value: unknown };
 
 function* changesBetween(before: unknown, after: unknown, path: string[] = []): Generator<Change> {
   if (isObject(before) && isObject(after)) {
-    for (const key of new Set([...Object.keys(before), ...Object.keys(after)])) {
-      yield* changesBetween(before[key], after[key], [...path, key]);
+    // As maps, since a key can be a name such as `constructor`, which every object inherits.
+    const [was, is] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
+    for (const key of new Set([...was.keys(), ...is.keys()])) {
+      yield* changesBetween(was.get(key), is.get(key), [...path, key]);
     }
   } else if (!isDeepStrictEqual(before, after)) yield { path, value: after };
 }

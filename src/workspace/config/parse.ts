@@ -2,14 +2,25 @@ import { ToolfoldError } from '../../core/errors.ts';
 import { isObject } from '../../core/json.ts';
 import { type Config, configSchema, FORMAT_VERSION } from './config.ts';
 
+const countStrings = (json: string) => json.match(/"(?:[^"\\]|\\.)*"/g)?.length;
+
+/** `undefined` for text with a comment, a fault, or a repeated key, whose first value `JSON.parse` would drop. */
+function parsePlain(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    return countStrings(text) === countStrings(JSON.stringify(value)) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** The plain case is settled here; the libraries that read comments and word a fault load only when needed. */
 export async function parseConfig(text: string, file: string): Promise<Config> {
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    value = (await import('../../core/jsonc.ts')).parseJsonc(text, file);
-  }
+  const plain = parsePlain(text);
+  if (plain !== undefined) return checkConfig(plain, file);
+  const { parseJsonc, refuseRepeatedKeys } = await import('../../core/jsonc.ts');
+  const value = parseJsonc(text, file);
+  refuseRepeatedKeys(text, file);
   return checkConfig(value, file);
 }
 
