@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { createFetch } from '../../src/net/fetch.ts';
 import { loopback } from '../support/http.ts';
@@ -36,4 +37,11 @@ test('a stream can be cancelled while more of it is arriving', async () => {
 test('a response without a body has none', async () => {
   const server = await loopback(() => [204]);
   expect(await createFetch({})(server.url)).toMatchObject({ status: 204, body: null });
+});
+
+test('a body that never ends is cut off', async () => {
+  const megabyte = Buffer.alloc(2 ** 20);
+  const server = await loopback((_, response) => void Readable.from(Array(200).fill(megabyte)).pipe(response));
+  const response = await createFetch({})(server.url);
+  await expect(response.body.pipeTo(new WritableStream())).rejects.toMatchObject({ code: 'too_large' });
 });

@@ -3,9 +3,9 @@ import { createFetch } from '../../../net/fetch.ts';
 import type { HttpRequest } from '../../../net/message.ts';
 import { statusFailure } from '../../../net/status.ts';
 import { Credentials } from '../../auth/credentials.ts';
-import { SessionLost, tooLarge } from '../failures.ts';
+import { SessionLost } from '../failures.ts';
 import { LoginTokens } from '../oauth/tokens.ts';
-import { MAX_MESSAGE_BYTES, type McpContext } from '../types.ts';
+import type { McpContext } from '../types.ts';
 import { unquoteLongIntegers } from './long-integers.ts';
 
 /** Statuses that say the same whatever the revision or the transport. The SDK reads the others. */
@@ -33,7 +33,7 @@ export function serverFetch(context: McpContext, url: URL): typeof fetch {
       response = await attempt(input, init, renewed);
     }
     const failure = await failureOf(context, response, init, String(input) !== url.href);
-    if (!failure) return limited(response, context.name);
+    if (!failure) return response;
     await response.body?.cancel();
     throw failure;
   };
@@ -60,20 +60,4 @@ function authHint(context: McpContext): string {
   // A source that is being added has no snapshot, and `login` cannot look its URL up.
   const login = join(['toolfold', 'login', name, ...(config.snapshot ? [] : [config.url ?? ''])]);
   return `Sign in with \`${login}\`, or add the server with --bearer-env or --header.`;
-}
-
-/** The SDK would gather a message of any size. */
-function limited(response: Response, source: string): Response {
-  if (!response.body) return response;
-  const isStream = response.headers.get('content-type')?.includes('text/event-stream');
-  let bytes = 0;
-  const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, stream) {
-      const endsEvent = isStream && /\n\r?\n/.test(Buffer.from(chunk).toString('latin1'));
-      bytes = endsEvent ? 0 : bytes + chunk.length;
-      if (bytes > MAX_MESSAGE_BYTES) throw tooLarge(source, MAX_MESSAGE_BYTES);
-      stream.enqueue(chunk);
-    },
-  });
-  return new Response(response.body.pipeThrough(counter), response);
 }
