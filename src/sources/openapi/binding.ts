@@ -71,6 +71,9 @@ export type SecurityScheme =
   | { type: 'oauth2'; tokenUrl?: string }
   | { type: 'openIdConnect' | 'mutualTLS' };
 
+/** `/items{?page,size}`: some generators repeat the query parameters in the path, as a URI template. */
+export const QUERY_TEMPLATE = /\{[?&][^{}]*\}/g;
+
 /** An operation's `ToolDefinition.binding`. */
 export interface Binding {
   /** In upper case. */

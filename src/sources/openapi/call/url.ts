@@ -1,14 +1,12 @@
 import type { JsonObject } from '../../../core/json.ts';
 import { essenceOf } from '../../../net/media-type.ts';
 import { notSetBy } from '../../auth/place.ts';
-import type { Binding, Parameter } from '../binding.ts';
+import { type Binding, type Parameter, QUERY_TEMPLATE } from '../binding.ts';
 import { FORM_TYPE, urlencoded } from './form.ts';
 import { inlineOf, joinPairs, pairsOf } from './styles.ts';
 import { asText, badArgument, encodeReservedInPath, encodeReservedInQuery, isAbsent, percentEncode } from './text.ts';
 
 const PLACEHOLDER = /\{([^{}]+)\}/g;
-/** `/items{?page,size}`: some generators repeat the query parameters in the path, as a URI template. */
-const QUERY_TEMPLATE = /\{[?&][^{}]*\}/g;
 /** Some servers decode a slash before they resolve a path, and some ignore what follows a semicolon. */
 const CLIMBS = /(?:^|%2F|%5C)\.\.(?:$|%2F|%5C|%3B|;)/;
 

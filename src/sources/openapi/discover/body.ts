@@ -1,10 +1,11 @@
 import { isObject, type JsonObject } from '../../../core/json.ts';
-import { isJsonType } from '../../../net/media-type.ts';
+import { essenceOf, isJsonType } from '../../../net/media-type.ts';
 import type { Body, FormField } from '../binding.ts';
 import type { ApiDocument } from './document.ts';
-import { flagOf, listOf, objectOf, textOf } from './fields.ts';
+import { flagOf, listOf, objectOf, textOf, textsOf } from './fields.ts';
 import { isMultipart, isUrlencoded, isWildcard, preferredType } from './media.ts';
 import { serializationOf } from './parameters.ts';
+import { xmlOutline } from './xml-outline.ts';
 
 /** A request body, with what its argument needs. `schema` is still in the document's dialect. */
 export interface DeclaredBody {
@@ -28,10 +29,11 @@ export function bodyOf(document: ApiDocument, node: unknown): DeclaredBody | und
   const required = flagOf(requestBody.required) || undefined;
   if (!required && takesNothing(objectOf(media.schema))) return undefined;
   const isForm = isUrlencoded(mediaType) || isMultipart(mediaType);
+  const outline = essenceOf(mediaType).endsWith('xml') ? xmlOutline(document, media.schema) : undefined;
   return {
     body: { mediaType, required, fields: isForm ? formFieldsOf(document, media) : undefined },
     schema: isForm ? (media.schema ?? { type: 'object' }) : schemaOf(document, mediaType, media.schema),
-    description: textOf(requestBody.description),
+    description: textsOf([outline && `Shaped as \`${outline}\`.`, requestBody.description]).join(' ') || undefined,
   };
 }
 

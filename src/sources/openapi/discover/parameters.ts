@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../../../core/json.ts';
-import type { Parameter, SecurityScheme, Serialization, Style } from '../binding.ts';
+import { type Parameter, QUERY_TEMPLATE, type SecurityScheme, type Serialization, type Style } from '../binding.ts';
 import type { ApiDocument } from './document.ts';
 import { flagOf, listOf, objectOf, textOf } from './fields.ts';
 import { collectionStyleOf, inlineSchemaOf } from './swagger.ts';
@@ -62,7 +62,13 @@ export class Parameters {
       if (!this.#read.has(raw)) this.#read.set(raw, this.#declare(raw));
       return this.#read.get(raw) ?? [];
     });
-    return [...pathParameters(path, declared), ...declared.filter(({ parameter }) => parameter.in !== 'path')];
+    const others = declared.filter(({ parameter }) => parameter.in !== 'path');
+    const isUndeclared = (name: string) =>
+      !this.#withheld.has(keyOf('query', name)) && !others.some(({ parameter }) => parameter.name === name);
+    const implied = queryVariablesOf(path)
+      .filter(isUndeclared)
+      .map((name): Declared => ({ parameter: { name, in: 'query' }, required: false, schema: {} }));
+    return [...pathParameters(path, declared), ...others, ...implied];
   }
 
   #declare(raw: JsonObject): Declared | undefined {
@@ -96,10 +102,15 @@ export class Parameters {
 export const variablesOf = (template: string): Map<string, number> =>
   new Map([...template.matchAll(/\{([^{}?&][^{}]*)\}/g)].map((match) => [match[1] ?? '', match.index]));
 
+/** `page` and `sort` of `/items{?page,sort*}`. */
+const queryVariablesOf = (path: string): string[] => [
+  ...new Set(path.match(QUERY_TEMPLATE)?.flatMap((template) => template.match(/(?<=[?&,]\s*)[^\s,*:}]+/g) ?? [])),
+];
+
 /** The template decides: documents leave its variables undeclared, and declare others that it has no place for. */
 function pathParameters(path: string, declared: Declared[]): Declared[] {
   const find = (name: string) => declared.find(({ parameter }) => parameter.in === 'path' && parameter.name === name);
-  const pathEnd = path.search(/[?#]|$/);
+  const pathEnd = path.search(/(?<!\{)[?#]|$/);
   return [...variablesOf(path)].flatMap(([name, index]) => {
     // Routers' own marks, as in `{proxy+}` and `{id:[0-9]+}`, are no part of the argument's name.
     const bare = name.replace(/^[+*]|[+*]$|:.*/g, '') || name;

@@ -2,6 +2,7 @@ import { hashOf } from '../../../core/hash.ts';
 import { isObject } from '../../../core/json.ts';
 import type { JsonSchema } from '../../../core/tool.ts';
 import { normalizeSchema } from '../../../schema/normalize.ts';
+import { Damage } from './damage.ts';
 import { type ApiDocument, lastNameOf } from './document.ts';
 
 /** A schema that is written in place, and reached again through its parameter or response, is shared from this size. */
@@ -17,10 +18,19 @@ export class Schemas {
   readonly #pending: [name: string, raw: unknown][] = [];
   readonly #references = new Map<string, JsonSchema>();
   readonly #converted = new Map<unknown, { schema: JsonSchema; reused?: JsonSchema }>();
+  readonly #damage = new Damage();
 
   constructor(private readonly document: ApiDocument) {}
 
+  /** A broken reference that the schema reaches is noted each time, so that each operation that it spoils is named. */
   convert(raw: unknown): JsonSchema {
+    const schema = this.#convert(raw);
+    const broken = this.#damage.causeOf(raw);
+    if (broken !== undefined) this.document.follow({ $ref: broken });
+    return schema;
+  }
+
+  #convert(raw: unknown): JsonSchema {
     const earlier = this.#converted.get(raw);
     if (earlier) {
       earlier.reused ??= this.#shareIfLarge(earlier.schema);
@@ -36,15 +46,17 @@ export class Schemas {
   }
 
   #normalize(raw: unknown): JsonSchema {
-    return normalizeSchema(raw, { ref: (reference) => this.#refer(reference) });
+    return normalizeSchema(raw, { ref: (reference) => this.#refer(reference, raw) });
   }
 
-  #refer(reference: string): JsonSchema {
+  #refer(reference: string, holder: unknown): JsonSchema {
+    const target = this.document.target(reference);
+    this.#damage.link(holder, target);
     const known = this.#references.get(reference);
     if (known) return known;
     const end = this.document.follow({ $ref: reference });
+    if (end === undefined) this.#damage.mark(holder, reference);
     if (!isObject(end)) return {};
-    const target = this.document.target(reference);
     const schema = referenceTo(this.#names.get(target) ?? this.#enqueue(target, reference));
     this.#references.set(reference, schema);
     return schema;

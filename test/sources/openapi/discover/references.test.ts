@@ -123,6 +123,15 @@ test('a broken reference degrades only its own operation, with a warning', async
   ]);
 });
 
+test('a broken reference in a shared schema is reported for each operation that reaches it', async () => {
+  const schemas = { A: { properties: { b: to('B'), gone: to('Gone') } }, B: { items: to('A') }, C: { type: 'string' } };
+  const paths = { '/a': posting(to('A')), '/b': posting(to('B')), '/c': posting(to('C')), '/d': posting(to('A')) };
+  const { warnings } = await add(openapi(paths, { components: { schemas } }));
+  expect(warnings).toEqual(
+    ['a', 'b', 'd'].map((path) => `POST /${path}: The reference #/components/schemas/Gone leads nowhere.`),
+  );
+});
+
 test('a pointer that passes through its own reference leads nowhere', async () => {
   const { warnings } = await add(withSchemas(to('A/x'), { A: to('A/y') }));
   expect(warnings).toEqual([expect.stringContaining('A/x leads nowhere')]);
