@@ -1,9 +1,13 @@
 import type { Command } from 'commander';
+import { ToolfoldError } from '../src/core/errors.ts';
+import { clip } from '../src/core/text.ts';
 import { detailJson, detailReply } from '../src/gateway/detail.ts';
+import type { Lens } from '../src/gateway/lens.ts';
 import { type DetailOptions, detailText } from '../src/view/detail/detail.ts';
 import { exactSchema } from '../src/view/detail/exact.ts';
 import { partAt } from '../src/view/detail/path.ts';
 import { subjectOf } from '../src/view/detail/subject.ts';
+import { failureText } from '../src/view/result/failure.ts';
 import { callCommand, detailReport } from './support/detail-report.ts';
 import { type ScopeOptions, tenantOption } from './support/options.ts';
 import type { Session } from './support/session.ts';
@@ -19,13 +23,21 @@ interface Options extends DetailOptions, ScopeOptions {
   llm?: boolean;
 }
 
+/** A model reads a failure too, so that is printed as it would get it. */
+async function printReply(session: Session, lens: Lens, spelling: string, options: DetailOptions): Promise<void> {
+  const { out } = session;
+  const text = await detailReply(lens, spelling, options).catch((error: unknown) => {
+    if (out.isJson || !(error instanceof ToolfoldError)) throw error;
+    session.fail(error);
+    return clip(failureText(error.toJSON()), lens.catalog.settings.maxContextLength);
+  });
+  await out.result({ text }, () => text);
+}
+
 async function run(session: Session, spelling: string, { llm, path, schema, ...scope }: Options): Promise<void> {
   const { out } = session;
   const lens = await session.lens(scope);
-  if (llm) {
-    const text = await detailReply(lens, spelling, { path, schema });
-    return out.result({ text }, () => text);
-  }
+  if (llm) return printReply(session, lens, spelling, { path, schema });
   const { catalog } = lens;
   const subject = subjectOf(catalog, catalog.lookup.get(spelling));
   const { field } = partAt(subject, path ?? '');

@@ -1,6 +1,8 @@
 import { split } from 'shlex';
 import { expect, test } from 'vitest';
+import { reply } from '../../src/gateway/reply.ts';
 import { workspace } from '../support/cli.ts';
+import { lensAt } from '../support/lens.ts';
 import { object, string } from '../support/schemas.ts';
 
 const node = { $ref: '#/components/schemas/Node' };
@@ -83,4 +85,23 @@ test('--defer leaves all but direct tools to the provider, and needs --flat', as
     ['nodes_save', undefined],
   ]);
   expect(await w.outcome('render-instruction', '--defer')).toMatchObject({ code: 2, error: { code: 'usage' } });
+});
+
+test('--llm prints a failure as a model gets it', async () => {
+  const w = await withNodes();
+  const { code, stdout } = await w.run('detail', 'nodes_sav', '--llm');
+  const { text } = await reply(await lensAt(w.dir), 'get_api_detail', { api_name: 'nodes_sav' }, { stage: 'SEARCH' });
+  expect({ code, stdout }).toEqual({ code: 2, stdout: `${text}\n` });
+});
+
+test('the command to copy is valid where a list has a least length, or an example has the wrong type', async () => {
+  const w = workspace();
+  const fields = {
+    pair: { type: 'array', minItems: 2, items: { type: 'number' } },
+    age: { type: 'integer', examples: ['old'] },
+    nothing: { type: 'null' },
+  };
+  const tools = [{ name: 'odd', inputSchema: object(fields, ...Object.keys(fields)) }];
+  await w.text('add-tools', w.write('tools.json', { tools }), '--name', 't');
+  expect((await w.json('detail', 'odd')).command).toBe("toolfold call t_odd 'pair=[1,1]' age=1 nothing=null");
 });

@@ -4,6 +4,7 @@ import { type Form, leavesOf } from './forms.ts';
 
 const DEEPEST = 6;
 const MOST_FIELDS = 60;
+const MOST_ITEMS = 5;
 
 const BY_FORMAT: Record<string, string> = {
   date: '2025-01-31',
@@ -37,21 +38,32 @@ export function exampleArguments(input: Field): unknown {
 
   function valueFor(field: Field, forms: Form[], depth: number): unknown {
     const { schema } = field;
-    const given = forms === field.forms ? (schema.default ?? listOf(schema.examples)[0]) : undefined;
+    const offered = forms === field.forms ? [schema.default, ...listOf(schema.examples)] : [];
+    // Documents have examples that break their own schema.
+    const given = (fits: (value: unknown) => boolean) => offered.find(fits);
     const form = forms.find((each) => each.kind !== 'named' || each.name !== 'null');
-    if (form?.kind === 'choice')
-      return forms.some((each) => each.kind === 'choice' && each.value === given) ? given : form.value;
-    if (form?.kind === 'array') return [valueFor(field, form.items, depth)];
-    if (form?.kind === 'tuple') return form.items.map((item) => valueFor(field, item, depth));
-    if (form?.kind === 'object') return objectFor(field, depth);
-    const { name: type, format = '' } = form ?? {};
+    if (!form) return forms.length > 0 ? null : field.name.toUpperCase();
+    if (form.kind === 'choice')
+      return given((value) => forms.some((each) => each.kind === 'choice' && each.value === value)) ?? form.value;
+    if (form.kind === 'array') {
+      const length = Math.min(Math.max(1, Number(schema.minItems ?? 1)), MOST_ITEMS);
+      return Array(length).fill(valueFor(field, form.items, depth));
+    }
+    if (form.kind === 'tuple') return form.items.map((item) => valueFor(field, item, depth));
+    if (form.kind === 'object') return objectFor(field, depth);
+    const { name: type, format = '' } = form;
     if (format === 'binary') return A_FILE;
-    if (type === 'boolean') return given ?? true;
+    if (type === 'boolean') return given((value) => typeof value === 'boolean') ?? true;
     if (type === 'object' || type === '_Circular_Reference_') return {};
-    if (type !== 'integer' && type !== 'number')
-      return given ?? (Object.hasOwn(BY_FORMAT, format) ? BY_FORMAT[format] : field.name.toUpperCase());
-    const least = Math.max(1, Number(schema.minimum ?? 1), Number(schema.exclusiveMinimum ?? 0) + 1);
-    return given ?? Math.min(least, Number(schema.maximum ?? least));
+    if (type === 'integer' || type === 'number') {
+      const least = Math.max(1, Number(schema.minimum ?? 1), Number(schema.exclusiveMinimum ?? 0) + 1);
+      const isNumber = type === 'integer' ? Number.isInteger : Number.isFinite;
+      return given(isNumber) ?? Math.min(least, Number(schema.maximum ?? least));
+    }
+    const text = given((value) =>
+      type === 'string' ? typeof value === 'string' && value !== '' : value !== undefined && value !== null,
+    );
+    return text ?? (Object.hasOwn(BY_FORMAT, format) ? BY_FORMAT[format] : field.name.toUpperCase());
   }
 
   return objectFor(input, 0);

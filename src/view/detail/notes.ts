@@ -37,6 +37,7 @@ export function needsOf(schema: JsonSchema): string[] {
 export function notesOf(schema: JsonSchema): string[] {
   const [example] = schema.enum || 'default' in schema ? [] : listOf(schema.examples);
   return [
+    ...(schema.contentMediaType ? [clip(oneLine(String(schema.contentMediaType)), LONGEST_VALUE)] : []),
     ...(schema.default === undefined || schema.default === null ? [] : [`default ${valueText(schema.default)}`]),
     ...Object.entries(LIMITS).flatMap(([key, words]) => (isTelling(key, schema[key]) ? `${words}${schema[key]}` : [])),
     ...(schema.pattern ? [`pattern ${clip(oneLine(String(schema.pattern)), LONGEST_VALUE)}`] : []),
