@@ -1,4 +1,9 @@
 import type { Command } from 'commander';
+import { effectOf, outcomeOf } from '../src/check/diff/diff.ts';
+import { sizeOf } from '../src/check/diff/source-diff.ts';
+import { countsText, effectText, shortLines } from '../src/check/diff/text.ts';
+import { someOf } from '../src/check/report/lines.ts';
+import { paintChange } from '../src/check/report/terminal.ts';
 import { plural } from '../src/core/text.ts';
 import { refreshSources } from '../src/gateway/sources.ts';
 import { foldOf } from '../src/gateway/view.ts';
@@ -7,10 +12,13 @@ import type { Session } from './support/session.ts';
 
 export const examples = ['refresh', 'refresh shop'];
 
+const MOST_LINES_A_SOURCE = 8;
+
 export function define(command: Command, session: Session): void {
   command.argument('[source...]', 'default: every enabled source').action(async (names: string[]) => {
     const { out, io } = session;
     const gateway = await session.gateway();
+    const before = gateway.lens();
     out.status('Refreshing…');
     const outcomes = await refreshSources(gateway, names, { signal: io.signal, onStatus: (text) => out.status(text) });
     const lens = gateway.lens();
@@ -20,7 +28,9 @@ export function define(command: Command, session: Session): void {
       const { source } = outcome;
       if (outcome.error) return { source, ok: false, error: out.masked(outcome.error.toJSON()) };
       const toolCount = lens.catalog.tools.filter((tool) => tool.source === source).length;
-      return { source, ok: true, toolCount, warnings: outcome.warnings };
+      // An old snapshot that is damaged cannot be compared with.
+      const compared = outcomeOf(before, lens, outcome);
+      return { source, ok: true, toolCount, warnings: outcome.warnings, diff: compared.ok ? compared : undefined };
     });
     for (const { source, error, warnings = [] } of sources) {
       printWarnings(
@@ -31,12 +41,22 @@ export function define(command: Command, session: Session): void {
     }
     const error = sources.find((each) => each.error)?.error;
     if (error) session.fail({ code: 'source_failed' });
-    await out.result({ ok: !error, sources, stage, error }, () =>
-      sources
-        .flatMap(({ source, toolCount }) =>
-          toolCount === undefined ? [] : `Refreshed ${source}: ${plural(toolCount, 'tool')}.`,
-        )
-        .join('\n'),
-    );
+    const effect = sources.some(({ diff }) => diff && sizeOf(diff) > 0) ? await effectOf(before, lens) : undefined;
+    const json = sources.map(({ diff, ...source }) => ({ ...diff, ...source }));
+    await out.result({ ok: !error, sources: json, stage, ...effect, error }, (style) => {
+      const lines = sources.flatMap(({ source, toolCount, diff }) => {
+        if (toolCount === undefined) return [];
+        const changes = someOf(
+          diff ? shortLines(diff) : [],
+          MOST_LINES_A_SOURCE,
+          '`toolfold diff` shows before a refresh',
+        );
+        return [
+          `Refreshed ${source}: ${plural(toolCount, 'tool')}${diff ? `; ${countsText(diff)}` : ''}.`,
+          ...changes.map((line) => `  ${paintChange(line, style)}`),
+        ];
+      });
+      return [...lines, ...(effect ? [effectText(effect)] : [])].join('\n');
+    });
   });
 }

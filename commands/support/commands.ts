@@ -49,6 +49,8 @@ export const SECTIONS: Record<string, Record<string, Entry>> = {
   'Govern and check': {
     config: entry('Get or set a key of toolfold.json', () => import('../config.ts')),
     govern: entry('Set exposure, risk and other rules for tools', () => import('../govern.ts')),
+    check: entry('Hold budgets, findability, snapshots and lint in CI', () => import('../check.ts')),
+    diff: entry('Show what a refresh would change', () => import('../diff.ts')),
   },
   'Try a model': {
     ask: entry('Give a model the view and a task', () => import('../ask.ts')),

@@ -22,6 +22,8 @@ export interface Discovery {
 export interface Snapshot {
   /** A hash of the content. */
   readonly id: string;
+  /** The whole file, as JSON. */
+  readonly bytes: Buffer;
   readonly info: SourceInfo;
   readonly tools: readonly ToolSummary[];
   /** The definition of `tools[index]`. Callers must not change it. */

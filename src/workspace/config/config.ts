@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { authSchema } from './auth.ts';
+import { checksSchema } from './checks.ts';
 import { embeddingsSchema } from './embeddings.ts';
 import { described, textMap } from './fields.ts';
 import { modelGroupSchema } from './models.ts';
@@ -24,6 +25,7 @@ export const configSchema = z.strictObject({
     'Model groups, by name.',
   ),
   sources: z.optional(z.record(z.string().check(z.regex(SOURCE_NAME)), sourceSchema)),
+  checks: described(checksSchema, 'What `toolfold check` runs.'),
   tenants: described(z.record(z.string().check(z.regex(SOURCE_NAME)), tenantSchema), 'Those who share `serve --http`.'),
 });
 

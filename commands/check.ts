@@ -1,0 +1,60 @@
+import { type Command, Option } from 'commander';
+import { runChecks } from '../src/check/check.ts';
+import { initChecks } from '../src/check/init.ts';
+import { addCheckFlags, type CheckFlags, checksFor } from './check/flags.ts';
+import { collectReporter, publish, type Reporter } from './check/reporters.ts';
+import { scopeOf, sourceOption, tenantOption, tokenizerOption } from './support/options.ts';
+import type { Session } from './support/session.ts';
+
+export const examples = [
+  "check --init     # write checks from today's figures",
+  'check',
+  'check --update   # accept a changed view',
+  'check --max-tokens 2000 --find "money back=shop_refund_order"',
+  'check --base origin/main --reporter junit=report.xml',
+];
+
+interface Options extends CheckFlags {
+  live?: boolean;
+  update?: boolean;
+  init?: boolean;
+  reporter?: Reporter[];
+  verbose?: boolean;
+}
+
+export function define(command: Command, session: Session): void {
+  addCheckFlags(command);
+  command
+    .option('--live', 'also ask each source whether it still matches its snapshot')
+    .option('--update', 'write the snapshots that differ or are missing')
+    .addOption(sourceOption())
+    .addOption(tenantOption());
+  const notWithInit = command.options.map((option) => option.attributeName());
+  command
+    .addOption(new Option('--init', "write checks to toolfold.json from today's figures").conflicts(notWithInit))
+    .addOption(tokenizerOption())
+    .option('--reporter <name[=file]>', 'terminal, json, junit or markdown (repeatable)', collectReporter)
+    .option('--verbose', 'show every finding, of passed checks too')
+    .action(async (options: Options) => {
+      const { out, io } = session;
+      const gateway = await session.gateway();
+      const progress = { signal: io.signal, onStatus: (text: string) => out.status(text) };
+      out.status('Checking…');
+      const listed = options.init
+        ? await initChecks(gateway, options.tokenizer, progress)
+        : gateway.state.config.checks;
+      const { checks, isListed } = checksFor(options, listed ?? {}, (file) => session.resolve(file));
+      const report = await runChecks(gateway, checks, {
+        ...progress,
+        scope: scopeOf(options),
+        view: { stage: options.stage, flat: options.flat },
+        isPartial: isListed && (options.source ?? options.tenant) !== undefined,
+        update: options.update || options.init,
+        live: options.live,
+      });
+      if (!report.ok) session.fail({ code: 'check_failed' });
+      await publish(session, report, options.reporter, options.verbose);
+      if (options.init)
+        out.note("Wrote these checks to toolfold.json. They allow today's findings, which --verbose lists.");
+    });
+}

@@ -1,0 +1,91 @@
+import path from 'node:path';
+import type { Scope } from '../catalog/scope.ts';
+import { ToolfoldError } from '../core/errors.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import type { Lens } from '../gateway/lens.ts';
+import type { ViewOptions } from '../gateway/view.ts';
+import type { DiscoverOptions } from '../sources/source.ts';
+import type { Checks } from '../workspace/config/checks.ts';
+import { checkDetail, checkSources, checkTrip, checkView } from './budgets.ts';
+import { checkDrift } from './drift.ts';
+import { checkFind, checkUnfindable, readFindCases } from './findability.ts';
+import { checkGrowth } from './growth.ts';
+import { lint } from './lint/lint.ts';
+import { type CheckResult, skipped } from './result.ts';
+import { checkSnapshot, snapshotName } from './snapshots.ts';
+import { checkStage } from './stage.ts';
+import { checkSavedTools, standingChecks } from './standing.ts';
+import { OUT_OF_SCOPE, type Subject } from './subject.ts';
+
+export interface CheckOptions extends DiscoverOptions {
+  scope?: Scope;
+  view?: ViewOptions;
+  /** Set when the checks were written for the whole catalog, and `scope` is a part of it. */
+  isPartial?: boolean;
+  /** Writes the snapshots that differ. */
+  update?: boolean;
+  /** Asks the sources too. */
+  live?: boolean;
+}
+
+export interface Report {
+  ok: boolean;
+  checks: CheckResult[];
+}
+
+/** Searches by words alone, so that a check needs no endpoint and gives the same answer everywhere. */
+function offlineLens(gateway: Gateway, scope: Scope): Lens {
+  const { config, snapshots } = gateway.state;
+  return gateway.lensOn({ config: { ...config, embeddings: undefined }, snapshots }, scope);
+}
+
+async function* listedChecks(gateway: Gateway, subject: Subject, checks: Checks, options: CheckOptions) {
+  const { scope = {}, isPartial } = options;
+  const { lens } = subject;
+  const { dir } = gateway.runtime.workspace;
+  if (checks.maxTokens !== undefined) yield checkView(subject, checks.maxTokens);
+  if (checks.maxSourceTokens) yield* await checkSources(subject, checks.maxSourceTokens);
+  if (checks.maxDetailTokens !== undefined) yield checkDetail(subject, checks.maxDetailTokens);
+  if (checks.maxTripTokens !== undefined) yield checkTrip(subject, checks.maxTripTokens);
+  if (checks.base !== undefined)
+    yield checkGrowth(gateway, subject, { ref: checks.base, most: checks.maxGrowth, scope });
+  else if (checks.maxGrowth !== undefined) yield skipped('growth', 'it needs a git ref: give --base');
+  if (checks.stage) yield isPartial ? skipped('stage', OUT_OF_SCOPE) : checkStage(lens, checks.stage);
+
+  const filed = checks.findFile === undefined ? [] : await readFindCases(path.resolve(dir, checks.findFile));
+  for (const wanted of [...(checks.find ?? []), ...filed]) yield checkFind(subject, wanted);
+  if (checks.maxUnfindable !== undefined) yield checkUnfindable(subject, checks.maxUnfindable);
+  for (const snapshot of checks.snapshots ?? []) {
+    yield isPartial
+      ? skipped(snapshotName(dir, snapshot), OUT_OF_SCOPE)
+      : checkSnapshot(lens, snapshot, options.update);
+  }
+  if (checks.lint) yield* await lint(subject, checks.lint === true ? {} : checks.lint);
+  if (options.live) yield* await checkDrift(gateway, lens.catalog, options);
+}
+
+/** Runs checks. A run that could not have failed is an error, so that a broken set-up never shows green. */
+export async function runChecks(gateway: Gateway, checks: Checks, options: CheckOptions): Promise<Report> {
+  const lens = offlineLens(gateway, options.scope ?? {});
+  const saved = checkSavedTools(lens.catalog);
+  if (!saved.ok) return { ok: false, checks: [saved] };
+  if (lens.catalog.tools.length === 0) {
+    const hint = 'Add a source, or see what hides its tools with `toolfold list --all`.';
+    throw new ToolfoldError('usage', 'The catalog is empty, so there is nothing to check.', { hint });
+  }
+
+  const subject = { lens, whole: gateway.lens().catalog, tokenizer: checks.tokenizer, view: options.view ?? {} };
+  const listed: CheckResult[] = [];
+  for await (const result of listedChecks(gateway, subject, checks, options)) {
+    options.signal.throwIfAborted();
+    listed.push(result);
+  }
+  const results = [...listed, ...(await standingChecks(subject))];
+  const ok = results.every((result) => result.ok);
+  if (ok && listed.every(({ status }) => status === 'skipped')) {
+    const reasons = listed.map(({ name, message }) => ` ${name} was skipped: ${message}.`).join('');
+    const hint = 'Write checks with `toolfold check --init`, or give one, such as --max-tokens 2000.';
+    throw new ToolfoldError('usage', `There is nothing to check.${reasons}`, { hint });
+  }
+  return { ok, checks: results };
+}

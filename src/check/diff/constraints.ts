@@ -1,0 +1,67 @@
+import { stringifyJson } from '../../core/json.ts';
+import { clip } from '../../core/text.ts';
+import type { JsonSchema } from '../../core/tool.ts';
+import { choicesOf, typesOf } from '../../schema/keywords.ts';
+
+/** A change at one place of a schema. */
+export interface Shift {
+  text: string;
+  /** Some value that was valid no longer is, which breaks a caller. */
+  breaksInput?: boolean;
+  /** A reader can no longer count on what it did. */
+  breaksOutput?: boolean;
+}
+
+const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties'];
+const UPPER_BOUNDS = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems', 'maxProperties'];
+/** Any new value of these may refuse what passed before. */
+const DEMANDS = ['pattern', 'format', 'multipleOf', 'uniqueItems', 'not', 'if', 'then', 'else', 'dependentRequired'];
+
+const shown = (value: unknown) => (value === undefined ? 'none' : clip(stringifyJson(value), 60));
+
+/** No types at all allow any. */
+const covers = (wide: string[], narrow: string[]) =>
+  wide.length === 0 ||
+  (narrow.length > 0 && narrow.every((type) => wide.includes(type) || (type === 'integer' && wide.includes('number'))));
+
+function typeShifts(before: JsonSchema, after: JsonSchema): Shift[] {
+  const [was, is] = [typesOf(before), typesOf(after)];
+  const [breaksInput, breaksOutput] = [!covers(is, was), !covers(was, is)];
+  const text = `changed type: ${was.join(' or ') || 'any'} → ${is.join(' or ') || 'any'}`;
+  return breaksInput || breaksOutput ? [{ text, breaksInput, breaksOutput }] : [];
+}
+
+function choiceShifts(before: JsonSchema, after: JsonSchema): Shift[] {
+  const [was, is] = [before, after].map((schema) => choicesOf(schema) && new Set(choicesOf(schema)?.map(shown)));
+  const listed = (choices: Iterable<string>) => clip([...choices].join(', '), 120);
+  if (!is) return was ? [{ text: 'is no longer limited to a list of values' }] : [];
+  if (!was) return [{ text: `is now limited to ${listed(is)}`, breaksInput: true }];
+  const [lost, gained] = [[...was].filter((each) => !is.has(each)), [...is].filter((each) => !was.has(each))];
+  return [
+    ...(lost.length > 0 ? [{ text: `can no longer be ${listed(lost)}`, breaksInput: true }] : []),
+    ...(gained.length > 0 ? [{ text: `can now be ${listed(gained)}` }] : []),
+  ];
+}
+
+function isStricter(keyword: string, was: unknown, is: unknown): boolean {
+  if (LOWER_BOUNDS.includes(keyword)) return Number(is ?? -Infinity) > Number(was ?? -Infinity);
+  if (UPPER_BOUNDS.includes(keyword)) return Number(is ?? Infinity) < Number(was ?? Infinity);
+  return DEMANDS.includes(keyword) && Boolean(is);
+}
+
+/** How two resolved schemas differ in themselves, leaving aside the schemas inside them. */
+export function constraintShifts(before: JsonSchema, after: JsonSchema): Shift[] {
+  const differs = (keyword: string) => stringifyJson(before[keyword]) !== stringifyJson(after[keyword]);
+  const shifts = [...typeShifts(before, after), ...choiceShifts(before, after)];
+  for (const keyword of [...LOWER_BOUNDS, ...UPPER_BOUNDS, ...DEMANDS, 'default', 'deprecated'].filter(differs)) {
+    const [was, is] = [before[keyword], after[keyword]];
+    shifts.push({
+      text: `changed ${keyword}: ${shown(was)} → ${shown(is)}`,
+      breaksInput: isStricter(keyword, was, is),
+    });
+  }
+  if (after.additionalProperties === false && before.additionalProperties !== false)
+    shifts.push({ text: 'no longer allows other fields', breaksInput: true });
+  if (differs('description')) shifts.push({ text: `has a new description: ${shown(after.description)}` });
+  return shifts;
+}

@@ -1,0 +1,62 @@
+import { asToolfoldError, type ErrorReport } from '../../core/errors.ts';
+import type { Stage } from '../../core/tool.ts';
+import type { Gateway } from '../../gateway/gateway.ts';
+import type { Lens } from '../../gateway/lens.ts';
+import { type Rediscovery, rediscover, refreshedState } from '../../gateway/sources.ts';
+import { tokensAt } from '../../gateway/tokens.ts';
+import { foldOf } from '../../gateway/view.ts';
+import type { DiscoverOptions } from '../../sources/source.ts';
+import { diffSource, type SourceDiff } from './source-diff.ts';
+
+export type SourceOutcome = { source: string } & (({ ok: true } & SourceDiff) | { ok: false; error: ErrorReport });
+
+export interface Figures {
+  stage: Stage;
+  /** The visible tools. */
+  tools: number;
+  tokens: number;
+}
+
+/** What a change does to the view. */
+export interface Effect {
+  before: Figures;
+  after: Figures;
+}
+
+async function figuresOf(lens: Lens): Promise<Figures> {
+  const { stage } = await foldOf(lens);
+  return { stage, tools: lens.catalog.tools.length, tokens: (await tokensAt(lens, stage)).total };
+}
+
+/** A damaged snapshot has no figures, and that must not fail the refresh that mends it. */
+export async function effectOf(before: Lens, after: Lens): Promise<Effect | undefined> {
+  const earlier = await figuresOf(before).catch(() => undefined);
+  return earlier && { before: earlier, after: await figuresOf(after) };
+}
+
+export function outcomeOf(before: Lens, after: Lens, { source, error }: Rediscovery): SourceOutcome {
+  try {
+    if (error) throw error;
+    return { source, ok: true, ...diffSource(before.catalog.source(source), after.catalog.source(source)) };
+  } catch (thrown) {
+    const report = asToolfoldError(thrown).toJSON();
+    const { secrets } = before.runtime;
+    return {
+      source,
+      ok: false,
+      error: { ...report, message: secrets.mask(report.message), hint: secrets.mask(report.hint) },
+    };
+  }
+}
+
+/** Asks sources what they offer now, and saves nothing. `after` is the catalog that a refresh would give. */
+export async function previewRefresh(
+  gateway: Gateway,
+  names: readonly string[],
+  options: DiscoverOptions,
+): Promise<{ sources: SourceOutcome[]; after: Lens }> {
+  const { state, outcomes } = refreshedState(gateway.state, await rediscover(gateway, names, options));
+  options.signal.throwIfAborted();
+  const after = gateway.lensOn(state);
+  return { sources: outcomes.map((outcome) => outcomeOf(gateway.lens(), after, outcome)), after };
+}

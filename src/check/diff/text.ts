@@ -1,0 +1,60 @@
+import { clip, formatNumber, plural } from '../../core/text.ts';
+import type { Effect } from './diff.ts';
+import type { Change } from './schema-changes.ts';
+import type { SourceDiff, ToolDiff } from './source-diff.ts';
+
+const EXCERPT = 160;
+const LEAD_IN = 30;
+
+/** Such as `2 added, 1 changed (1 breaking)`. */
+export function countsText({ added, removed, changed, changes }: SourceDiff): string {
+  const counts = Object.entries({ added, removed, changed })
+    .filter(([, tools]) => tools.length > 0)
+    .map(([kind, tools]) => `${formatNumber(tools.length)} ${kind}`);
+  const breaking = [...removed, ...changed].filter((tool) => tool.breaking).length;
+  if (counts.length === 0) return changes.length > 0 ? 'the same tools' : 'no changes';
+  return `${counts.join(', ')}${breaking > 0 ? ` (${formatNumber(breaking)} breaking)` : ''}`;
+}
+
+export function effectText({ before, after }: Effect): string {
+  const shift = (was: string, is: string) => (was === is ? is : `${was} → ${is}`);
+  const growth = after.tokens - before.tokens;
+  const by = growth === 0 ? '' : ` (${growth > 0 ? '+' : '-'}${formatNumber(Math.abs(growth))})`;
+  const count = (key: 'tools' | 'tokens', noun: string) =>
+    before[key] === after[key]
+      ? plural(after[key], noun)
+      : `${formatNumber(before[key])} → ${plural(after[key], noun)}`;
+  return `View: ${shift(before.stage, after.stage)}, ${count('tools', 'tool')}, ${count('tokens', 'token')}${by}.`;
+}
+
+/** Two texts from just before the place where they part. */
+export function excerpts(before: string, after: string): [string, string] {
+  let same = 0;
+  while (same < before.length && before[same] === after[same]) same++;
+  const start = same > LEAD_IN * 2 ? same - LEAD_IN : 0;
+  const excerpt = (text: string) => `${start > 0 ? '…' : ''}${clip(text.slice(start), EXCERPT)}`;
+  return [excerpt(before), excerpt(after)];
+}
+
+export interface Entry extends ToolDiff {
+  mark: '+' | '-' | '~';
+}
+
+/** Every tool that differs, the breaking ones first. */
+export const entriesOf = ({ added, removed, changed }: SourceDiff): Entry[] =>
+  [
+    ...removed.map((tool): Entry => ({ ...tool, mark: '-' })),
+    ...changed.map((tool): Entry => ({ ...tool, mark: '~' })),
+    ...added.map((tool): Entry => ({ ...tool, mark: '+' })),
+  ].sort((a, b) => Number(b.breaking) - Number(a.breaking));
+
+export const tagOf = ({ breaking, hidden }: ToolDiff): string => (breaking ? ' (breaking)' : hidden ? ' (hidden)' : '');
+
+const briefly = ([first, ...rest]: Change[]) =>
+  first ? `: ${first.text}${rest.length > 0 ? `, and ${plural(rest.length, 'more change')}` : ''}` : '';
+
+/** One line for each thing that differs. */
+export const shortLines = (diff: SourceDiff): string[] => [
+  ...entriesOf(diff).map((entry) => `${entry.mark} ${entry.name}${tagOf(entry)}${briefly(entry.changes)}`),
+  ...diff.changes.map(({ text }) => `~ ${text}`),
+];

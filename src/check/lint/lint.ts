@@ -1,0 +1,67 @@
+import { toolMatcher } from '../../catalog/rules.ts';
+import type { Tool } from '../../catalog/tool.ts';
+import { viewOf } from '../../gateway/view.ts';
+import { FORMATS, rejections } from '../../view/formats/formats.ts';
+import { LINT_RULES, type LintRule, type LintSettings } from '../../workspace/config/checks.ts';
+import { asWarning, atMost, type CheckResult } from '../result.ts';
+import type { Subject } from '../subject.ts';
+import { longDescriptions, missingDescriptions } from './descriptions.ts';
+import { nearDuplicates } from './duplicates.ts';
+import { hiddenCharacters } from './hidden-characters.ts';
+import { unusedRules } from './unused-rules.ts';
+
+interface Linted extends Subject, LintSettings {
+  /** The visible tools that are not ignored. */
+  tools: readonly Tool[];
+}
+
+/** Only the tools that a view gives reach a provider as schemas. */
+async function providerRejections({ lens, view, tools, formats = FORMATS }: Linted): Promise<string[]> {
+  const given = (await viewOf(lens, view)).tools;
+  const linted = new Set(tools.map(({ name }) => name));
+  const found = formats.flatMap((format) => rejections(format, given));
+  return [...new Set(found.filter(({ tool }) => !tool || linted.has(tool)).map(({ message }) => message))];
+}
+
+const RULES: Record<LintRule, { find(linted: Linted): string[] | Promise<string[]>; fix: string }> = {
+  'missing-description': {
+    find: ({ tools }) => missingDescriptions(tools),
+    fix: 'Write one with `toolfold govern <tool> --description`.',
+  },
+  'long-description': {
+    find: ({ lens, tools, maxDescriptionLength }) => longDescriptions(lens.catalog, tools, maxDescriptionLength),
+    fix: 'Write a shorter one with `toolfold govern <tool> --description`.',
+  },
+  'near-duplicate': {
+    find: ({ tools }) => nearDuplicates(tools),
+    fix: 'Hide one, or say how they differ with `toolfold govern <tool> --description`.',
+  },
+  'provider-rejects': {
+    find: providerRejections,
+    fix: 'Fold those tools with `toolfold govern <tool> --exposure proxy-only`, or narrow checks.lint.formats.',
+  },
+  'hidden-characters': {
+    find: ({ lens, tools }) => hiddenCharacters(lens.catalog, tools),
+    fix: 'They can carry instructions that no reviewer sees. Mend the source, replace the description or hide the tool.',
+  },
+  'unused-rule': {
+    find: ({ lens }) => lens.catalog.sources.flatMap(unusedRules),
+    fix: 'A tool may have been renamed, and escaped its rule. Mend or remove the rule in toolfold.json.',
+  },
+};
+
+/** One result for each rule that is on. */
+export async function lint(subject: Subject, settings: LintSettings): Promise<CheckResult[]> {
+  const ignored = (settings.ignore ?? []).map(toolMatcher);
+  const tools = subject.lens.catalog.tools.filter((tool) => !ignored.some((matches) => matches(tool)));
+  const results: CheckResult[] = [];
+  for (const rule of LINT_RULES) {
+    const level = settings.rules?.[rule] ?? 0;
+    if (level === 'off') continue;
+    const findings = await RULES[rule].find({ ...subject, ...settings, tools });
+    const hint = `${RULES[rule].fix} To allow some, set checks.lint.rules.${rule}.`;
+    const result = atMost(`lint:${rule}`, findings.length, level === 'warn' ? 0 : level, 'finding', { findings, hint });
+    results.push(level === 'warn' ? asWarning(result) : result);
+  }
+  return results;
+}

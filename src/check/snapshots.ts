@@ -1,0 +1,65 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { structuredPatch } from 'diff';
+import { readText } from '../core/files.ts';
+import { stringifyJson } from '../core/json.ts';
+import { escapeControls, plural } from '../core/text.ts';
+import { fragmentOf } from '../gateway/format.ts';
+import type { Lens } from '../gateway/lens.ts';
+import { viewOf } from '../gateway/view.ts';
+import { viewText } from '../view/view-text.ts';
+import type { SnapshotCheck } from '../workspace/config/checks.ts';
+import { storedPath } from '../workspace/layout.ts';
+import { type CheckResult, verdict } from './result.ts';
+import { save } from './save.ts';
+
+/** Finding the shortest diff takes time with the square of its length. */
+const MOST_EDITS = 2000;
+
+/** The bytes that `render-instruction` prints. */
+async function rendered(lens: Lens, { format, ...options }: SnapshotCheck): Promise<string> {
+  if (!format) return `${viewText(await viewOf(lens, options))}\n`;
+  return `${escapeControls(stringifyJson(await fragmentOf(lens, format, options), 2))}\n`;
+}
+
+function diffLines(saved: string, now: string): string[] {
+  const patch = structuredPatch('', '', saved, now, '', '', { context: 2, maxEditLength: MOST_EDITS });
+  if (patch) return patch.hunks.flatMap(({ oldStart, lines }) => [`@@ line ${oldStart}`, ...lines]);
+  const [before, after] = [saved.split('\n'), now.split('\n')];
+  const start = Math.max(
+    0,
+    before.findIndex((line, at) => line !== after[at]),
+  );
+  const rest = (lines: string[], mark: string) => lines.slice(start).map((line) => mark + line);
+  return [`@@ line ${start + 1} to the end`, ...rest(before, '-'), ...rest(after, '+')];
+}
+
+export const snapshotName = (dir: string, { file }: SnapshotCheck): string =>
+  `snapshot:${storedPath(dir, path.resolve(dir, file))}`;
+
+/** Its figure is the number of lines that differ. */
+export async function checkSnapshot(lens: Lens, snapshot: SnapshotCheck, update = false): Promise<CheckResult> {
+  const { dir } = lens.runtime.workspace;
+  const file = path.resolve(dir, snapshot.file);
+  const now = await rendered(lens, snapshot);
+  const saved = fs.existsSync(file) ? readText(file).replaceAll('\r\n', '\n') : undefined;
+  const passed = { name: snapshotName(dir, snapshot), ...verdict(true), actual: 0, limit: 0 };
+  if (saved === now) return { ...passed, message: 'matches' };
+  if (update) {
+    save(file, now);
+    return { ...passed, message: saved === undefined ? 'written' : 'updated' };
+  }
+  const failed = { ...passed, ...verdict(false) };
+  if (saved === undefined)
+    return { ...failed, actual: null, message: 'the file is missing', hint: 'Write it with --update, and commit it.' };
+  const diff = diffLines(saved, now);
+  const [added = 0, removed = 0] = ['+', '-'].map((mark) => diff.filter((line) => line.startsWith(mark)).length);
+  return {
+    ...failed,
+    actual: added + removed,
+    excess: added + removed,
+    message: `the view differs: ${plural(added, 'line')} added, ${removed} removed`,
+    diff,
+    hint: 'If the change is meant, accept it with --update, and commit the file.',
+  };
+}
