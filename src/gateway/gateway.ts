@@ -12,7 +12,8 @@ import { Lens } from './lens.ts';
 import type { Runtime } from './runtime.ts';
 import { runtimeFor, tenantWorld } from './tenancy.ts';
 
-export interface GatewayOptions extends Pick<Runtime, 'answerStep'> {
+export interface GatewayOptions
+  extends Partial<Pick<Runtime, 'answerStep' | 'driverFor' | 'authenticator' | 'resolveDocument'>> {
   env: Environment;
   /** Set by a process that stays up. It follows changes to the workspace, and keeps limits and breakers in memory. */
   resident?: boolean;
@@ -38,7 +39,9 @@ export class Gateway {
       secrets,
       state: options.state ?? openStore(workspace.stateDir, resident, onWarning),
       audit: new AuditLog(workspace.stateDir, secrets, onWarning),
-      driverFor: async (_, { kind }) => (await import('../sources/drivers.ts')).driverFor(kind),
+      driverFor: options.driverFor ?? (async (_, { kind }) => (await import('../sources/drivers.ts')).driverFor(kind)),
+      authenticator: options.authenticator,
+      resolveDocument: options.resolveDocument,
       answerStep: options.answerStep,
       onWarning,
     };

@@ -9,7 +9,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { Lens } from './lens.ts';
 
 /** What outlasts any one catalog, and every part of the gateway shares. */
-export interface Runtime {
+export interface Runtime extends Pick<SourceContext, 'authenticator' | 'resolveDocument'> {
   workspace: Workspace;
   secrets: Secrets;
   state: StateStore;
@@ -26,8 +26,8 @@ export function sourceContext(
   config: SourceConfig,
   { auth, headers }: Config,
 ): SourceContext {
-  const { workspace, secrets, state } = runtime;
+  const { workspace, secrets, state, authenticator, resolveDocument } = runtime;
   const defaults = { auth, headers };
   for (const secret of literalSecrets({ config, defaults })) secrets.remember(secret);
-  return { name, config, defaults, dir: workspace.dir, secrets, state };
+  return { name, config, defaults, dir: workspace.dir, secrets, state, authenticator, resolveDocument };
 }

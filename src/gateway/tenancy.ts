@@ -120,7 +120,11 @@ export function runtimeFor(runtime: Runtime, { scope, config }: Catalog): Runtim
 /** The runtime for a catalog's connections. They keep tokens in the state, so a tenant's has a part of its own. */
 export function connectionRuntimeFor(runtime: Runtime, catalog: Catalog): Runtime {
   const { tenant } = catalog.scope;
-  return tenant === undefined
-    ? runtime
-    : { ...runtimeFor(runtime, catalog), state: withPrefix(runtime.state, `tenant:${tenant}:`) };
+  if (tenant === undefined) return runtime;
+  const { authenticator, state } = runtime;
+  return {
+    ...runtimeFor(runtime, catalog),
+    state: withPrefix(state, `tenant:${tenant}:`),
+    authenticator: authenticator && ((request, context) => authenticator(request, { ...context, tenant })),
+  };
 }

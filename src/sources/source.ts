@@ -7,6 +7,7 @@ import type { ToolDefinition, ToolSummary } from '../core/tool.ts';
 import type { Config } from '../workspace/config/config.ts';
 import type { SourceConfig } from '../workspace/config/source.ts';
 import type { Authenticator } from './auth/authenticator.ts';
+import type { DocumentResolver } from './resolver.ts';
 
 /** All that a source may use. It reads no global state: the environment is `secrets.env`. */
 export interface SourceContext<C extends SourceConfig = SourceConfig> {
@@ -21,6 +22,8 @@ export interface SourceContext<C extends SourceConfig = SourceConfig> {
   state: StateStore;
   /** A library user's own way to sign requests. It runs after the configured credentials. */
   authenticator?: Authenticator;
+  /** A library user's own way to get API documents. */
+  resolveDocument?: DocumentResolver;
   /** Tells a running gateway that the source's tools may differ from its snapshot. `list` asks the live connection. */
   onToolsChanged?(list: () => Promise<Discovery>): void;
 }

@@ -1,16 +1,16 @@
-import type { HeaderMap } from '../../net/message.ts';
-
 /** A request as it is about to be sent. Header names are in lower case. */
 export interface SignableRequest {
   method: string;
   url: string;
-  headers: HeaderMap;
+  headers: Record<string, string>;
   body?: string | Uint8Array;
 }
 
 export interface AuthenticatorContext {
   /** The source's name. */
   source: string;
+  /** For a library's authenticator, the tenant whose call this is. */
+  tenant?: string;
   /** The value of an environment variable, which is masked in all output from then on. Throws if it is not set. */
   secret(name: string): string;
   /** Masks another value, such as a token that the function obtained, and gives it back. */

@@ -10,9 +10,10 @@ import type { ApiContext } from '../call/server.ts';
 import { ApiDocument, type Part } from './document.ts';
 import type { Fetcher } from './fetch.ts';
 import { link } from './link.ts';
-import { isRemote } from './location.ts';
+import { hasScheme, isRemote } from './location.ts';
 import { parseRoot } from './recognize.ts';
 import { serverOf } from './servers.ts';
+import { suppliedText } from './supplied.ts';
 
 const originOf = (address: string, base?: URL) =>
   URL.canParse(address, base?.href) ? new URL(address, base).origin : undefined;
@@ -28,9 +29,10 @@ export class Reader {
     private readonly context: ApiContext,
     private readonly options: DiscoverOptions,
   ) {
-    const { config, dir, secrets } = context;
+    const { config, dir, secrets, resolveDocument } = context;
     const { location, allowOrigins = [] } = config;
-    const address = isRemote(location) ? secrets.resolve(location) : pathToFileURL(path.resolve(dir, location)).href;
+    const isUrl = resolveDocument ? hasScheme(location) : isRemote(location);
+    const address = isUrl ? secrets.resolve(location) : pathToFileURL(path.resolve(dir, location)).href;
     if (!URL.canParse(address)) {
       throw new ToolfoldError('usage', `${location} is not a valid URL.`, { hint: 'Check its host and port.' });
     }
@@ -39,10 +41,26 @@ export class Reader {
   }
 
   async read(): Promise<{ document: ApiDocument; warnings: string[] }> {
-    const { root, url } = await (this.#named.protocol === 'file:' ? this.#readRoot() : this.#fetchRoot());
+    const { root, url } = await this.#root();
     const document = await link(root, url, (part, name, from) => this.#part(part, name, from));
     const unset = (await this.#fetcher)?.unsetSecret;
     return { document, warnings: unset ? [`${unset.message} The document was fetched without credentials.`] : [] };
+  }
+
+  async #root(): Promise<{ root: JsonObject; url: URL }> {
+    const url = this.#named;
+    // A user name or a query can hold a key.
+    const name = Object.assign(new URL(url), { username: '', password: '', search: '' }).href;
+    const text = await suppliedText(this.context, url, name, this.options.signal);
+    if (text !== undefined) {
+      this.#origins.add(url.origin);
+      return { root: await parseRoot(this.#counted(text), name), url };
+    }
+    if (url.protocol === 'file:') return this.#readRoot();
+    if (isRemote(url.href)) return this.#fetchRoot();
+    throw new ToolfoldError('file_not_found', `The document resolver has nothing for ${name}.`, {
+      hint: 'Have it give that document, or name a file or an HTTP address.',
+    });
   }
 
   async #readRoot(): Promise<{ root: JsonObject; url: URL }> {
@@ -71,8 +89,12 @@ export class Reader {
   async #part(url: URL, name: string, from: URL): Promise<Part> {
     this.options.signal.throwIfAborted();
     const refusal = this.#refusal(url, from);
-    if (refusal) return { fault: refusal };
     try {
+      // A resolver may hold what could not be fetched, but is not asked for a local file that is refused.
+      const isAsked = !refusal || url.protocol !== 'file:';
+      const text = isAsked ? await suppliedText(this.context, url, name, this.options.signal) : undefined;
+      if (text !== undefined) return { value: await parseData(this.#counted(text), name) };
+      if (refusal) return { fault: refusal };
       if (url.protocol === 'file:') return { value: await parseData(this.#counted(readPart(url)), name) };
       this.options.onStatus?.(`Fetching ${name}…`);
       const response = await (await this.#remote()).get(url, (to) => this.#origins.has(to.origin));

@@ -1,0 +1,58 @@
+import * as z from 'zod/mini';
+import { answerStep } from '../agent/answer-step.ts';
+import { checkShape } from '../core/shape.ts';
+import { Gateway as Core } from '../gateway/gateway.ts';
+import { Runs } from '../gateway/runs.ts';
+import { facade } from './facade.ts';
+import { FunctionTools } from './function-tools.ts';
+import { Lifetime } from './lifetime.ts';
+import { overlay } from './overlay.ts';
+import type { Gateway, GatewayOptions } from './types/gateway.ts';
+import { workspaceFor } from './workspace.ts';
+
+/** The longest that a timer can wait. */
+const LONGEST_MS = 2 ** 31 - 1;
+
+const optionsSchema = z.partial(
+  z.strictObject({
+    workspace: z.string(),
+    config: z.looseObject({}),
+    env: z.unknown(),
+    authenticator: z.function(),
+    resolveDocument: z.function(),
+    confirm: z.function(),
+    runIdleMs: z.int().check(z.gte(1), z.lte(LONGEST_MS)),
+    onWarning: z.function(),
+  } satisfies Record<keyof GatewayOptions, unknown>),
+);
+
+const emitWarning = (message: string) => process.emitWarning(message, 'ToolfoldWarning');
+
+/** Opens a gateway over a workspace, or with none in memory. Close it when done. */
+export async function openGateway(options: GatewayOptions = {}): Promise<Gateway> {
+  checkShape(optionsSchema, options, 'openGateway', 'usage');
+  const { env = process.env, onWarning = emitWarning, authenticator, resolveDocument, confirm } = options;
+  const functions = new FunctionTools();
+  const workspace = overlay(await workspaceFor(options), () => functions.sources);
+  const hooks = { answerStep, driverFor: functions.driverFor, authenticator, resolveDocument, onWarning };
+  const core = await Core.open(workspace, { env, resident: true, ...hooks });
+  const runs = new Runs(core, { idleMs: options.runIdleMs });
+  const gateway = facade({ gateway: core, runs, lifetime: new Lifetime(), confirm }, functions);
+  try {
+    // Skills name other sources' tools, so they come last.
+    const sources = Object.entries(options.config?.sources ?? {});
+    const addAll = (areSkills: boolean) =>
+      Promise.all(
+        sources
+          .filter(([, config]) => (config?.kind === 'skill') === areSkills)
+          .map(([name, config]) => gateway.addSource(name, config)),
+      );
+    for (const { source, warnings } of [...(await addAll(false)), ...(await addAll(true))]) {
+      for (const warning of warnings) onWarning(`${source}: ${warning}`);
+    }
+    return gateway;
+  } catch (error) {
+    await gateway.close();
+    throw error;
+  }
+}

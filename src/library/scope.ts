@@ -1,0 +1,50 @@
+import * as z from 'zod/mini';
+import { ToolfoldError } from '../core/errors.ts';
+import { checkShape } from '../core/shape.ts';
+import { STAGES } from '../core/tool.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import type { Runs } from '../gateway/runs.ts';
+import { texts } from '../workspace/config/fields.ts';
+import { catalogOver, type WithLens } from './catalog.ts';
+import type { Lifetime } from './lifetime.ts';
+import type { Confirm, Run, Scoped } from './types/catalog.ts';
+import type { ScopeOptions } from './types/gateway.ts';
+
+/** What every scope of one gateway shares. */
+export interface Shared {
+  gateway: Gateway;
+  runs: Runs;
+  lifetime: Lifetime;
+  confirm?: Confirm;
+}
+
+/** Strict, as a misspelt key would show more than was meant. */
+const optionsSchema = z.partial(
+  z.strictObject({
+    tenant: z.string(),
+    sources: texts,
+    tools: texts,
+    readOnly: z.boolean(),
+    stage: z.enum(STAGES),
+    flat: z.boolean(),
+  }),
+);
+
+export function scoped({ gateway, runs, lifetime, confirm }: Shared, options: ScopeOptions): Scoped {
+  const { stage, flat, ...scope } = checkShape(optionsSchema, options, 'The scope', 'usage');
+  const layout = { stage, flat };
+  const current: WithLens = (work, given) => lifetime.during((signal) => work(gateway.lens(scope), signal), given);
+
+  async function startRun(): Promise<Run> {
+    const id = await lifetime.during(() => runs.start(scope, layout));
+    const pinned: WithLens = (work, given) =>
+      lifetime.during((signal) => runs.use(id, scope.tenant, (lens) => work(lens, signal)), given);
+    const end = () =>
+      runs.end(id, scope.tenant).catch((error) => {
+        if (!(error instanceof ToolfoldError && error.code === 'not_found')) throw error;
+      });
+    return { ...catalogOver(pinned, layout, confirm), id, end };
+  }
+
+  return { ...catalogOver(current, layout, confirm), startRun };
+}

@@ -1,0 +1,49 @@
+import path from 'node:path';
+import { ToolfoldError } from '../core/errors.ts';
+import { checkShape } from '../core/shape.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { addSource, refreshSources } from '../gateway/sources.ts';
+import { foldOf } from '../gateway/view.ts';
+import { type SourceConfig as SavedConfig, sourceSchema } from '../workspace/config/source.ts';
+import { storedPath } from '../workspace/layout.ts';
+import type { SourceConfig } from './types/config.ts';
+import type { AddedSource, RefreshedSource } from './types/results.ts';
+
+/** Checks a source's config before anything is read or started, and makes its paths relative to the workspace. */
+function savedConfig(dir: string, name: string, given: SourceConfig): SavedConfig {
+  // The published type is written by hand. `satisfies` holds it to the schema.
+  const config = checkShape(sourceSchema, given satisfies SavedConfig, `The source ${name}`, 'invalid_config');
+  const stored = (file: string) => (path.isAbsolute(file) ? storedPath(dir, file) : file);
+  if (config.kind === 'openapi') return { ...config, location: stored(config.location) };
+  if (config.kind === 'mcp') return { ...config, cwd: config.cwd && stored(config.cwd) };
+  if (config.paths?.length) return { ...config, paths: config.paths.map(stored) };
+  throw new ToolfoldError('invalid_config', `The source ${name} has no paths.`, {
+    hint: 'List its files or folders in "paths". For a function, use addTool.',
+  });
+}
+
+export async function add(
+  gateway: Gateway,
+  name: string,
+  given: SourceConfig,
+  signal: AbortSignal,
+): Promise<AddedSource> {
+  const added = await addSource(gateway, name, savedConfig(gateway.runtime.workspace.dir, name, given), { signal });
+  const lens = gateway.lens();
+  const toolCount = lens.catalog.tools.filter(({ source }) => source === added.source).length;
+  const { stage, warning } = await foldOf(lens);
+  return { ...added, toolCount, stage, warnings: added.warnings.concat(warning ?? []) };
+}
+
+export async function refresh(
+  gateway: Gateway,
+  names: readonly string[],
+  signal: AbortSignal,
+): Promise<RefreshedSource[]> {
+  const outcomes = await refreshSources(gateway, names, { signal });
+  return outcomes.map((each) =>
+    each.error
+      ? { source: each.source, warnings: [], error: gateway.runtime.secrets.maskDeep(each.error.toJSON()) }
+      : { source: each.source, warnings: each.warnings },
+  );
+}

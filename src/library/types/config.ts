@@ -1,0 +1,133 @@
+// toolfold.json as published types. They are written out because the schemas' own types would need zod.
+import type { JsonObject } from '../../core/json.ts';
+import type { Exposure, Policy, Risk, Stage } from '../../core/tool.ts';
+
+type TextMap = Record<string, string>;
+
+type Auth =
+  | { type: 'none' }
+  | ({ origins?: string[] } & (
+      | { type: 'bearer'; token: string }
+      | { type: 'basic'; username: string; password: string }
+      | { type: 'apiKey'; value: string; name?: string; in?: 'header' | 'query' | 'cookie' }
+      | { type: 'oauth2'; clientId: string; clientSecret: string; tokenUrl?: string; scopes?: string[] }
+      | { type: 'module'; path: string }
+    ));
+
+/** A value can hold `${NAME}` or `${file:PATH}`. */
+interface Credentials {
+  auth?: Auth;
+  headers?: TextMap;
+}
+
+export interface Override {
+  exposure?: Exposure;
+  risk?: Risk;
+  /** Whether a person must agree to each call. */
+  confirm?: boolean;
+  description?: string;
+  group?: string;
+  /** More words that find the tool. */
+  keywords?: string[];
+  /** Argument values that the model neither sees nor overrides. */
+  fixed?: JsonObject;
+  version?: string;
+  policy?: Policy;
+}
+
+interface Common {
+  /** What the source is for. A model reads this in SEARCH. */
+  description?: string;
+  /** Starts each tool's name. Default: the source's name. */
+  prefix?: string;
+  enabled?: boolean;
+  allow?: string[];
+  deny?: string[];
+  policy?: Policy;
+  /** Overrides for every tool of the source. */
+  defaults?: Override;
+  /** Overrides by remote name or glob. */
+  tools?: Record<string, Override>;
+  /** Gives each run a connection of its own, closed with it. */
+  perRun?: boolean;
+}
+
+interface OpenApiSource extends Common, Credentials {
+  kind: 'openapi';
+  /** A path or a URL. With a document resolver, a URL of any scheme. */
+  location: string;
+  baseUrl?: string;
+  serverVariables?: TextMap;
+  allowOrigins?: string[];
+  strict?: boolean;
+}
+
+interface McpSource extends Common, Credentials {
+  kind: 'mcp';
+  url?: string;
+  command?: string;
+  args?: string[];
+  env?: TextMap;
+  cwd?: string;
+  keepAlive?: boolean;
+}
+
+interface FileSource extends Common {
+  paths: string[];
+  omit?: string[];
+}
+
+/** One entry under `sources`. Relative paths start at the workspace, or in memory at the current folder. */
+export type SourceConfig = OpenApiSource | McpSource | (FileSource & ({ kind: 'declared' } | { kind: 'skill' }));
+
+interface Tenant {
+  /** Names or globs. Default: none. */
+  sources?: string[];
+  tools?: string[];
+  models?: string[];
+  readOnly?: boolean;
+  /** Calls a second. */
+  rateLimit?: number;
+  /** By source, in place of the source's own. */
+  credentials?: Record<string, Credentials & { env?: TextMap }>;
+  secrets?: TextMap;
+}
+
+interface ModelProvider {
+  kind: 'openai' | 'anthropic' | 'gemini';
+  model: string;
+  url?: string;
+  apiKey?: string;
+  headers?: TextMap;
+  weight?: number;
+  maxOutputTokens?: number;
+  options?: JsonObject;
+}
+
+interface Embeddings {
+  url?: string;
+  model?: string;
+  apiKey?: string;
+  weight?: number;
+  timeoutMs?: number;
+  queryPrefix?: string;
+  toolPrefix?: string;
+}
+
+/** What toolfold.json would hold, for a gateway in memory. */
+export interface Config extends Credentials {
+  mode?: 'auto' | Lowercase<Stage>;
+  proxyStyle?: 'auto' | 'api' | 'tool';
+  dynamicThreshold?: number;
+  listThreshold?: number;
+  searchThreshold?: number;
+  tokenBudget?: number;
+  maxContextLength?: number;
+  maxDetailTokens?: number;
+  instructionIn?: 'instructions' | 'tool';
+  policy?: Policy;
+  embeddings?: Embeddings;
+  models?: Record<string, { providers: ModelProvider[]; policy?: Policy }>;
+  sources?: Record<string, SourceConfig>;
+  tenants?: Record<string, Tenant>;
+}

@@ -1,0 +1,42 @@
+export type AnthropicImageType = 'image/jpeg' | 'image/png' | 'image/gif' | 'image/webp';
+
+type AnthropicBlock =
+  | { type: 'text'; text: string }
+  | { type: 'image'; source: { type: 'base64'; media_type: AnthropicImageType; data: string } };
+
+export type McpBlock = { type: 'text'; text: string } | { type: 'image' | 'audio'; data: string; mimeType: string };
+
+/** A model's call in no provider's shape. `arguments` is an object, or one as JSON text. */
+export interface ToolCall {
+  name: string;
+  arguments?: unknown;
+}
+
+/** For each format, a tool call as the provider gives it, and the reply as the provider takes it. */
+export interface Exchanges {
+  openai: {
+    /** One of a message's `tool_calls`. */
+    call: { id: string; function: ToolCall } | { id: string; custom: { name: string; input: string } };
+    reply: { role: 'tool'; tool_call_id: string; content: string };
+  };
+  'openai-responses': {
+    /** A `function_call` item of the output. */
+    call: ToolCall & { call_id: string };
+    reply: { type: 'function_call_output'; call_id: string; output: string };
+  };
+  anthropic: {
+    /** A `tool_use` block. */
+    call: { id: string; name: string; input: unknown };
+    reply: { type: 'tool_result'; tool_use_id: string; content: string | AnthropicBlock[]; is_error: boolean };
+  };
+  gemini: {
+    /** One of a response's `functionCalls`. */
+    call: { id?: string; name?: string; args?: unknown };
+    reply: { functionResponse: { id?: string; name: string; response: { output: string } | { error: string } } };
+  };
+  mcp: {
+    /** The parameters of `tools/call`. */
+    call: ToolCall;
+    reply: { content: McpBlock[]; isError: boolean };
+  };
+}
