@@ -3,7 +3,18 @@ import type { JsonSchema, SchemaLookup } from '../core/tool.ts';
 import { type Check, compiler } from './ajv.ts';
 import { expectation, type Fault, faultOf, faultText, isFile, kindOf } from './faults.ts';
 import { formatWanted } from './format.ts';
-import { asSchema, branchesOf, listOf, mapChildren, omit, requiredOf, typesOf, UNIONS } from './keywords.ts';
+import {
+  asSchema,
+  branchesOf,
+  choicesOf,
+  listOf,
+  mapChildren,
+  omit,
+  propertiesOf,
+  requiredOf,
+  typesOf,
+  UNIONS,
+} from './keywords.ts';
 import { type Direction, facing, lookupFor, resolve } from './resolve.ts';
 
 const validators = { input: new WeakMap<JsonSchema, Validator>(), output: new WeakMap<JsonSchema, Validator>() };
@@ -81,7 +92,14 @@ class Validator {
       if (faults.length === 0) return [];
       attempts.push(faults);
     }
-    const [nearest] = attempts.filter((faults) => !faults.some(isOtherKind)).sort((a, b) => distance(a) - distance(b));
+    const near = attempts.filter((faults) => !faults.some(isOtherKind)).sort((a, b) => distance(a) - distance(b));
+    const [nearest] = near;
+    const tag = nearest?.filter(isWrongTag).find((fault) => near.every((faults) => faults.some(isWrongTagAt(fault))));
+    if (tag && near.length > 1) {
+      const tags = branches.map((branch) => propertiesOf(this.#resolve(branch))[tag.path[0] ?? '']);
+      const choices = tags.flatMap((each) => choicesOf(this.#resolve(each)) ?? []);
+      if (choices.length > 0) return [{ ...tag, message: `must be ${expectation({ enum: [...new Set(choices)] })}` }];
+    }
     if (nearest || branches.length === 0) return nearest ?? [];
     const isType = attempts.flat().every(({ keyword }) => keyword === 'type');
     const message = `must be ${this.#expected(branches).join(' or ')}${isType ? `, not ${kindOf(value)}` : ''}`;
@@ -121,6 +139,8 @@ class Validator {
 const isMismatch = ({ keyword }: Fault) => ['type', 'enum', 'const'].includes(keyword);
 const isOtherKind = (fault: Fault) => fault.path.length === 0 && isMismatch(fault);
 
+const isWrongTag = ({ keyword, path }: Fault) => path.length === 1 && /^(enum|const)$/.test(keyword);
+const isWrongTagAt = (tag: Fault) => (fault: Fault) => isWrongTag(fault) && fault.path[0] === tag.path[0];
+
 /** A wrong tag, such as `type: "cat"` on a dog, says more than any other fault that the branch is not the one meant. */
-const distance = (faults: Fault[]) =>
-  faults.reduce((sum, { keyword, path }) => sum + (path.length === 1 && /^(enum|const)$/.test(keyword) ? 100 : 1), 0);
+const distance = (faults: Fault[]) => faults.reduce((sum, fault) => sum + (isWrongTag(fault) ? 100 : 1), 0);

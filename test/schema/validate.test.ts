@@ -27,6 +27,7 @@ test('a union gives the faults of the branch that was meant', () => {
   const dog = object({ kind: { const: 'dog' }, name: string, age: { type: 'integer' } }, 'kind', 'name', 'age');
   const pet = { oneOf: [string, cat, dog] };
   expect(faultsOf(pet, { kind: 'dog' })).toEqual(['a.name is required (a string)', 'a.age is required (an integer)']);
+  expect(faultsOf(pet, { kind: 'cow' })).toEqual(['a.kind must be one of "cat", "dog"']);
   expect(faultsOf(pet, 3)).toEqual(['a must be a string or an object, not a number']);
 });
 

@@ -1,7 +1,8 @@
-import { isObject } from '../../core/json.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
 import type { JsonSchema, SchemaLookup } from '../../core/tool.ts';
 import { branchesOf, choicesOf, listOf, propertiesOf, typesOf } from '../../schema/keywords.ts';
 import { lookupFor, resolve } from '../../schema/resolve.ts';
+import { own } from './paths.ts';
 
 const TYPE_BY_KEYWORD = { properties: 'object', items: 'array' };
 
@@ -32,8 +33,9 @@ export class Place {
   }
 
   private constructor(
-    schemas: unknown[],
+    private readonly schemas: unknown[],
     private readonly lookup: SchemaLookup,
+    isRuledOut: (branch: unknown) => boolean = () => false,
   ) {
     const leaves: JsonSchema[] = [];
     const seen = new Set<unknown>();
@@ -45,13 +47,27 @@ export class Place {
       const narrowed = typesIn(form).length > 0 ? form : outer;
       const branches = branchesOf(form);
       if (branches.length === 0) leaves.push(narrowed);
-      for (const branch of branches) visit(branch, narrowed);
+      const open = branches.filter((branch) => !isRuledOut(branch));
+      for (const branch of open.length > 0 ? open : branches) visit(branch, narrowed);
     };
     for (const schema of schemas) visit(schema, {});
     this.types = new Set(leaves.every((leaf) => typesIn(leaf).length > 0) ? leaves.flatMap(typesIn) : []);
     const valued = leaves.filter((leaf) => typesIn(leaf).join() !== 'null');
     const isListed = valued.length > 0 && valued.every(choicesOf);
     this.choices = isListed ? [...new Set(valued.flatMap((leaf) => choicesOf(leaf) ?? []))] : undefined;
+  }
+
+  /** This place without the branches that a tag in `object` rules out, as `type: "cat"` does a dog's. */
+  holding(object: JsonObject): Place {
+    if (this.#forms.length < 2) return this;
+    const folded = (value: unknown) => String(value).toLowerCase();
+    return new Place(this.schemas, this.lookup, (branch) =>
+      Object.entries(propertiesOf(resolve(branch, this.lookup))).some(([key, property]) => {
+        const tag = own(object, key);
+        if (typeof tag !== 'string') return false;
+        return choicesOf(resolve(property, this.lookup))?.every((choice) => folded(choice) !== folded(tag));
+      }),
+    );
   }
 
   allows(type: string): boolean {

@@ -59,11 +59,13 @@ export class Repairer {
   #value(given: unknown, place: Place, path: Path): unknown {
     if (path.length > DEEPEST || (place.types.size === 0 && place.names.length === 0)) return given;
     const value = this.#fixed(given, place, path);
-    const inner = (item: unknown, step: string | number) => this.#value(item, place.child(step), [...path, step]);
-    if (Array.isArray(value)) return value.map(inner);
+    const inner = (item: unknown, of: Place, step: string | number) =>
+      this.#value(item, of.child(step), [...path, step]);
+    if (Array.isArray(value)) return value.map((item, index) => inner(item, place, index));
     if (!isObject(value) || isFile(value)) return value;
-    const entries = Object.entries(this.#renamed(value, place, path));
-    return Object.fromEntries(entries.map(([key, item]) => [key, inner(item, key)]));
+    const object = this.#renamed(value, place, path);
+    const meant = place.holding(object);
+    return Object.fromEntries(Object.entries(object).map(([key, item]) => [key, inner(item, meant, key)]));
   }
 
   #renamed(object: JsonObject, place: Place, path: Path): JsonObject {

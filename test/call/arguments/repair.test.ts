@@ -68,3 +68,12 @@ test("the body's fields move into it, but never over one that is there", () => {
   const { args } = repaired(schema, { id: 1, N: '2', title: 'outer', body: { title: 'inner' } }, true);
   expect(args).toEqual({ id: 1, title: 'outer', body: { title: 'inner', n: 2 } });
 });
+
+test.each([
+  [{ kind: 'cat', age: '3' }, 3],
+  [{ kind: 'dog', age: 3 }, '3'],
+  [{ kind: 'cow', age: '3' }, '3'],
+])('in a union, the tag of %j decides the type of the field beside it', (pet, age) => {
+  const oneOf = [object({ kind: { const: 'cat' }, age: integer }), object({ kind: { enum: ['dog'] }, age: string })];
+  expect(repaired(object({ pet: { oneOf } }), { pet }).args.pet.age).toBe(age);
+});
