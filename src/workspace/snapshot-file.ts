@@ -21,15 +21,19 @@ interface Content {
 
 /** Plain JSON with one record a line, so that one record can be parsed alone and a diff shows whole tools. */
 function encode({ version, info, tools, definitions, schemas }: Content): Buffer {
-  const lines = (records: string[]) => records.map((record) => `\n${record}`).join(',');
-  const named = Object.keys(schemas)
-    .sort(compareText)
-    .map((name) => `${JSON.stringify(name)}:${stringifyJson(schemas[name])}`);
-  return Buffer.from(
-    `{"version":${version},"info":${stringifyJson(info)},\n"tools":[${lines(tools.map((tool) => stringifyJson(tool)))}\n],` +
-      `${DEFINITIONS}${lines(definitions.map((definition) => stringifyJson(definition)))}\n],` +
-      `${SCHEMAS}${lines(named)}\n}}\n`,
-  );
+  // Each line becomes bytes at once: joined as text, a large snapshot would be held several times over.
+  const lines = <T>(records: T[], textOf: (record: T) => string) =>
+    records.map((record, at) => Buffer.from(`${at > 0 ? ',' : ''}\n${textOf(record)}`));
+  const named = (name: string) => `${JSON.stringify(name)}:${stringifyJson(schemas[name])}`;
+  return Buffer.concat([
+    Buffer.from(`{"version":${version},"info":${stringifyJson(info)},\n"tools":[`),
+    ...lines(tools, stringifyJson),
+    Buffer.from(`\n],${DEFINITIONS}`),
+    ...lines(definitions, stringifyJson),
+    Buffer.from(`\n],${SCHEMAS}`),
+    ...lines(Object.keys(schemas).sort(compareText), named),
+    Buffer.from('\n}}\n'),
+  ]);
 }
 
 /** A snapshot over the bytes of its file. Only the summaries are parsed up front. */
