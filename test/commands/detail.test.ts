@@ -100,8 +100,11 @@ test('the command to copy is valid where a list has a least length, or an exampl
     pair: { type: 'array', minItems: 2, items: { type: 'number' } },
     age: { type: 'integer', examples: ['old'] },
     nothing: { type: 'null' },
+    photo: { type: 'string', contentMediaType: 'image/png' },
   };
   const tools = [{ name: 'odd', inputSchema: object(fields, ...Object.keys(fields)) }];
   await w.text('add-tools', w.write('tools.json', { tools }), '--name', 't');
-  expect((await w.json('detail', 'odd')).command).toBe("toolfold call t_odd 'pair=[1,1]' age=1 nothing=null");
+  expect((await w.json('detail', 'odd')).command).toBe(
+    "toolfold call t_odd 'pair=[1,1]' age=1 nothing=null photo=@FILE",
+  );
 });

@@ -24,6 +24,8 @@ export interface Serialization {
   allowReserved?: boolean;
   /** A parameter's `content` key, or a form field's `encoding.contentType`. */
   mediaType?: string;
+  /** Swagger 2.0: how each list inside a list is joined. */
+  items?: Serialization;
 }
 
 export interface Parameter extends Serialization {

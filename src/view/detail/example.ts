@@ -52,7 +52,7 @@ export function exampleArguments(input: Field): unknown {
     if (form.kind === 'tuple') return form.items.map((item) => valueFor(field, item, depth));
     if (form.kind === 'object') return objectFor(field, depth);
     const { name: type, format = '' } = form;
-    if (format === 'binary') return A_FILE;
+    if (format === 'binary' || schema.contentMediaType) return A_FILE;
     if (type === 'boolean') return given((value) => typeof value === 'boolean') ?? true;
     if (type === 'object' || type === '_Circular_Reference_') return {};
     if (type === 'integer' || type === 'number') {

@@ -14,9 +14,10 @@ function delimiterOf(style: Style, encode: Encode): string {
 }
 
 /** A value's encoded pieces: each property as its key and value, each item or a lone value by itself. No `null`s. */
-function piecesOf(value: unknown, { mediaType }: Serialization, encode: Encode): (Pair | [value: string])[] {
+function piecesOf(value: unknown, { mediaType, items }: Serialization, encode: Encode): (Pair | [value: string])[] {
   if (isAbsent(value)) return [];
   if (mediaType) return [[encode(asText(value, mediaType))]];
+  if (items && Array.isArray(value)) return value.map((list) => [inlineOf('', list, items, encode) ?? '']);
   if (!isObject(value)) return [value].flat().flatMap((item) => (isAbsent(item) ? [] : [[encode(asText(item))]]));
   return Object.entries(value).flatMap(([key, item]) => (isAbsent(item) ? [] : [[encode(key), encode(asText(item))]]));
 }

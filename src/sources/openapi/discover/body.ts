@@ -23,10 +23,10 @@ export function bodyOf(document: ApiDocument, node: unknown): DeclaredBody | und
   if (!isObject(requestBody)) return ANY_JSON;
   const content = document.object(requestBody.content);
   const mediaType = preferredType(Object.keys(content));
-  if (mediaType === undefined) return undefined;
+  const required = flagOf(requestBody.required) || undefined;
+  if (mediaType === undefined) return required && ANY_JSON;
 
   const media = document.object(content[mediaType]);
-  const required = flagOf(requestBody.required) || undefined;
   if (!required && takesNothing(objectOf(media.schema))) return undefined;
   const isForm = isUrlencoded(mediaType) || isMultipart(mediaType);
   const outline = essenceOf(mediaType).endsWith('xml') ? xmlOutline(document, media.schema) : undefined;

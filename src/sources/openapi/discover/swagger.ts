@@ -19,11 +19,13 @@ export function inlineSchemaOf(parameter: JsonObject): JsonObject {
 }
 
 /** An array is `csv` unless it says otherwise, where OpenAPI 3 would repeat its name. */
-export function collectionStyleOf({ type, in: location, collectionFormat }: JsonObject): Serialization {
-  if (type !== 'array' || collectionFormat === 'multi') return {};
+export function collectionStyleOf({ type, in: location, collectionFormat, items }: JsonObject): Serialization {
+  if (type !== 'array') return {};
+  const inner = objectOf(items).type === 'array' ? { items: collectionStyleOf(objectOf(items)) } : {};
+  if (collectionFormat === 'multi') return inner;
   const style = DELIMITED.get(collectionFormat);
-  if (style) return { style };
-  return location === 'query' || location === 'formData' ? { explode: false } : {};
+  if (style) return { style, ...inner };
+  return location === 'query' || location === 'formData' ? { explode: false, ...inner } : inner;
 }
 
 export const contentOf = (mediaTypes: string[], schema: unknown): JsonObject =>

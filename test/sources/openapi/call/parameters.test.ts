@@ -123,3 +123,10 @@ describe('headers and cookies', () => {
     expect((await callOnce(withParameter('/', location, how), { c })).sent.headers).toMatchObject(headers);
   });
 });
+
+test('in Swagger 2.0, a list inside a list is joined by its own collectionFormat', async () => {
+  const items = { type: 'array', collectionFormat: 'pipes', items: { type: 'integer' } };
+  const parameters = [{ name: 'm', in: 'query', type: 'array', items }];
+  const { sent } = await callOnce(oneOperation('GET /x', { parameters }, { swagger: '2.0' }), { m: [[1, 2], [3]] });
+  expect(sent.url).toBe('/x?m=1%7C2,3');
+});

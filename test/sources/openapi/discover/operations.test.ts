@@ -137,6 +137,11 @@ test('a query template in a path key gives optional arguments, declared or not',
   expect(tool.inputSchema.required).toEqual(['id']);
 });
 
+test('a required body of no stated type takes any JSON', async () => {
+  const tool = await toolOf({ requestBody: { required: true, content: {} } });
+  expect(tool.binding.body).toEqual({ mediaType: 'application/json' });
+});
+
 test('a body that can hold no field is not an argument', async () => {
   const tool = await toolOf({ requestBody: json({ type: 'object', properties: {}, additionalProperties: false }) });
   expect(tool.locations).toEqual({});
