@@ -28,7 +28,8 @@ export function booster(index: CatalogIndex, { words, actions }: Query): (tool: 
 
   /** Rare words count for more: they are what sets the tool apart. */
   function coverageOf(text: string[]): number {
-    let [covered, whole] = [0, 0];
+    let covered = 0;
+    let whole = 0;
     for (const term of new Set(text.map(termOf))) {
       const weight = Math.sqrt(index.rarity(term));
       covered += weight * (asked.get(term)?.likeness ?? 0);

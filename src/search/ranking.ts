@@ -6,7 +6,7 @@ import { highest } from './highest.ts';
 import type { Query } from './query.ts';
 
 /** How many of the best get a closer look. That only adds to a score, so the order holds from page to page. */
-const CLOSER_LOOK = 60;
+const CLOSER_LOOK = 40;
 /** How many tools can score by meaning. */
 const NEAREST = 100;
 

@@ -31,7 +31,8 @@ export class WordList {
   }
 
   #firstFrom(word: string): number {
-    let [low, high] = [0, this.starts.length - 1];
+    let low = 0;
+    let high = this.starts.length - 1;
     while (low < high) {
       const middle = (low + high) >>> 1;
       if (this.at(middle) < word) low = middle + 1;

@@ -24,6 +24,8 @@ const ASCII_RUNS = /[A-Za-z0-9]+/g;
 const PARTS = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g;
 const ONE_PART = /^(?:[A-Z]?[a-z]+|[A-Z]+|\d+)$/;
 const LONGEST_WORD = 40;
+/** Most text is plain words, which need only lower case. */
+const NEEDS_TAKING_APART = /[^\0-\x7f]|\d|[A-Za-z][A-Z]|[A-Za-z]{41}/;
 /** Made on first use: Unicode classes take milliseconds to compile. */
 let unicodeRuns: RegExp | undefined;
 
@@ -41,6 +43,7 @@ function runsOf(text: string): string[] {
  * `wholes` collects the runs that were taken apart, so that `github` can find `GitHub`.
  */
 export function wordsOf(text: string, wholes?: string[]): string[] {
+  if (!NEEDS_TAKING_APART.test(text)) return text.toLowerCase().match(ASCII_RUNS) ?? [];
   const words: string[] = [];
   for (const run of runsOf(text)) {
     if (isUnspaced(run)) {
@@ -69,8 +72,11 @@ const terms = new Map<string, string>();
 
 /** What the forms of a word share, and the index is keyed by. */
 export function termOf(word: string): string {
-  if (terms.size >= MOST_TERMS_KEPT) terms.clear();
-  const term = terms.get(word) ?? stemOf(word);
-  terms.set(word, term);
+  let term = terms.get(word);
+  if (term === undefined) {
+    if (terms.size >= MOST_TERMS_KEPT) terms.clear();
+    term = stemOf(word);
+    terms.set(word, term);
+  }
   return term;
 }
