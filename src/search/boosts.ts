@@ -26,12 +26,14 @@ export function booster(index: CatalogIndex, { words, actions }: Query): (tool: 
       if (likeness > (asked.get(term)?.likeness ?? 0)) asked.set(term, { word, likeness });
   }
 
+  const weights = new Map<string, number>();
   /** Rare words count for more: they are what sets the tool apart. */
   function coverageOf(text: string[]): number {
     let covered = 0;
     let whole = 0;
     for (const term of new Set(text.map(termOf))) {
-      const weight = Math.sqrt(index.rarity(term));
+      const weight = weights.get(term) ?? Math.sqrt(index.roughRarity(term));
+      weights.set(term, weight);
       covered += weight * (asked.get(term)?.likeness ?? 0);
       whole += weight;
     }

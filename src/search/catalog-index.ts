@@ -32,6 +32,9 @@ interface Part {
   visible: number;
 }
 
+/** BM25's inverse document frequency. */
+const rarityOf = (count: number, among: number) => Math.log(1 + (among - count + 0.5) / (count + 0.5));
+
 function countIn({ index, places, visible }: Part, term: string): number {
   const tools = index.postings(term)?.tools ?? [];
   if (visible === places.length) return tools.length;
@@ -40,7 +43,7 @@ function countIn({ index, places, visible }: Part, term: string): number {
   return count;
 }
 
-/** The sources' indexes as one, seen through a catalog: nothing of a tool that is not visible is counted or given. */
+/** The sources' indexes as one, seen through a catalog: nothing of a tool that is not visible is matched or given. */
 export class CatalogIndex {
   readonly tools: readonly Tool[];
   readonly lookup: Lookup;
@@ -89,10 +92,17 @@ export class CatalogIndex {
     return count;
   }
 
-  /** BM25's inverse document frequency. */
   rarity(term: string): number {
-    const count = this.count(term);
-    return Math.log(1 + (this.tools.length - count + 0.5) / (count + 0.5));
+    return rarityOf(this.count(term), this.tools.length);
+  }
+
+  /** Among all that the sources offer, which takes no counting. For a term that a visible tool is known to hold. */
+  roughRarity(term: string): number {
+    const count = this.#parts.reduce((sum, { index }) => sum + (index.postings(term)?.tools.length ?? 0), 0);
+    return rarityOf(
+      count,
+      this.#parts.reduce((sum, { places }) => sum + places.length, 0),
+    );
   }
 
   /** How one tool holds a term. */
