@@ -37,6 +37,8 @@ export interface Progress {
 /** A question that a tool asks its user in the middle of a call: MCP's elicitation. */
 export interface InputRequest {
   message: string;
+  /** What the tool calls this question, if it names it. */
+  key?: string;
   requestedSchema?: Record<string, unknown>;
   [field: string]: unknown;
 }

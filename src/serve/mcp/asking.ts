@@ -19,6 +19,11 @@ export function modesOf({ elicitation }: JsonObject): string[] {
   return named.length > 0 ? named : ['form'];
 }
 
+/** A question as a request. What tied it to the server that asked is left out. */
+export function elicitation({ key: _, _meta, task: _task, ...params }: InputRequest): JsonObject {
+  return { method: 'elicitation/create', params };
+}
+
 /** Whatever is not a clear answer counts as none. */
 export function answerFrom(result: unknown): InputResponse {
   if (!isObject(result)) return UNANSWERED;
@@ -33,6 +38,7 @@ export function confirmationOf({ name, risk, endpoint }: Tool, args: JsonObject)
   const cut =
     text.length > SHOWN_CHARS ? `\n${formatNumber(text.length - SHOWN_CHARS)} more characters are not shown.` : '';
   return {
+    key: 'confirm',
     message: `Run ${name} (${endpoint ? `${endpoint}, ` : ''}risk: ${risk}) with these arguments?\n${clip(text, SHOWN_CHARS)}${cut}`,
     requestedSchema: { type: 'object', properties: {} },
   };

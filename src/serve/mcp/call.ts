@@ -46,8 +46,7 @@ function asking(lens: Lens, modes: readonly string[], ask: Ask): CallOptions {
       ownArgs = args;
     },
     confirm: modes.includes('form') ? confirm : undefined,
-    onInput: async ({ _meta, task: _, ...question }) =>
-      modes.includes(String(question.mode ?? 'form')) ? ask(question) : UNANSWERED,
+    onInput: async (question) => (modes.includes(String(question.mode ?? 'form')) ? ask(question) : UNANSWERED),
   };
 }
 

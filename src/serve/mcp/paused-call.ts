@@ -55,8 +55,9 @@ export class PausedCall {
     }
   }
 
-  answer(response: InputResponse): void {
-    this.#questions.shift()?.answer(response);
+  answerWith(answerTo: (request: InputRequest) => InputResponse | undefined): void {
+    const response = this.#questions[0] && answerTo(this.#questions[0].request);
+    if (response) this.#questions.shift()?.answer(response);
   }
 
   cancel(): void {

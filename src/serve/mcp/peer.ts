@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type JsonObject, stringifyJson } from '../../core/json.ts';
 import type { InputRequest, InputResponse } from '../../core/output.ts';
-import { ANSWER_MS, answerFrom, UNANSWERED } from './asking.ts';
+import { ANSWER_MS, answerFrom, elicitation, UNANSWERED } from './asking.ts';
 import { type Aside, type Id, notification } from './protocol.ts';
 
 export type Send = (message: JsonObject) => void;
@@ -58,7 +58,7 @@ export class Peer {
   }
 
   /** Sends a question as a request of our own. It is withdrawn when any of `signals` aborts, or its time is up. */
-  ask(params: InputRequest, send: Send, signals: readonly AbortSignal[]): Promise<InputResponse> {
+  ask(question: InputRequest, send: Send, signals: readonly AbortSignal[]): Promise<InputResponse> {
     if (signals.some(({ aborted }) => aborted)) return Promise.resolve(UNANSWERED);
     const id = randomUUID();
     return new Promise((resolve) => {
@@ -75,7 +75,7 @@ export class Peer {
       const timer = setTimeout(withdraw, ANSWER_MS).unref();
       for (const signal of signals) signal.addEventListener('abort', withdraw);
       this.#questions.set(id, settle);
-      send({ jsonrpc: '2.0', id, method: 'elicitation/create', params });
+      send({ jsonrpc: '2.0', id, ...elicitation(question) });
     });
   }
 }

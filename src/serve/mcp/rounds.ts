@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { hashOf } from '../../core/hash.ts';
 import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
+import type { InputRequest } from '../../core/output.ts';
 import type { StateStore } from '../../core/stores.ts';
 import { compareText } from '../../core/text.ts';
 import type { Client } from '../service.ts';
-import { ANSWER_MS, answerFrom } from './asking.ts';
+import { ANSWER_MS, answerFrom, elicitation } from './asking.ts';
 import type { Line } from './call.ts';
 import { Expiring } from './expiring.ts';
 import { PausedCall, type Round } from './paused-call.ts';
 import { CODES, objectOr, RpcError } from './protocol.ts';
 
 const MOST_PAUSED = 1000;
-const QUESTION_KEY = 'answer';
 
 type Run = (line: Line) => Promise<JsonObject>;
 
@@ -25,6 +25,8 @@ function ordered(value: unknown): unknown {
 /** A state leads to its call only together with the same client, tool and arguments. */
 const keyOf = (state: unknown, { tenant, run }: Client, params: JsonObject) =>
   `mcp/question/${hashOf(stringifyJson([state, tenant, run, params.name, ordered(params.arguments ?? {})]), 64)}`;
+
+const nameOf = ({ key = 'answer' }: InputRequest) => key;
 
 const unknownState = () =>
   new RpcError(
@@ -56,7 +58,7 @@ export class Rounds {
     const key = keyOf(requestState, client, params);
     this.#paused.add(client.tenant, key, { call, isShared: isFirstStep && this.shared !== undefined });
     if (isFirstStep) await this.shared?.set(key, hashOf(request.message), ANSWER_MS);
-    const inputRequests = { [QUESTION_KEY]: { method: 'elicitation/create', params: request } };
+    const inputRequests = { [nameOf(request)]: elicitation(request) };
     return { resultType: 'input_required', inputRequests, requestState };
   }
 
@@ -66,14 +68,17 @@ export class Rounds {
 
   async #resume(client: Client, params: JsonObject, run: Run): Promise<PausedCall> {
     const key = keyOf(params.requestState, client, params);
-    const given = objectOr(params.inputResponses)[QUESTION_KEY];
+    const answerTo = (request: InputRequest) => {
+      const given = objectOr(params.inputResponses)[nameOf(request)];
+      return isObject(given) ? answerFrom(given) : undefined;
+    };
     const held = this.#paused.get(client.tenant, key);
     const asked = held && !held.isShared ? undefined : await this.#claim(key);
     if (held) {
       this.#paused.take(client.tenant, key);
       if (held.isShared && asked === undefined) throw unknownState();
       // With no answer, the question is put again.
-      if (given !== undefined) held.call.answer(answerFrom(given));
+      held.call.answerWith(answerTo);
       return held.call;
     }
     if (asked === undefined) throw unknownState();
@@ -82,9 +87,7 @@ export class Rounds {
       run({
         ...line,
         ask: async (request, isFirstStep) =>
-          isFirstStep && given !== undefined && hashOf(request.message) === asked
-            ? answerFrom(given)
-            : line.ask(request, isFirstStep),
+          (isFirstStep && hashOf(request.message) === asked && answerTo(request)) || line.ask(request, isFirstStep),
       }),
     );
   }

@@ -59,7 +59,7 @@ async function answer(requests: unknown, { tool, onInput, signal }: Invocation):
       const message = `${tool.remoteName} needs ${String(method)} from its client, which toolfold does not offer.`;
       throw new ToolfoldError('tool_error', message, { delivery: 'answered' });
     }
-    const question: InputRequest = { ...params, message: String(params.message ?? '') };
+    const question: InputRequest = { ...params, key, message: String(params.message ?? '') };
     answers.push([key, onInput ? await unlessAborted(onInput(question), signal) : { action: 'cancel' }]);
   }
   return Object.fromEntries(answers);

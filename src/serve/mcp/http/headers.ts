@@ -1,4 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { JsonObject } from '../../../core/json.ts';
+import { argumentHeaders, markedArguments } from '../../../sources/mcp/http/argument-headers.ts';
+import type { Offer } from '../offer.ts';
 import {
   CODES,
   capabilitiesIn,
@@ -6,6 +9,7 @@ import {
   LEGACY,
   META,
   MODERN,
+  objectOr,
   type Request,
   RpcError,
   unknownRevision,
@@ -13,7 +17,23 @@ import {
 
 function decoded(value: string | string[] | undefined) {
   const encoded = /^=\?base64\?(.*)\?=$/.exec(String(value))?.[1];
-  return encoded === undefined ? value : Buffer.from(encoded, 'base64').toString();
+  if (encoded === undefined) return value;
+  const bytes = Buffer.from(encoded, 'base64');
+  return bytes.toString('base64') === encoded ? bytes.toString() : undefined;
+}
+
+function expectHeaders(headers: IncomingHttpHeaders, wanted: JsonObject): void {
+  for (const [name, value] of Object.entries(wanted)) {
+    if (typeof value !== 'string' || decoded(headers[name.toLowerCase()]) === decoded(value)) continue;
+    throw new RpcError(CODES.headerMismatch, `The ${name} header is missing, or differs from the body.`);
+  }
+}
+
+/** The arguments that a direct tool marks with `x-mcp-header`. */
+export function checkArgumentHeaders({ params }: Request, headers: IncomingHttpHeaders, { tools }: Offer): void {
+  const tool = tools.find(({ name }) => name === params.name);
+  if (!tool) return;
+  expectHeaders(headers, argumentHeaders({ headers: markedArguments(tool.inputSchema) }, objectOr(params.arguments)));
 }
 
 /** A proxy in front may decide by the headers, so they must say what the body says. */
@@ -26,14 +46,10 @@ export function checkHeaders(request: Request, headers: IncomingHttpHeaders): vo
     throw unknownRevision(revision);
   }
   const { method, params, meta } = request;
-  const wanted = {
+  expectHeaders(headers, {
     'MCP-Protocol-Version': meta[META.revision],
     'Mcp-Method': method,
     'Mcp-Name': method === 'tools/call' ? params.name : undefined,
-  };
-  for (const [name, value] of Object.entries(wanted)) {
-    if (typeof value !== 'string' || decoded(headers[name.toLowerCase()]) === value) continue;
-    throw new RpcError(CODES.headerMismatch, `The ${name} header is missing, or differs from the body.`);
-  }
+  });
   capabilitiesIn(request);
 }
