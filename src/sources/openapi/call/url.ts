@@ -46,9 +46,11 @@ const after = (fixed: string, pairs: string) => [fixed, ...notSetBy(fixed, pairs
 
 /** A path key's own query tells its operation from others on that path, so no argument changes what it sets. */
 function wholeQuery(inKey: string, parameters: Parameter[], args: JsonObject): string {
-  const declared = new Set(parameters.flatMap((parameter) => (parameter.in === 'query' ? parameter.name : [])));
+  const isIn = (location: Parameter['in'], name?: string) =>
+    parameters.some((parameter) => parameter.in === location && parameter.name === name);
+  // Such a pair only shows where a query parameter or a credential goes.
   const isPlaceOfDeclared = (pair: string) =>
-    namesIn(pair).some((name = '') => declared.has(name)) || declared.has(pair.replace(/=$/, ''));
+    namesIn(pair).some((name) => !isIn('path', name)) || isIn('query', pair.replace(/=$/, ''));
   const fixed = inKey
     .split('&')
     .filter((pair) => !isPlaceOfDeclared(pair))

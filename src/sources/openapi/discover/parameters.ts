@@ -64,10 +64,10 @@ export class Parameters {
     });
     const others = declared.filter(({ parameter }) => parameter.in !== 'path');
     const isUndeclared = (name: string) =>
-      !this.#withheld.has(keyOf('query', name)) && !others.some(({ parameter }) => parameter.name === name);
-    const implied = queryVariablesOf(path)
-      .filter(isUndeclared)
-      .map((name): Declared => ({ parameter: { name, in: 'query' }, required: false, schema: {} }));
+      !this.#withheld.has(keyOf('query', name)) && !declared.some(({ parameter }) => parameter.name === name);
+    const implied = [...queryVariablesOf(path)]
+      .filter((names) => names.every(isUndeclared))
+      .map(([name]): Declared => ({ parameter: { name, in: 'query' }, required: false, schema: {} }));
     return [...pathParameters(path, declared), ...others, ...implied];
   }
 
@@ -102,10 +102,15 @@ export class Parameters {
 export const variablesOf = (template: string): Map<string, number> =>
   new Map([...template.matchAll(/\{([^{}?&][^{}]*)\}/g)].map((match) => [match[1] ?? '', match.index]));
 
-/** `page` and `sort` of `/items{?page,sort*}`. */
-const queryVariablesOf = (path: string): string[] => [
-  ...new Set(path.match(QUERY_TEMPLATE)?.flatMap((template) => template.match(/(?<=[?&,]\s*)[^\s,*:}]+/g) ?? [])),
-];
+/** The variables of a path key's query, by the name that each is sent under: `/a{?page,sort*}`, or `/a?q={words}`. */
+function queryVariablesOf(path: string): Map<string, string> {
+  const listed = path.match(QUERY_TEMPLATE)?.flatMap((template) => template.match(/(?<=[?&,]\s*)[^\s,*:}]+/g) ?? []);
+  const paired = [...path.matchAll(/[?&]([^?&={}]+)=\{([^{}]+)\}(?=&|$)/g)];
+  return new Map([
+    ...(listed ?? []).map((name) => [name, name] as const),
+    ...paired.map(([, name = '', variable = '']) => [name, variable] as const),
+  ]);
+}
 
 /** The template decides: documents leave its variables undeclared, and declare others that it has no place for. */
 function pathParameters(path: string, declared: Declared[]): Declared[] {

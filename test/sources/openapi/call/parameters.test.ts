@@ -130,3 +130,12 @@ test('in Swagger 2.0, a list inside a list is joined by its own collectionFormat
   const { sent } = await callOnce(oneOperation('GET /x', { parameters }, { swagger: '2.0' }), { m: [[1, 2], [3]] });
   expect(sent.url).toBe('/x?m=1%7C2,3');
 });
+
+test.each([
+  [{ n: 2 }, '/x?n=2'],
+  [{ n: 2, q: 'a b' }, '/x?n=2&q=a%20b'],
+])("an undeclared variable in a path key's query is optional: %j", async (args, url) => {
+  const parameters = [{ name: 'n', in: 'path', schema: { type: 'integer' } }];
+  const { sent } = await callOnce(oneOperation('GET /x?q={words}&n={n}', { parameters }), args);
+  expect(sent.url).toBe(url);
+});
