@@ -15,7 +15,22 @@ export interface Shift {
 const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties'];
 const UPPER_BOUNDS = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems', 'maxProperties'];
 /** Any new value of these may refuse what passed before. */
-const DEMANDS = ['pattern', 'format', 'multipleOf', 'uniqueItems', 'not', 'if', 'then', 'else', 'dependentRequired'];
+const DEMANDS = [
+  'pattern',
+  'format',
+  'multipleOf',
+  'uniqueItems',
+  'not',
+  'if',
+  'then',
+  'else',
+  'dependentRequired',
+  'dependentSchemas',
+  'patternProperties',
+  'propertyNames',
+  'contains',
+];
+const NOTES = ['default', 'deprecated', 'title', 'examples'];
 
 const shown = (value: unknown) => (value === undefined ? 'none' : clip(stringifyJson(value), 60));
 
@@ -32,7 +47,9 @@ function typeShifts(before: JsonSchema, after: JsonSchema): Shift[] {
 }
 
 function choiceShifts(before: JsonSchema, after: JsonSchema): Shift[] {
-  const [was, is] = [before, after].map((schema) => choicesOf(schema) && new Set(choicesOf(schema)?.map(shown)));
+  const [was, is] = [before, after].map(
+    (schema) => choicesOf(schema) && new Set(choicesOf(schema)?.map((choice) => stringifyJson(choice))),
+  );
   const listed = (choices: Iterable<string>) => clip([...choices].join(', '), 120);
   if (!is) return was ? [{ text: 'is no longer limited to a list of values' }] : [];
   if (!was) return [{ text: `is now limited to ${listed(is)}`, breaksInput: true }];
@@ -53,15 +70,16 @@ function isStricter(keyword: string, was: unknown, is: unknown): boolean {
 export function constraintShifts(before: JsonSchema, after: JsonSchema): Shift[] {
   const differs = (keyword: string) => stringifyJson(before[keyword]) !== stringifyJson(after[keyword]);
   const shifts = [...typeShifts(before, after), ...choiceShifts(before, after)];
-  for (const keyword of [...LOWER_BOUNDS, ...UPPER_BOUNDS, ...DEMANDS, 'default', 'deprecated'].filter(differs)) {
+  for (const keyword of [...LOWER_BOUNDS, ...UPPER_BOUNDS, ...DEMANDS, ...NOTES].filter(differs)) {
     const [was, is] = [before[keyword], after[keyword]];
     shifts.push({
       text: `changed ${keyword}: ${shown(was)} → ${shown(is)}`,
       breaksInput: isStricter(keyword, was, is),
     });
   }
-  if (after.additionalProperties === false && before.additionalProperties !== false)
-    shifts.push({ text: 'no longer allows other fields', breaksInput: true });
+  const [wasClosed, isClosed] = [before, after].map(({ additionalProperties }) => additionalProperties === false);
+  if (wasClosed !== isClosed)
+    shifts.push({ text: `${isClosed ? 'no longer' : 'now'} allows other fields`, breaksInput: isClosed });
   if (differs('description')) shifts.push({ text: `has a new description: ${shown(after.description)}` });
   return shifts;
 }

@@ -94,5 +94,5 @@ export function schemaChanges(before: Side, after: Side, direction: Direction, i
       changes.push({ text: `${place} ${text}`, breaking: direction === 'input' ? breaksInput : breaksOutput });
     }
   }
-  return changes.length > 0 ? changes : [{ text: `the ${direction} schema changed in other ways`, breaking: false }];
+  return changes;
 }

@@ -32,6 +32,9 @@ export function evidenceOf(result: CheckResult, verbose = false): { notes: strin
   const parts = contributors.map(({ name, tokens }) => `${formatNumber(tokens).padStart(width)} tokens  ${name}`);
   return {
     notes: someOf([...parts, ...findings], verbose ? Infinity : MOST_FINDINGS),
-    diff: someOf(diff, verbose ? Infinity : MOST_DIFF_LINES),
+    diff: someOf(
+      diff.map((line) => line.replace(/^[-+ ]/, '$& ')),
+      verbose ? Infinity : MOST_DIFF_LINES,
+    ),
   };
 }

@@ -12,7 +12,7 @@ const MARKS = {
   skipped: ['skip', 'dim'],
 } as const;
 /** A longer name does not push every other line's figures aside. */
-const WIDEST_NAME = 32;
+const WIDEST_NAME = 40;
 
 /** Colours a line of a diff by its first character. */
 export function paintChange(line: string, { green, red, yellow, cyan, dim }: Palette): string {

@@ -1,5 +1,5 @@
 import type { Discovery } from '../../../core/snapshot.ts';
-import { clip, oneLine } from '../../../core/text.ts';
+import { clip, oneLine, printable } from '../../../core/text.ts';
 import type { DiscoverOptions } from '../../source.ts';
 import type { ApiMeta, Binding } from '../binding.ts';
 import type { ApiContext } from '../call/server.ts';
@@ -44,7 +44,7 @@ export async function discover(context: ApiContext, options: DiscoverOptions): P
   return {
     info: {
       title: oneLine(textOf(title) ?? '') || undefined,
-      description: clip(proseOf(description), LONGEST_DESCRIPTION) || undefined,
+      description: clip(printable(proseOf(description)), LONGEST_DESCRIPTION) || undefined,
       meta,
     },
     tools,

@@ -1,4 +1,3 @@
-import { printable } from '../../../core/text.ts';
 import { textOf } from './fields.ts';
 
 const HTML = /<\/(?:p|a|b|i|em|strong|code|li|div|span|h\d)>|<br ?\/?>/i;
@@ -14,9 +13,12 @@ function textForTag(name: string, isClosing: boolean): string {
   return /^(?:p|div|[uo]l|h\d)$/.test(name) ? '\n\n' : '';
 }
 
-/** A summary or a description, without the HTML that some documents write it in, which would only cost tokens. */
+/**
+ * A summary or a description, without the HTML that some documents write it in, which would only cost tokens.
+ * Control characters stay for lint to find: the catalog drops them.
+ */
 export function proseOf(value: unknown): string {
-  const text = printable(textOf(value) ?? '');
+  const text = (textOf(value) ?? '').replaceAll('\r\n', '\n');
   if (!HTML.test(text)) return text;
   return text
     .replace(MARKUP, (whole, slash?: string, tag?: string, entity = '') =>

@@ -18,7 +18,7 @@ test('an operation gives its name, group, summary and description', async () => 
     group: 'fleet',
     endpoint: 'POST /x',
     summary: 'Add a van',
-    description: 'Add a van\n\nIt starts idle.',
+    description: 'Add a van\n\nIt starts \x1b[31midle.',
     deprecated: true,
   });
 });

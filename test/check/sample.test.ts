@@ -1,0 +1,99 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { expect, test } from 'vitest';
+import { fromRoot, tempDir, workspace } from '../support/cli.ts';
+
+/** The sample as a fresh clone has it, in a subfolder of a repository. */
+function clone() {
+  const root = tempDir();
+  const dir = path.join(root, 'agent');
+  const git = (...args) =>
+    execFileSync(
+      'git',
+      ['-c', 'user.name=t', '-c', 'user.email=t@example.com', '-c', 'commit.gpgsign=false', ...args],
+      { cwd: root, stdio: 'pipe' },
+    );
+  git('init');
+  git('commit', '--allow-empty', '-m', 'empty');
+  fs.cpSync(fromRoot('samples/checked'), dir, {
+    recursive: true,
+    filter: (file) => !/\.toolfold.(cache|state)/.test(file),
+  });
+  git('add', '.');
+  git('commit', '-m', 'workspace');
+  return workspace({}, dir);
+}
+
+const failed = ({ checks }) => checks.filter(({ ok }) => !ok).map(({ name }) => name);
+
+test('the sample passes, with CRLF line ends and its source out of reach', async () => {
+  const w = clone();
+  expect(failed(await w.json('check', '--live'))).toEqual([]);
+  for (const [name, text] of Object.entries(w.files()))
+    if (!name.includes('/cache/')) w.write(name, text.replaceAll('\n', '\r\n'));
+  fs.rmSync(path.join(w.dir, 'openapi.yaml'));
+  const { checks } = await w.json('check', '--base', 'HEAD');
+  expect(checks.filter(({ status }) => status !== 'passed')).toEqual([]);
+  expect(checks).toContainEqual(expect.objectContaining({ name: 'growth', actual: 0 }));
+  expect(failed(await w.outcome('check', '--live'))).toEqual(['drift:desk']);
+});
+
+test('a grown catalog fails, and says by how much and where', async () => {
+  const w = clone();
+  const { tokens: before } = await w.json('mode');
+  await w.text(
+    'add-api',
+    fromRoot('samples/shop/openapi.yaml'),
+    '--name',
+    'shop',
+    '--allow',
+    '*order*',
+    '--allow',
+    '*product*',
+  );
+  const { tokens } = await w.json('mode');
+  const report = await w.outcome('check', '--base', 'HEAD', '--reporter', 'junit=out/report.xml');
+  expect(report.code).toBe(3);
+  expect(failed(report)).toEqual(
+    expect.arrayContaining([
+      'view',
+      'trip',
+      'growth',
+      'snapshot:__snapshots__/view.txt',
+      'snapshot:__snapshots__/anthropic.json',
+    ]),
+  );
+  expect(report.checks[0]).toMatchObject({ actual: tokens, limit: 400, excess: tokens - 400 });
+  const growth = report.checks.find(({ name }) => name === 'growth');
+  expect(growth).toMatchObject({ actual: tokens - before, limit: Math.floor(before / 10) });
+  expect(growth.contributors.slice(0, 2).map(({ name }) => name)).toEqual(['group orders', 'group products']);
+
+  expect(XMLValidator.validate(w.read('out/report.xml'))).toBe(true);
+  const { testcase } = new XMLParser().parse(w.read('out/report.xml')).testsuites.testsuite;
+  expect(testcase.filter(({ failure }) => failure)).toHaveLength(failed(report).length);
+
+  const { stdout } = await w.runWith({ env: { NO_COLOR: '', FORCE_COLOR: '1' } }, 'check');
+  expect(stdout).toContain(`${tokens} tokens, limit 400: ${tokens - 400} over`);
+  expect(stdout).toContain('\x1b[32m+ - shop_refund_order: Refund an order');
+});
+
+test('a base from before the workspace passes, and one that git lacks is an error', async () => {
+  const w = clone();
+  expect((await w.json('check', '--base', 'HEAD~1')).checks).toContainEqual(
+    expect.objectContaining({ name: 'growth', ok: true, actual: null }),
+  );
+  expect(await w.outcome('check', '--base=--output=x')).toMatchObject({ code: 2, error: { code: 'usage' } });
+});
+
+test("under --source, the whole catalog's snapshots are neither compared nor overwritten", async () => {
+  const w = clone();
+  const saved = w.read('__snapshots__/view.txt');
+  await w.text('add-api', fromRoot('samples/shop/openapi.yaml'), '--name', 'shop', '--allow', 'delete_product');
+  const { checks } = await w.json('check', '--source', 'shop', '--update');
+  expect(checks.filter(({ name }) => /^(snapshot|find):/.test(name)).map(({ status }) => status)).toEqual(
+    Array(5).fill('skipped'),
+  );
+  expect(w.read('__snapshots__/view.txt')).toBe(saved);
+});
