@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
+import { Secrets } from '../src/core/secrets.ts';
 import { Runs } from '../src/gateway/runs.ts';
 import { CLIENTS, type ClientName } from '../src/serve/mcp/client-config.ts';
+import type { Replica } from '../src/serve/replicas/replica.ts';
 import { Service } from '../src/serve/service.ts';
 import {
   choiceOption,
@@ -22,6 +24,7 @@ export const examples = [
   'serve --print-config claude-code',
   'serve --http 8080',
   'serve --http 8080 --read-only --source shop --refresh-every 10m',
+  'serve --http 8080 --state redis://localhost:6379',
 ];
 
 const DRAIN_MS = 30_000;
@@ -34,10 +37,12 @@ interface Options extends ScopeOptions {
   refreshEvery?: number;
   runIdle?: number;
   sessionIdle?: number;
+  state?: string;
+  statePrefix: string;
   printConfig?: ClientName;
 }
 
-const ONLY_FOR_HTTP = ['host', 'allowHost', 'allowOrigin', 'runIdle', 'sessionIdle'];
+const ONLY_FOR_HTTP = ['host', 'allowHost', 'allowOrigin', 'runIdle', 'sessionIdle', 'state', 'statePrefix'];
 
 function port(text: string): number {
   if (/^\d+$/.test(text) && Number(text) < 2 ** 16) return Number(text);
@@ -62,15 +67,20 @@ export function define(command: Command, session: Session): void {
     .option('--refresh-every <time>', 'ask the sources for their tools on a timer, such as 10m', duration)
     .option('--run-idle <time>', 'end a run that is idle this long (default: 30m)', duration)
     .option('--session-idle <time>', 'end an MCP session that is idle this long (default: 30m)', duration)
+    .option('--state <url>', 'share limits, runs and the catalog with other replicas, through redis://…')
+    .option('--state-prefix <text>', 'start every key in Redis with this', 'toolfold:')
     .action(async (options: Options) => {
       if (options.http === undefined) refuseHttpOptions(command);
       if (options.printConfig) {
         await session.lens(options);
         return (await import('./serve/print-config.ts')).printConfig(session, options.printConfig, options);
       }
-      const gateway = await session.gateway({ resident: true });
+      const replica = await connectReplica(session, options);
+      const gateway = await session.gateway({ resident: true, state: replica?.state });
+      const leave = await replica?.follow(gateway);
       await session.lens(options);
-      const service = new Service(gateway, new Runs(gateway, { idleMs: options.runIdle }), scopeOf(options));
+      const runs = new Runs(gateway, { idleMs: options.runIdle, shared: replica?.shared });
+      const service = new Service(gateway, runs, scopeOf(options), replica);
       const stop = new AbortController();
       const { refreshEvery: intervalMs } = options;
       const refreshing =
@@ -85,7 +95,8 @@ export function define(command: Command, session: Session): void {
       } finally {
         stop.abort();
         await refreshing;
-        await service.runs.close();
+        await runs.close();
+        await leave?.();
       }
     });
 }
@@ -94,6 +105,17 @@ function refuseHttpOptions(command: Command): void {
   const isGiven = (name: string) => ONLY_FOR_HTTP.includes(name) && command.getOptionValueSource(name) === 'cli';
   const given = command.options.find((option) => isGiven(option.attributeName()));
   if (given) throw new ToolfoldError('usage', `${given.long} has no effect on stdio.`, { hint: 'Add --http PORT.' });
+}
+
+async function connectReplica(session: Session, { state, statePrefix }: Options): Promise<Replica | undefined> {
+  if (state === undefined) return undefined;
+  if (session.shared) {
+    throw new ToolfoldError('usage', 'A replica needs a process of its own.', { hint: 'Run it from a shell.' });
+  }
+  const dir = session.workspaceDir();
+  const url = new Secrets(session.io.env, dir).resolve(state);
+  const { Replica } = await import('../src/serve/replicas/replica.ts');
+  return Replica.connect({ url, prefix: statePrefix, dir, onWarning: (message) => session.out.warn(message) });
 }
 
 async function overStdio({ io, out, shared }: Session, service: Service): Promise<void> {

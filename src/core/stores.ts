@@ -1,3 +1,5 @@
+import { ToolfoldError } from './errors.ts';
+
 /** Starts the keys of limits and breakers. They change with every call, so a store may keep them in memory for a moment. */
 export const LIMIT_KEYS = 'limit/';
 /** Starts the keys of last good results, which may be kept so too. */
@@ -13,6 +15,10 @@ export interface StateStore {
   /** Writes out what is pending. */
   close(): Promise<void>;
 }
+
+/** Whether a store failed because it cannot be reached. */
+export const isStateUnavailable = (error: unknown): boolean =>
+  error instanceof ToolfoldError && error.code === 'state_unavailable';
 
 /** Values that can be worked out again. A slot holds one value, and `key` names the content that it came from. */
 export interface Cache {

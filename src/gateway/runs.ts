@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Scope } from '../catalog/scope.ts';
 import { ToolfoldError } from '../core/errors.ts';
-import type { StateStore } from '../core/stores.ts';
+import { isStateUnavailable, type StateStore } from '../core/stores.ts';
 import { SavedSnapshot } from '../workspace/snapshot-file.ts';
 import type { WorkspaceState } from '../workspace/workspace.ts';
 import type { Gateway } from './gateway.ts';
@@ -71,9 +71,12 @@ export class Runs {
     if (live.current?.state !== state)
       live.current = { state, lens: pinnedLens(this.gateway, live.pinned, live.snapshots) };
     live.users++;
+    const shared = this.#shared;
+    const renewal = shared && setInterval(() => shared.touch(id, tenant).catch(() => false), this.idleMs / 3).unref();
     try {
       return await work(live.current.lens);
     } finally {
+      clearInterval(renewal);
       live.users--;
       if (this.#live.has(id)) live.timer.refresh();
     }
@@ -99,7 +102,13 @@ export class Runs {
   }
 
   async #findShared(shared: SharedRuns, id: string, tenant: string | undefined): Promise<Live | undefined> {
-    if (!(await shared.touch(id, tenant))) return undefined;
+    const isHere = this.#live.has(id) && this.#live.get(id)?.pinned.scope.tenant === tenant;
+    const isAlive = await shared.touch(id, tenant).catch((error: unknown) => {
+      // While the store is down, a run goes on where it is already known.
+      if (isHere && isStateUnavailable(error)) return true;
+      throw error;
+    });
+    if (!isAlive) return undefined;
     const loaded = this.#live.has(id) ? undefined : await shared.load(id, this.gateway.state);
     return this.#live.get(id) ?? (loaded && this.#keep(loaded.pinned, loaded.snapshots));
   }
@@ -107,12 +116,18 @@ export class Runs {
   #keep(pinned: Pinned, snapshots: Map<string, SavedSnapshot>): Live {
     const { run } = pinned.pin;
     const expire = () => {
-      if (live.users === 0) return void this.#drop(run, this.#shared ? undefined : 'expired');
+      if (live.users === 0) return void this.#expire(live);
       live.timer.refresh();
     };
     const live: Live = { pinned, snapshots, users: 0, timer: setTimeout(expire, this.idleMs).unref() };
     this.#live.set(run, live);
     return live;
+  }
+
+  /** A run that is idle here may be busy on another replica, which then sees to its end. */
+  async #expire({ pinned: { pin, scope } }: Live): Promise<void> {
+    const isOurs = await this.#shared?.expire(pin.run, scope.tenant).catch(() => false);
+    await this.#drop(pin.run, isOurs === false ? undefined : 'expired');
   }
 
   async #drop(id: string, outcome: 'ended' | 'expired' | undefined): Promise<void> {

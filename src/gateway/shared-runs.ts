@@ -11,11 +11,11 @@ const runKey = (id: string) => `run:${id}`;
 /** Small, as every use renews it. It is named by tenant, so that no other can keep a run alive. */
 const aliveKey = (id: string, tenant = '') => `run-alive:${tenant}:${id}`;
 const snapshotKey = (hash: string) => `snapshot:${hash}`;
+/** Says, without fetching a snapshot, that it will outlast a run that starts now. */
+const freshKey = (hash: string) => `snapshot-fresh:${hash}`;
 
 /** What replicas need in order to go on with each other's runs. */
 export class SharedRuns {
-  readonly #savedAt = new WeakMap<SavedSnapshot, number>();
-
   constructor(
     private readonly store: StateStore,
     private readonly idleMs: number,
@@ -23,20 +23,23 @@ export class SharedRuns {
 
   async save(pinned: Pinned, snapshots: Map<string, SavedSnapshot>): Promise<void> {
     for (const snapshot of snapshots.values()) {
-      if (Date.now() - (this.#savedAt.get(snapshot) ?? 0) < DAY_MS) continue;
+      if (await this.store.get(freshKey(snapshot.hash))) continue;
       await this.store.set(snapshotKey(snapshot.hash), snapshot.bytes.toString(), DAY_MS + MOVABLE_MS);
-      this.#savedAt.set(snapshot, Date.now());
+      await this.store.set(freshKey(snapshot.hash), true, DAY_MS);
     }
     await this.store.set(runKey(pinned.pin.run), pinned, MOVABLE_MS);
     await this.store.set(aliveKey(pinned.pin.run, pinned.scope.tenant), true, this.idleMs);
   }
 
+  async #isAlive(id: string, tenant: string | undefined): Promise<boolean> {
+    return (await this.store.get<boolean>(aliveKey(id, tenant))) ?? false;
+  }
+
   /** Renews a run, and says whether it is alive. */
   async touch(id: string, tenant: string | undefined): Promise<boolean> {
-    const key = aliveKey(id, tenant);
     // Read first, so that asking for a run that never was writes nothing.
-    if (!(await this.store.get(key))) return false;
-    return this.store.update<boolean>(key, (isAlive) => isAlive ?? false, this.idleMs);
+    if (!(await this.#isAlive(id, tenant))) return false;
+    return this.store.update<boolean>(aliveKey(id, tenant), (isAlive) => isAlive ?? false, this.idleMs);
   }
 
   /** Snapshots that `state` has already are not fetched. */
@@ -44,24 +47,37 @@ export class SharedRuns {
     id: string,
     state: WorkspaceState,
   ): Promise<{ pinned: Pinned; snapshots: Map<string, SavedSnapshot> } | undefined> {
-    const pinned = await this.store.get<Pinned>(runKey(id));
+    const pinned = await this.store.get<Pinned | null>(runKey(id));
+    if (!pinned) return undefined;
     const snapshots = new Map<string, SavedSnapshot>();
-    for (const [name, { hash }] of Object.entries(pinned?.sources ?? {})) {
+    for (const [name, { hash }] of Object.entries(pinned.sources)) {
       const here = state.snapshots.get(name);
       const snapshot = here instanceof SavedSnapshot && here.hash === hash ? here : await this.#fetch(hash);
       if (!snapshot) return undefined;
       snapshots.set(name, snapshot);
     }
-    return pinned && { pinned, snapshots };
+    return { pinned, snapshots };
   }
 
-  async end(id: string, tenant: string | undefined): Promise<void> {
+  /** Says whether this call was the first to end the run, so that of all the replicas one records it. */
+  async end(id: string, tenant: string | undefined): Promise<boolean> {
     await this.store.delete(aliveKey(id, tenant));
-    await this.store.delete(runKey(id));
+    let isFirst = false;
+    const erase = (pinned: Pinned | null | undefined) => {
+      isFirst = pinned !== null;
+      return null;
+    };
+    await this.store.update<Pinned | null>(runKey(id), erase, 2 * this.idleMs);
+    return isFirst;
+  }
+
+  /** Ends a run unless another replica has used it lately. Says whether it did. */
+  async expire(id: string, tenant: string | undefined): Promise<boolean> {
+    return !(await this.#isAlive(id, tenant)) && this.end(id, tenant);
   }
 
   async #fetch(hash: string): Promise<SavedSnapshot | undefined> {
     const text = await this.store.get<string>(snapshotKey(hash));
-    return text === undefined ? undefined : SavedSnapshot.parse(Buffer.from(text), hash, snapshotKey(hash));
+    return text === undefined ? undefined : SavedSnapshot.received(Buffer.from(text), hash);
   }
 }

@@ -3,6 +3,7 @@ import type { StateStore } from '../core/stores.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { Lens } from '../gateway/lens.ts';
 import type { Runs } from '../gateway/runs.ts';
+import type { Replica } from './replicas/replica.ts';
 
 /** Who is asking, and in which run. */
 export interface Client {
@@ -16,9 +17,14 @@ export class Service {
     readonly gateway: Gateway,
     readonly runs: Runs,
     private readonly scope: Scope,
-    /** The store that replicas share, if there are any. */
-    readonly shared?: StateStore,
+    /** Set when this server is one of several. */
+    readonly replica?: Replica,
   ) {}
+
+  /** The store that replicas share, if there are any. */
+  get shared(): StateStore | undefined {
+    return this.replica?.shared;
+  }
 
   /** Set when one tenant's catalog is all that is served. */
   get tenant(): string | undefined {

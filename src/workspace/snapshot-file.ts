@@ -58,6 +58,11 @@ export class SavedSnapshot implements Snapshot {
     return new SavedSnapshot(bytes, hashOf(bytes, 12));
   }
 
+  /** The bytes of another process's snapshot, which have no file here yet. */
+  static received(bytes: Buffer, hash: string): SavedSnapshot {
+    return new SavedSnapshot(bytes, hash);
+  }
+
   /** `hash` is the one in the file's name. */
   static parse(bytes: Buffer, hash: string, file: string): SavedSnapshot {
     try {

@@ -11,7 +11,12 @@ export const operateRoutes = [
     id: 'health',
     summary: 'Check that the server is up',
     role: 'anyone',
-    handle: async () => ({ ok: true, version: VERSION }),
+    // It stays `ok` without Redis: a load balancer would otherwise take every replica out at once.
+    handle: async ({ service: { replica } }) => ({
+      ok: true,
+      version: VERSION,
+      ...(replica && { catalogVersion: replica.catalogVersion, state: replica.isConnected ? 'up' : 'down' }),
+    }),
   }),
 
   route({

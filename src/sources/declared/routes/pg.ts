@@ -1,20 +1,13 @@
-import { createRequire } from 'node:module';
-import path from 'node:path';
 import type * as pg from 'pg';
 import { messageOf, systemCodeOf, ToolfoldError } from '../../../core/errors.ts';
 import { parseJson } from '../../../core/json.ts';
+import { loadPeer } from '../../../core/peer.ts';
 
 export type Pg = typeof pg;
 
-/** The workspace's own copy of the optional `pg`, else the one beside toolfold. */
 export function loadPg(dir: string): Pg {
-  for (const from of [path.join(dir, 'package.json'), import.meta.url]) {
-    try {
-      return createRequire(from)('pg') as Pg;
-    } catch (error) {
-      if (systemCodeOf(error) !== 'MODULE_NOT_FOUND') throw error;
-    }
-  }
+  const found = loadPeer<Pg>('pg', dir);
+  if (found) return found;
   throw new ToolfoldError('not_callable', 'The sql connector needs the package pg, which is not installed.', {
     hint: "Run `npm install pg` in the workspace's folder, or install it beside toolfold.",
     delivery: 'not-sent',

@@ -1,0 +1,69 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { readText } from '../../core/files.ts';
+import { hashOf } from '../../core/hash.ts';
+import { isObject } from '../../core/json.ts';
+import { compareText } from '../../core/text.ts';
+import type { Config } from '../../workspace/config/config.ts';
+import { withSecretsMasked } from '../../workspace/credentials.ts';
+import { SECRETS_DIR } from '../../workspace/layout.ts';
+import { ownValue } from './merge.ts';
+
+/** All of a workspace that replicas have in common. It names the snapshots, and holds no credential. */
+export interface Content {
+  config: Config;
+  /** The text of each tool that was added through the admin route, by path. */
+  tools: Record<string, string>;
+}
+
+/** Stands for a credential that is in one replica's folder. Where it stays, calls fail and name it. */
+export const WITHHELD = '${CREDENTIAL_OF_ANOTHER_REPLICA}';
+const MOVED_SECRET = new RegExp(`\\$\\{file:${SECRETS_DIR}/\\w+\\}`, 'g');
+const ADDED_TOOL = /^\.toolfold\/tools\/[\w-]+\.[0-9a-f]{8}\.json$/;
+/** The keys that say where a section's credentials go. */
+const DESTINATIONS = ['location', 'baseUrl', 'url', 'tokenUrl', 'command'];
+
+const withheld = (config: Config): Config =>
+  JSON.parse(JSON.stringify(withSecretsMasked(config, WITHHELD)).replace(MOVED_SECRET, () => WITHHELD)) as Config;
+
+export function contentOf(config: Config, dir: string): Content {
+  const added = Object.values(config.sources ?? {})
+    .flatMap((source) => (source.kind === 'declared' && source.paths) || [])
+    .filter((file) => ADDED_TOOL.test(file) && fs.existsSync(path.join(dir, file)));
+  const tools = Object.fromEntries(added.map((file) => [file, readText(path.join(dir, file))]));
+  return { config: withheld(config), tools };
+}
+
+const sorted = (_: string, value: unknown) =>
+  isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b))) : value;
+
+/** The same in whatever order the keys were written. */
+export const idOf = (content: Content): string => hashOf(JSON.stringify(content, sorted));
+
+/** A shared config with this replica's credentials where it has them. None follows its section to another address. */
+export function withOwnCredentials(shared: Config, own: Config): Config {
+  const restore = (value: unknown, mine: unknown, masked: unknown): unknown => {
+    if (typeof value === 'string') return value === masked ? mine : value;
+    if (Array.isArray(value)) {
+      if (!Array.isArray(mine) || !Array.isArray(masked)) return value;
+      return value.map((item, at) => restore(item, mine[at], masked[at]));
+    }
+    if (!isObject(value)) return value;
+    const hasMoved = DESTINATIONS.some((key) => typeof value[key] === 'string' && value[key] !== ownValue(masked, key));
+    if (hasMoved) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, restore(item, ownValue(mine, key), ownValue(masked, key))]),
+    );
+  };
+  return restore(shared, own, withheld(own)) as Config;
+}
+
+export function writeTools({ tools }: Content, dir: string): void {
+  for (const [stored, text] of Object.entries(tools).filter(([each]) => ADDED_TOOL.test(each))) {
+    const file = path.join(dir, stored);
+    if (fs.existsSync(file) && readText(file) === text) continue;
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    writeFileAtomic.sync(file, text);
+  }
+}

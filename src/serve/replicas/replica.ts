@@ -1,0 +1,87 @@
+import path from 'node:path';
+import querystring from 'node:querystring';
+import { messageOf } from '../../core/errors.ts';
+import { hashOf } from '../../core/hash.ts';
+import type { Gateway } from '../../gateway/gateway.ts';
+import { STATE_DIR } from '../../workspace/layout.ts';
+import { openStore } from '../../workspace/state/open.ts';
+import { CatalogSync } from './catalog-sync.ts';
+import { Redis, type RedisOptions } from './redis.ts';
+import { RedisStore } from './redis-store.ts';
+import { ReplicaStore } from './replica-store.ts';
+import { Versions } from './versions.ts';
+
+const COMPARE_EVERY_MS = 5000;
+
+/** One server's part in a group that shares a Redis. */
+export class Replica {
+  /** For runs, which must know when Redis is down. */
+  readonly shared: RedisStore;
+  /** For the gateway, which closes it, and the connection with it. */
+  readonly state: ReplicaStore;
+  #sync: CatalogSync | undefined;
+  #comparing: Promise<void> = Promise.resolve();
+  #isDue = false;
+  #lastFault: string | undefined;
+
+  static async connect(options: RedisOptions): Promise<Replica> {
+    return new Replica(await Redis.connect(options), options);
+  }
+
+  private constructor(
+    private readonly redis: Redis,
+    private readonly options: RedisOptions,
+  ) {
+    this.shared = new RedisStore(redis);
+    this.state = new ReplicaStore(this.shared, openStore(path.join(options.dir, STATE_DIR), true, options.onWarning));
+  }
+
+  get isConnected(): boolean {
+    return this.redis.isUp;
+  }
+
+  get catalogVersion(): number {
+    return this.#sync?.version?.number ?? 0;
+  }
+
+  /** Brings the gateway to the shared catalog, and keeps it there. Gives the way to stop. */
+  async follow(gateway: Gateway): Promise<() => Promise<void>> {
+    const { redis, options } = this;
+    gateway.runtime.secrets.remember(querystring.unescape(new URL(options.url).password));
+    const stateDir = path.join(options.dir, STATE_DIR, 'replicas', hashOf(`${redis.address} ${redis.prefix}`, 8));
+    const sync = new CatalogSync(gateway, new Versions(this.shared), stateDir);
+    this.#sync = sync;
+    if (await sync.compare()) await redis.announce();
+
+    const compare = () => this.#compareSoon(sync);
+    redis.onNews = compare;
+    const stopListening = gateway.onChange(compare);
+    const timer = setInterval(compare, COMPARE_EVERY_MS).unref();
+    compare();
+    return async () => {
+      redis.onNews = () => undefined;
+      stopListening();
+      clearInterval(timer);
+      await this.#comparing;
+    };
+  }
+
+  /** Comparisons take turns, and one that waits serves all who ask meanwhile. */
+  #compareSoon(sync: CatalogSync): void {
+    if (this.#isDue) return;
+    this.#isDue = true;
+    this.#comparing = this.#comparing.then(async () => {
+      this.#isDue = false;
+      try {
+        if (await sync.compare()) await this.redis.announce();
+        this.#lastFault = undefined;
+      } catch (error) {
+        const fault = messageOf(error);
+        // The connection tells of its own loss.
+        if (this.redis.isUp && fault !== this.#lastFault)
+          this.options.onWarning(`${fault} This replica stays at catalog version ${this.catalogVersion}.`);
+        this.#lastFault = fault;
+      }
+    });
+  }
+}

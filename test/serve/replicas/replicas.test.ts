@@ -1,0 +1,198 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, test } from 'vitest';
+import { workspace } from '../../support/cli.ts';
+import { loopback } from '../../support/http.ts';
+import { apiWith } from '../../support/inputs.ts';
+import { cloneOf, hasRedis, PASSWORD, redisServer } from '../../support/redis.ts';
+import { serveHttp } from '../../support/serve.ts';
+
+const ENV = { TOOLFOLD_ADMIN_TOKEN: 'admin-token' };
+const soon = (read) => expect.poll(read, { timeout: 15_000 });
+
+/** A workspace with one source, and the way to start replicas of it. */
+async function team({ reply, policy, add = [] } = {}) {
+  const [redis, upstream] = await Promise.all([redisServer(), loopback(reply)]);
+  const w = workspace(ENV);
+  w.write('in.json', apiWith('weigh', 'lift'));
+  await w.text('add-api', 'in.json', '--name', 'depot', '--base-url', upstream.url, ...add);
+  w.edit((config) => Object.assign(config, { policy }));
+
+  async function replica(folder = cloneOf(w, ENV), ...options) {
+    const server = await serveHttp(folder, '--state', redis.url, ...options);
+    return {
+      ...server,
+      folder,
+      admin: server.as(ENV.TOOLFOLD_ADMIN_TOKEN),
+      health: () => server.request('GET /health'),
+      call: async (tool, query = '') => (await server.request(`POST /v1/call${query}`, { tool })).status,
+    };
+  }
+  return { w, redis, upstream, replica, pair: () => Promise.all([replica(), replica()]) };
+}
+
+const reach = (catalogVersion, ...replicas) =>
+  Promise.all(replicas.map(({ health }) => soon(health).toMatchObject({ catalogVersion, state: 'up' })));
+const hide = ({ admin }, tool) => admin('POST /v1/admin/govern', { tool, exposure: 'hidden' });
+
+describe.skipIf(!hasRedis)('replicas', { timeout: 60_000 }, () => {
+  test('share one rate limit', async () => {
+    const { pair, upstream } = await team({ policy: { rateLimit: 0.01, retryTimes: 0 } });
+    const both = await pair();
+    const statuses = await Promise.all(Array.from({ length: 20 }, (_, at) => both[at % 2].call('weigh')));
+    expect(statuses.sort()).toEqual([200, ...Array(19).fill(429)]);
+    expect(upstream.requests).toHaveLength(1);
+  });
+
+  test('share breakers and stored results', async () => {
+    const rows = Array.from({ length: 5000 }, (_, id) => ({ id }));
+    const { pair } = await team({
+      reply: ({ url }) => (url === '/lift' ? [500] : [200, rows]),
+      policy: { retryTimes: 0, circuitBreak: { minimumCalls: 2 } },
+    });
+    const [a, b] = await pair();
+    const ask = async ({ request }, args) => {
+      const params = { name: 'call_api', arguments: { api_name: 'depot_weigh', ...args } };
+      return (await request('POST /v1/reply', params)).text;
+    };
+    const [result_id] = /\br[0-9a-f]{12}\b/.exec(await ask(a, {}));
+    expect(await ask(b, { result_id, select: '[4321].id' })).toBe('4321');
+    expect([await a.call('lift'), await b.call('lift'), await a.call('lift')]).toEqual([502, 502, 503]);
+  });
+
+  test('have one catalog version, and a run outlives a refresh and its replica', async () => {
+    const { pair } = await team();
+    const [a, b] = await pair();
+    await reach(1, a, b);
+    const { run, view } = await a.request('POST /v1/runs', { flat: true });
+    a.folder.write('in.json', apiWith('lift', 'stack'));
+    await a.request('POST /v1/refresh');
+    await reach(2, a, b);
+    expect(await (await fetch(`${b.url}/metrics`)).text()).toContain('\ntoolfold_catalog_version 2\n');
+    expect(await b.folder.text('list')).toContain('depot_stack');
+
+    a.child.kill('SIGKILL');
+    await a.child.exited;
+    expect(await b.request(`GET /v1/view?run=${run}`)).toMatchObject(view);
+    expect([await b.call('weigh', `?run=${run}`), await b.call('weigh'), await b.call('stack')]).toEqual([
+      200, 404, 200,
+    ]);
+    await b.request(`DELETE /v1/runs/${run}`);
+    expect(await b.call('weigh', `?run=${run}`)).toBe(404);
+  });
+
+  test('keep a run alive through a call that is longer than its idle time, and record its end once', async () => {
+    const { replica, w } = await team({ reply: () => sleep(2500, [200, {}]) });
+    const [a, b] = await Promise.all([replica(w, '--run-idle', '2s'), replica(w, '--run-idle', '2s')]);
+    const { run } = await a.request('POST /v1/runs');
+    await a.call('weigh', `?run=${run}`);
+    expect((await b.request(`GET /v1/view?run=${run}`)).status).toBe(200);
+    await soon(() => w.read('.toolfold/state/audit.jsonl').match(/"expired"/g)).toHaveLength(1);
+  });
+
+  test('that share a folder count a change once', async () => {
+    const { w, replica } = await team();
+    const [a, b] = await Promise.all([replica(w), replica(w)]);
+    await w.text('govern', 'lift', '--exposure', 'hidden');
+    await reach(2, a, b);
+    await b.admin('POST /v1/admin/govern', { tool: 'lift', reset: true });
+    await reach(3, a, b);
+    expect([await a.call('lift'), await b.call('lift')]).toEqual([200, 200]);
+  });
+
+  test('find a change whose message was lost', async () => {
+    const { pair, redis } = await team();
+    const [a, b] = await pair();
+    await redis.send('ACL', 'SETUSER', 'default', '-publish');
+    await hide(a, 'lift');
+    await reach(2, b);
+    expect(await b.call('lift')).toBe(404);
+  });
+
+  test('bring an older workspace up to date, and lay a newly deployed one over what the admin did', async () => {
+    const { w, replica, upstream } = await team();
+    const a = await replica();
+    const add = (path) =>
+      a.admin('POST /v1/admin/sources/extra/tools', {
+        name: 'ping',
+        description: 'Pings',
+        route: { connector: 'http', method: 'GET', url: upstream.url + path },
+      });
+    expect(await add('/ping')).toMatchObject({ status: 201 });
+    await reach(2, a);
+    const older = await replica();
+    expect([(await older.health()).catalogVersion, await older.call('ping')]).toEqual([2, 200]);
+
+    w.edit((config) => Object.assign(config.sources.depot, { deny: ['lift'] }));
+    const newer = await replica();
+    await reach(3, a, older, newer);
+    expect([await a.call('lift'), await newer.call('ping')]).toEqual([404, 200]);
+
+    await add('/pong');
+    await reach(4, older);
+    await older.call('ping');
+    expect(upstream.requests.at(-1).url).toBe('/pong');
+  });
+
+  test('put no credential in Redis, and each keeps its own', async () => {
+    const { w, replica, redis, upstream } = await team();
+    const withKey = (key) => {
+      const folder = cloneOf(w, ENV);
+      folder.edit((config) => Object.assign(config.sources.depot, { headers: { 'X-Api-Key': key } }));
+      return replica(folder);
+    };
+    const [a, b] = await Promise.all([withKey('secret-of-a'), withKey('secret-of-b')]);
+    await reach(1, a, b);
+    await hide(a, 'lift');
+    await reach(2, a, b);
+    await a.call('weigh');
+    await b.call('weigh');
+    expect(upstream.requests.map(({ headers }) => headers['x-api-key'])).toEqual(['secret-of-a', 'secret-of-b']);
+    const values = await redis.send('MGET', ...(await redis.send('KEYS', '*')));
+    expect(values.join()).toContain('X-Api-Key');
+    expect(values.join()).not.toContain('secret-of');
+  });
+
+  test('go on alone while Redis is down, and merge their changes when it is back empty', async () => {
+    const { pair, redis } = await team({ policy: { rateLimit: 0.01, retryTimes: 0 } });
+    const [a, b] = await pair();
+    const { run } = await a.request('POST /v1/runs');
+    await redis.stop();
+    await soon(a.health).toMatchObject({ status: 200, state: 'down' });
+    expect([await a.call('weigh', `?run=${run}`), await a.call('weigh'), await b.call('weigh')]).toEqual([
+      200, 429, 200,
+    ]);
+    expect(await b.call('weigh', `?run=${run}`)).toBe(503);
+    expect(await a.request('POST /v1/runs')).toMatchObject({ status: 503, error: { code: 'state_unavailable' } });
+
+    await hide(a, 'lift');
+    await hide(b, 'weigh');
+    await redis.start();
+    await reach(3, a, b);
+    expect([await a.call('weigh'), await b.call('lift')]).toEqual([404, 404]);
+    expect(a.stderr()).toMatch(/goes on alone[\s\S]*is back/);
+  });
+
+  test.skipIf(process.platform === 'win32')('drain on SIGTERM, and leave their runs to the others', async () => {
+    const { pair, upstream } = await team({ reply: () => sleep(500, [200, {}]) });
+    const [a, b] = await pair();
+    const { run } = await a.request('POST /v1/runs');
+    const calling = a.call('weigh', `?run=${run}`);
+    await soon(() => upstream.requests).toHaveLength(1);
+    a.child.kill('SIGTERM');
+    expect([await calling, await a.child.exited, await b.call('weigh', `?run=${run}`)]).toEqual([200, 0, 200]);
+  });
+
+  test('do not start without Redis, and never print its password', async () => {
+    const { w, redis } = await team();
+    const start = (url) => w.outcome('serve', '--http', '0', '--state', url);
+    const wrong = await start(`redis://:not-the-password@127.0.0.1:${redis.port}`);
+    await redis.stop();
+    const [down, malformed] = [await start(redis.url), await start(`redis://:${PASSWORD}@`)];
+    expect([wrong, down, malformed]).toMatchObject([
+      { code: 1, error: { code: 'state_unavailable', message: expect.stringContaining('WRONGPASS') } },
+      { code: 1, error: { code: 'state_unavailable', message: expect.stringContaining(`127.0.0.1:${redis.port}`) } },
+      { code: 2, error: { code: 'usage' } },
+    ]);
+    expect(JSON.stringify([wrong, down, malformed])).not.toMatch(/word-41|not-the-password/);
+  });
+});
