@@ -26,6 +26,8 @@ function readCompiled(file: string): Buffer | undefined {
 function saveCompiled(file: string, script: Script): void {
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true });
+    // Asked first, or a read-only install would compile on every run what it cannot keep.
+    fs.accessSync(path.dirname(file), fs.constants.W_OK);
     fs.writeFileSync(`${file}.${process.pid}`, script.createCachedData());
     fs.renameSync(`${file}.${process.pid}`, file);
   } catch {

@@ -39,7 +39,11 @@ export async function startModel(port = 0) {
       .then(nextTurn)
       .catch(() => undefined);
     if (!delta) return response.writeHead(400).end('This is not a chat request.');
-    const chunk = { choices: [{ index: 0, delta, finish_reason: delta.tool_calls ? 'tool_calls' : 'stop' }] };
+    const chunk = {
+      choices: [
+        { index: 0, delta: { role: 'assistant', ...delta }, finish_reason: delta.tool_calls ? 'tool_calls' : 'stop' },
+      ],
+    };
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     response.end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
   });
