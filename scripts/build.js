@@ -1,5 +1,6 @@
 // Bundles the command and the library into dist/, in chunks, so that a command loads only what it uses.
 import fs from 'node:fs';
+import { resolve } from 'node:path';
 import { build } from 'esbuild';
 import { writeNotices } from './notices.js';
 import { buildQuick, LARGE_MODULES } from './quick.js';
@@ -9,7 +10,7 @@ const manifest = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 /** Modules that a library imports for a feature which toolfold never uses, and what stands in for each. */
 const UNUSED = {
   // Ink's developer tools.
-  'react-devtools-core': 'export default {}',
+  './devtools.js': '',
   // A second copy of Ajv, for checking results against output schemas.
   '@modelcontextprotocol/client/_shims':
     'export const CORS_IS_POSSIBLE = false; export class DefaultJsonSchemaValidator {}',
@@ -20,6 +21,19 @@ const withoutUnused = {
     const filter = new RegExp(`^(${Object.keys(UNUSED).join('|')})$`);
     plugin.onResolve({ filter }, ({ path }) => ({ path, namespace: 'unused' }));
     plugin.onLoad({ filter: /.*/, namespace: 'unused' }, ({ path }) => ({ contents: UNUSED[path] }));
+  },
+};
+
+/**
+ * The libraries that lock and write files tidy up on a fatal signal, by handlers that would be set in any program that
+ * uses toolfold as a library. Here they tidy up only on exit. What a killed process leaves is taken over once stale.
+ */
+const withoutSignalHandlers = {
+  name: 'without-signal-handlers',
+  setup(plugin) {
+    plugin.onResolve({ filter: /^signal-exit$/ }, ({ importer }) =>
+      /proper-lockfile|write-file-atomic/.test(importer) ? { path: resolve('scripts/on-exit.cjs') } : undefined,
+    );
   },
 };
 
@@ -34,7 +48,7 @@ const shared = {
   // write-file-atomic seeds its temporary names with `__filename`, which ES modules lack.
   define: { 'process.env.NODE_ENV': '"production"', __filename: 'import.meta.url' },
   legalComments: 'none',
-  plugins: [withoutUnused],
+  plugins: [withoutUnused, withoutSignalHandlers],
   logLevel: 'warning',
 };
 

@@ -1,4 +1,4 @@
-import { ToolfoldError } from '../core/errors.ts';
+import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
 
 /** How long closing waits for cancelled work, which may be stuck in the user's own code. */
 const GRACE_MS = 2000;
@@ -13,7 +13,13 @@ export class Lifetime {
     const controller = new AbortController();
     const running = work(given ? AbortSignal.any([given, controller.signal]) : controller.signal);
     this.#inFlight.set(controller, running);
-    return running.finally(() => this.#inFlight.delete(controller));
+    try {
+      return await running;
+    } catch (error) {
+      throw asToolfoldError(error);
+    } finally {
+      this.#inFlight.delete(controller);
+    }
   }
 
   async end(): Promise<void> {

@@ -59,7 +59,7 @@ test('a skill calls a function tool and asks a model', async () => {
     tools_required: ['local:echo'],
     steps: [{ call: 'local:echo', params: { text: 'hi' } }, { model: '{echo.result}' }],
   });
-  const gateway = await open({ env: { KEY: 'a-key' }, config: { models: { main: groupOf([model]) } } });
+  const gateway = await open({ env: { KEY: 'a-key' }, config: { models: { main: groupOf(model.provider) } } });
   await gateway.addTool(ECHO);
   await gateway.addSource('skills', { kind: 'skill', paths: [file] });
   expect(await gateway.call('tell')).toMatchObject({ ok: true, result: 'Heard hi' });
