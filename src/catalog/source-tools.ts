@@ -1,11 +1,10 @@
-import coerceVersion from 'semver/functions/coerce.js';
-import compareVersions from 'semver/functions/compare.js';
 import type { Snapshot } from '../core/snapshot.ts';
 import { summarize } from '../core/text.ts';
 import type { SourceConfig } from '../workspace/config/source.ts';
 import { nameTools } from './names.ts';
 import { sourceRules } from './rules.ts';
 import type { Tool } from './tool.ts';
+import { compareVersions } from './versions.ts';
 
 /** Naming is most of the work, and a process that stays up makes a new catalog at every change of a setting. */
 const named = new WeakMap<Snapshot, { prefix: string; names: string[] }>();
@@ -49,15 +48,13 @@ export function toolsOf(source: string, config: SourceConfig, snapshot: Snapshot
   return tools.some((tool) => tool.version !== undefined) ? withVersionsFolded(tools) : tools;
 }
 
-const parsedVersion = ({ version }: Tool) => coerceVersion(version, { includePrerelease: true }) ?? '0.0.0';
-
 /** One tool a name: the pinned version, else the highest that is not on trial. */
 function withVersionsFolded(tools: Tool[]): Tool[] {
   const byName = new Map<string, Tool[]>();
   for (const tool of tools) byName.set(tool.name, [...(byName.get(tool.name) ?? []), tool]);
   return [...byName.values()].flatMap((versions) => {
     if (versions.length === 1) return versions;
-    versions.sort((a, b) => compareVersions(parsedVersion(b), parsedVersion(a)));
+    versions.sort((a, b) => compareVersions(b.version, a.version));
     const chosen =
       versions.find((tool) => tool.version === tool.override.version) ??
       versions.find((tool) => tool.canary === undefined && !tool.deprecated) ??

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
 import { readBytes, readText } from '../core/files.ts';
+import { quickHashOf } from '../core/hash.ts';
 import { DiskCache } from './cache.ts';
-import { type Config, FORMAT_VERSION } from './config/config.ts';
-import { parseConfig } from './config/parse.ts';
+import type { Config } from './config/config.ts';
 import {
   CACHE_DIR,
   CATALOG_DIR,
@@ -17,7 +17,7 @@ import {
 import { SavedSnapshot } from './snapshot-file.ts';
 import { draftOf, type Workspace, type WorkspaceState } from './workspace.ts';
 
-const NEW_CONFIG = `${JSON.stringify({ $schema: `./${SCHEMA_FILE}`, version: FORMAT_VERSION }, null, 2)}\n`;
+const CONFIG_SLOT = 'config';
 const WATCH_INTERVAL_MS = 200;
 
 /** toolfold.json and the .toolfold folder. Where there is none yet it reads as empty, and the first update creates it. */
@@ -35,21 +35,24 @@ export class DiskWorkspace implements Workspace {
   }
 
   async read(): Promise<WorkspaceState> {
-    const text = this.#text();
-    const state = this.#withSnapshots(await parseConfig(text, this.#file));
+    const text = await this.#text();
+    const state = this.#withSnapshots(await this.#parse(text));
     // A writer can remove a snapshot between our reading of toolfold.json and of that snapshot.
     const isWhole = [...state.snapshots.values()].every((snapshot) => snapshot instanceof SavedSnapshot);
-    return isWhole || text === this.#text() ? state : this.read();
+    return isWhole || text === (await this.#text()) ? state : this.read();
   }
 
   async update(edit: (draft: WorkspaceState) => void): Promise<WorkspaceState> {
     const { withLock, commit } = await import('./commit.ts');
     return withLock(this.dir, async () => {
-      const text = this.#text();
-      const before = this.#withSnapshots(await parseConfig(text, this.#file));
+      const text = await this.#text();
+      const before = this.#withSnapshots(await this.#parse(text));
       const draft = draftOf(before);
       edit(draft);
-      return commit(this.dir, { text, config: before.config }, draft);
+      const state = await commit(this.dir, { text, config: before.config }, draft);
+      // Replaces the cached copy, which may hold a credential that has just moved out of toolfold.json.
+      await this.#parse(await this.#text());
+      return state;
     });
   }
 
@@ -59,8 +62,21 @@ export class DiskWorkspace implements Workspace {
     return () => fs.unwatchFile(this.#file, listener);
   }
 
-  #text(): string {
-    return isWorkspace(this.dir) ? readText(this.#file) : NEW_CONFIG;
+  async #text(): Promise<string> {
+    if (isWorkspace(this.dir)) return readText(this.#file);
+    const { FORMAT_VERSION } = await import('./config/config.ts');
+    return `${JSON.stringify({ $schema: `./${SCHEMA_FILE}`, version: FORMAT_VERSION }, null, 2)}\n`;
+  }
+
+  /** Building the validator is a tenth of a short command's time, so a text that it has passed is cached. */
+  async #parse(text: string): Promise<Config> {
+    const key = quickHashOf(text);
+    const cached = this.cache.read(CONFIG_SLOT, key);
+    if (cached) return JSON.parse(cached.toString()) as Config;
+    const config = await (await import('./config/parse.ts')).parseConfig(text, this.#file);
+    // Reading alone adds nothing to a folder that has no cache yet.
+    if (fs.existsSync(path.join(this.dir, CACHE_DIR))) this.cache.write(CONFIG_SLOT, key, JSON.stringify(config));
+    return config;
   }
 
   #withSnapshots(config: Config): WorkspaceState {

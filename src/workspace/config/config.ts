@@ -5,7 +5,7 @@ import { embeddingsSchema } from './embeddings.ts';
 import { described, textMap } from './fields.ts';
 import { modelGroupSchema } from './models.ts';
 import { policySchema } from './policy.ts';
-import { settingsShape } from './settings.ts';
+import { settingsShape } from './settings-shape.ts';
 import { SOURCE_NAME, sourceSchema } from './source.ts';
 import { tenantSchema } from './tenant.ts';
 
