@@ -11,6 +11,8 @@ const manifest = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 const UNUSED = {
   // Ink's developer tools.
   './devtools.js': '',
+  // The MCP client's logins with a private key.
+  jose: '',
   // A second copy of Ajv, for checking results against output schemas.
   '@modelcontextprotocol/client/_shims':
     'export const CORS_IS_POSSIBLE = false; export class DefaultJsonSchemaValidator {}',

@@ -1,4 +1,5 @@
 import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
+import type { Secrets } from '../core/secrets.ts';
 
 /** How long closing waits for cancelled work, which may be stuck in the user's own code. */
 const GRACE_MS = 2000;
@@ -8,6 +9,9 @@ export class Lifetime {
   readonly #inFlight = new Map<AbortController, Promise<unknown>>();
   #isOver = false;
 
+  constructor(private readonly secrets: Secrets) {}
+
+  /** Whatever the work throws leaves as a `ToolfoldError`, with the secrets in its message masked. */
   async during<T>(work: (signal: AbortSignal) => Promise<T>, given?: AbortSignal): Promise<T> {
     if (this.#isOver) throw new ToolfoldError('usage', 'The gateway is closed.', { hint: 'Open another.' });
     const controller = new AbortController();
@@ -16,7 +20,11 @@ export class Lifetime {
     try {
       return await running;
     } catch (error) {
-      throw asToolfoldError(error);
+      const failure = asToolfoldError(error);
+      const message = this.secrets.mask(failure.message);
+      // The cause and the stack would repeat the secret.
+      if (message === failure.message) throw failure;
+      throw new ToolfoldError(failure.code, message, { ...failure.details, cause: undefined });
     } finally {
       this.#inFlight.delete(controller);
     }

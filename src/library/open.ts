@@ -37,7 +37,7 @@ export async function openGateway(options: GatewayOptions = {}): Promise<Gateway
   const hooks = { answerStep, driverFor: functions.driverFor, authenticator, resolveDocument, onWarning };
   const core = await Core.open(workspace, { env, resident: true, ...hooks });
   const runs = new Runs(core, { idleMs: options.runIdleMs });
-  const gateway = facade({ gateway: core, runs, lifetime: new Lifetime(), confirm }, functions);
+  const gateway = facade({ gateway: core, runs, lifetime: new Lifetime(core.runtime.secrets), confirm }, functions);
   try {
     // Skills name other sources' tools, so they come last.
     const sources = Object.entries(options.config?.sources ?? {});

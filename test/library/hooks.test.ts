@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { expect, test, vi } from 'vitest';
 import { workspace } from '../support/cli.ts';
 import { loopback } from '../support/http.ts';
@@ -63,4 +64,16 @@ test('a skill calls a function tool and asks a model', async () => {
   await gateway.addTool(ECHO);
   await gateway.addSource('skills', { kind: 'skill', paths: [file] });
   expect(await gateway.call('tell')).toMatchObject({ ok: true, result: 'Heard hi' });
+});
+
+test('a secret is masked in what is thrown', async () => {
+  const gateway = await open({
+    env: { KEY: 'a-long-secret-key' },
+    resolveDocument(url) {
+      throw new Error(`Cannot read ${url}`);
+    },
+  });
+  const error = await gateway.addSource('a', { kind: 'openapi', location: 'app://docs/${KEY}' }).catch((it) => it);
+  expect(error.message).toContain('Cannot read app://docs/');
+  expect(inspect(error)).not.toContain('a-long-secret-key');
 });

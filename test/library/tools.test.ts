@@ -53,7 +53,8 @@ test('over a workspace, sources are saved, and function tools are not but outlas
   expect(await gateway.addSource('shop', SHOP)).toMatchObject({ source: 'shop', replaced: false, stage: 'SUMMARY' });
   expect(w.config().sources.shop.location).toMatch(/^\.\.\//);
   expect((await gateway.refresh()).map(({ error }) => error)).toEqual([undefined, undefined]);
-  expect(Object.entries(w.files()).join()).not.toMatch(/Give the text back|functions\./);
+  expect((await gateway.search('text back')).results[0].name).toBe('echo');
+  expect(Object.entries(w.files()).join()).not.toMatch(/Give the text back|functions/);
   expect(Object.keys(w.config().sources)).toEqual(['shop']);
 
   await w.text('remove', 'shop');
