@@ -21,9 +21,9 @@ export class Service {
     readonly replica?: Replica,
   ) {}
 
-  /** The store that replicas share, if there are any. */
+  /** The store that replicas share, if there are any. While it is down, this one's own stands in. */
   get shared(): StateStore | undefined {
-    return this.replica?.shared;
+    return this.replica?.state;
   }
 
   /** Set when one tenant's catalog is all that is served. */

@@ -1,7 +1,7 @@
 import { FALLBACK_KEYS, isStateUnavailable, LIMIT_KEYS, type StateStore } from '../../core/stores.ts';
 
 /** What is not listed stays with the replica: above all, tokens and logins. */
-const SHARED_KEYS = [LIMIT_KEYS, FALLBACK_KEYS, 'result/', 'chat/'];
+const SHARED_KEYS = [LIMIT_KEYS, FALLBACK_KEYS, 'result/', 'chat/', 'mcp/'];
 
 const isShared = (key: string) => SHARED_KEYS.some((start) => key.startsWith(start));
 

@@ -17,7 +17,7 @@ const COMPARE_EVERY_MS = 5000;
 export class Replica {
   /** For runs, which must know when Redis is down. */
   readonly shared: RedisStore;
-  /** For the gateway, which closes it, and the connection with it. */
+  /** For calls and MCP sessions. The gateway closes it, and the connection with it. */
   readonly state: ReplicaStore;
   #sync: CatalogSync | undefined;
   #comparing: Promise<void> = Promise.resolve();

@@ -1,6 +1,9 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { workspace } from '../../support/cli.ts';
+import { fromRoot, tempDir, workspace } from '../../support/cli.ts';
 import { loopback } from '../../support/http.ts';
 import { apiWith } from '../../support/inputs.ts';
 import { cloneOf, hasRedis, PASSWORD, redisServer } from '../../support/redis.ts';
@@ -10,11 +13,11 @@ const ENV = { TOOLFOLD_ADMIN_TOKEN: 'admin-token' };
 const soon = (read) => expect.poll(read, { timeout: 15_000 });
 
 /** A workspace with one source, and the way to start replicas of it. */
-async function team({ reply, policy, add = [] } = {}) {
+async function team({ reply, policy } = {}) {
   const [redis, upstream] = await Promise.all([redisServer(), loopback(reply)]);
   const w = workspace(ENV);
   w.write('in.json', apiWith('weigh', 'lift'));
-  await w.text('add-api', 'in.json', '--name', 'depot', '--base-url', upstream.url, ...add);
+  await w.text('add-api', 'in.json', '--name', 'depot', '--base-url', upstream.url);
   w.edit((config) => Object.assign(config, { policy }));
 
   async function replica(folder = cloneOf(w, ENV), ...options) {
@@ -115,7 +118,7 @@ describe.skipIf(!hasRedis)('replicas', { timeout: 60_000 }, () => {
       a.admin('POST /v1/admin/sources/extra/tools', {
         name: 'ping',
         description: 'Pings',
-        route: { connector: 'http', method: 'GET', url: upstream.url + path },
+        route: { connector: 'http', endpoint: upstream.url + path },
       });
     expect(await add('/ping')).toMatchObject({ status: 201 });
     await reach(2, a);
@@ -172,6 +175,26 @@ describe.skipIf(!hasRedis)('replicas', { timeout: 60_000 }, () => {
     expect(a.stderr()).toMatch(/goes on alone[\s\S]*is back/);
   });
 
+  test("serve each other's MCP sessions, and those that they know while Redis is down", async () => {
+    const { pair, redis } = await team();
+    const [a, b] = await pair();
+    const rpc = ({ request }, method, params, session) =>
+      request(
+        'POST /mcp',
+        { jsonrpc: '2.0', id: 1, method, params },
+        { accept: 'application/json', ...(session && { 'mcp-session-id': session }) },
+      );
+    const hello = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
+    const open = async (server) => (await rpc(server, 'initialize', hello)).headers.get('mcp-session-id');
+    const list = async (server, session) => (await rpc(server, 'tools/list', {}, session)).status;
+
+    const before = await open(a);
+    expect(await list(b, before)).toBe(200);
+    await redis.stop();
+    const during = await open(a);
+    expect([await list(b, before), await list(a, during), await list(b, during)]).toEqual([200, 200, 404]);
+  });
+
   test.skipIf(process.platform === 'win32')('drain on SIGTERM, and leave their runs to the others', async () => {
     const { pair, upstream } = await team({ reply: () => sleep(500, [200, {}]) });
     const [a, b] = await pair();
@@ -195,4 +218,14 @@ describe.skipIf(!hasRedis)('replicas', { timeout: 60_000 }, () => {
     ]);
     expect(JSON.stringify([wrong, down, malformed])).not.toMatch(/word-41|not-the-password/);
   });
+});
+
+test('--state names the package to install where the client library is absent', () => {
+  const [installed, w] = [tempDir(), workspace({ NODE_PATH: '' })];
+  for (const part of ['bin', 'dist', 'package.json'])
+    fs.cpSync(fromRoot(part), path.join(installed, part), { recursive: true });
+  w.write('toolfold.json', { version: 1 });
+  const command = [path.join(installed, 'bin/toolfold.js'), 'serve', '--http', '0', '--state', 'redis://127.0.0.1:9'];
+  const { status, stderr } = spawnSync(process.execPath, command, { env: w.env, encoding: 'utf8' });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('npm install @redis/client')]);
 });
