@@ -61,7 +61,7 @@ export const SECTIONS: Record<string, Record<string, Entry>> = {
     tenant: entry('Manage those who share the gateway', () => import('../tenant.ts')),
   },
   'Work interactively': {
-    tui: entry('Browse, preview and call on one screen (also bare `toolfold`)', () => import('../tui.ts')),
+    tui: entry('Browse, preview and call on one screen (bare `toolfold`)', () => import('../tui.ts')),
     repl: entry('Run commands at a prompt, or play the model', () => import('../repl.ts')),
     completion: entry('Print the completion script of a shell', () => import('../completion.ts')),
   },

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { samenessOf } from '../../src/check/diff/sameness.ts';
-import { schemaChanges } from '../../src/check/diff/schema-changes.ts';
+import { schemaComparer } from '../../src/check/diff/schema-changes.ts';
 import { SavedSnapshot } from '../../src/workspace/snapshot-file.ts';
 
 const root = { type: 'object', properties: { a: { $ref: '#/$defs/Outer' } } };
@@ -12,7 +11,7 @@ function changes(before, after, direction) {
     { summary: { remoteName: 'x', summary: '', risk: 'read' }, definition: { description: '', inputSchema: root } },
   ];
   const [from, to] = [before, after].map((Inner) => SavedSnapshot.of({ info: {}, tools, schemas: { Outer, Inner } }));
-  return schemaChanges({ root, shared: from.schema }, { root, shared: to.schema }, direction, samenessOf(from, to));
+  return schemaComparer(from, to)(root, root, direction);
 }
 
 const [text, number] = [{ type: 'string' }, { type: 'number' }];
@@ -40,4 +39,12 @@ test.for([
 test('a new order of forms, or a field that is never sent, is no change', () => {
   expect(changes({ anyOf: [text, number] }, { anyOf: [number, text] }, 'input')).toEqual([]);
   expect(changes(object({}), object({ id: { readOnly: true } }, ['id']), 'input')).toEqual([]);
+});
+
+test("a change in a tool's own $defs is found", () => {
+  const empty = SavedSnapshot.of({ info: {}, tools: [] });
+  const [before, after] = [text, number].map((Inner) => ({ ...root, $defs: { Outer, Inner } }));
+  expect(schemaComparer(empty, empty)(before, after, 'input')).toEqual([
+    { text: 'input a.b changed type: string → number', breaking: true },
+  ]);
 });

@@ -3,7 +3,7 @@ import type { Snapshot } from '../../core/snapshot.ts';
 import { referencesIn } from '../references.ts';
 
 /** Whether a schema of the old snapshot and one of the new are the same, with all that they refer to. */
-export type IsSame = (before: unknown, after: unknown) => boolean;
+type IsSame = (before: unknown, after: unknown) => boolean;
 
 /** Compares each shared schema once, so that a tool that reaches no changed one costs next to nothing. */
 export function samenessOf(before: Snapshot, after: Snapshot): IsSame {

@@ -1,10 +1,10 @@
 import { isObject, stringifyJson } from '../../core/json.ts';
-import type { JsonSchema, SchemaLookup } from '../../core/tool.ts';
-import { branchesOf, listOf, propertiesOf, requiredOf } from '../../schema/keywords.ts';
+import type { Snapshot } from '../../core/snapshot.ts';
+import type { JsonSchema } from '../../core/tool.ts';
 import { type Direction, facing, lookupFor, resolve } from '../../schema/resolve.ts';
 import { referencesIn } from '../references.ts';
-import { constraintShifts, type Shift } from './constraints.ts';
-import type { IsSame } from './sameness.ts';
+import { compareLevel, type Level, type Pair } from './level.ts';
+import { samenessOf } from './sameness.ts';
 
 export interface Change {
   text: string;
@@ -14,85 +14,55 @@ export interface Change {
   after?: string;
 }
 
-interface Side {
-  root: JsonSchema;
-  shared: SchemaLookup;
+/** What changed in a tool's input or output, and whether it breaks a caller. */
+export type CompareSchemas = (before: JsonSchema, after: JsonSchema, direction: Direction) => Change[];
+
+/** `key` is set for a pair that holds a reference, as only such a pair can be met again. */
+type Place = { pair: Pair; key?: string };
+type Step = Pick<Level, 'shifts'> & { inner: Place[] };
+
+function placeOf(pair: Pair): Place {
+  const json = stringifyJson(pair.slice(1));
+  return { pair, key: referencesIn(json).length > 0 ? json : undefined };
 }
 
-/** The same place in the old schema and the new. */
-type Pair = [path: string, before: unknown, after: unknown];
-interface Step {
-  shifts: [path: string, Shift][];
-  inner: Pair[];
-}
+/** A change in a shared schema is worked out once, and told for each tool at its nearest use. */
+export function schemaComparer(from: Snapshot, to: Snapshot): CompareSchemas {
+  const isSame = samenessOf(from, to);
+  const sharedSteps = { input: new Map<string, Step>(), output: new Map<string, Step>() };
 
-const isOnlyUnion = (schema: JsonSchema) => branchesOf(schema).length > 0 && !schema.type && !schema.properties;
+  return (before, after, direction) => {
+    if (isSame(before, after)) return [];
+    // A reference to a tool's own `$defs` means something else in each tool.
+    const hasOwn = Boolean(before.$defs ?? after.$defs);
+    const steps = hasOwn ? new Map<string, Step>() : sharedSteps[direction];
+    const [old, current] = [lookupFor(before, from.schema), lookupFor(after, to.schema)];
+    const mayDiffer = ([, was, is]: Pair) => (isObject(was) || isObject(is)) && (hasOwn || !isSame(was, is));
+    const stepAt = ([, was, is]: Pair): Step => {
+      const { shifts, inner } = compareLevel(
+        facing(resolve(was, old), old, direction),
+        facing(resolve(is, current), current, direction),
+      );
+      return { shifts, inner: inner.filter(mayDiffer).map(placeOf) };
+    };
 
-function compareForms(path: string, before: unknown[], after: unknown[]): Step {
-  // Forms are paired by their text first, so that a new order is no change.
-  const [had, has] = [before, after].map((forms) => new Set(forms.map((form) => stringifyJson(form))));
-  const isKept = (form: unknown) => had?.has(stringifyJson(form)) && has?.has(stringifyJson(form));
-  const [was = [], is = []] = [before, after].map((forms) => forms.filter((form) => !isKept(form)));
-  const inner = [
-    ...before.filter(isKept).map((form): Pair => [path, form, form]),
-    ...was.slice(0, is.length).map((form, at): Pair => [path, form, is[at]]),
-  ];
-  if (was.length === is.length) return { shifts: [], inner };
-  const breaksInput = before.length === 0 || (after.length > 0 && after.length < before.length);
-  const text = `changed its number of forms: ${before.length} → ${after.length}`;
-  return { shifts: [[path, { text, breaksInput, breaksOutput: !breaksInput }]], inner };
-}
-
-function compareLevel(path: string, before: JsonSchema, after: JsonSchema): Step {
-  const formsOf = (schema: JsonSchema) => (isOnlyUnion(schema) ? branchesOf(schema) : [schema]);
-  if (isOnlyUnion(before) !== isOnlyUnion(after)) return compareForms(path, formsOf(before), formsOf(after));
-
-  const { shifts, inner } = compareForms(path, branchesOf(before), branchesOf(after));
-  for (const shift of constraintShifts(before, after)) shifts.push([path, shift]);
-  const [had, has] = [propertiesOf(before), propertiesOf(after)];
-  const [needed, needs] = [new Set(requiredOf(before)), new Set(requiredOf(after))];
-  for (const name of new Set([...Object.keys(had), ...Object.keys(has), ...needed, ...needs])) {
-    const at = path === '' ? name : `${path}.${name}`;
-    const [was, is, isRequired] = [Object.hasOwn(had, name), Object.hasOwn(has, name), needs.has(name)];
-    if (was && is) inner.push([at, had[name], has[name]]);
-    if (was && !is) shifts.push([at, { text: 'was removed', breaksInput: true, breaksOutput: true }]);
-    else if (is && !was)
-      shifts.push([at, { text: isRequired ? 'is new and required' : 'is new', breaksInput: isRequired }]);
-    else if (isRequired && !needed.has(name)) shifts.push([at, { text: 'is now required', breaksInput: true }]);
-    else if (!isRequired && needed.has(name)) shifts.push([at, { text: 'is now optional', breaksOutput: true }]);
-  }
-  inner.push([`${path}[]`, before.items, after.items]);
-  inner.push([`${path}.*`, before.additionalProperties, after.additionalProperties]);
-  for (const [at, item] of listOf(after.prefixItems).entries())
-    inner.push([`${path}[${at}]`, listOf(before.prefixItems)[at], item]);
-  return { shifts, inner };
-}
-
-/** What changed in a tool's input or output, and whether it breaks a caller. A shared schema is told of at its nearest use. */
-export function schemaChanges(before: Side, after: Side, direction: Direction, isSame: IsSame): Change[] {
-  if (isSame(before.root, after.root)) return [];
-  const opened = (schema: unknown, { root, shared }: Side) => {
-    const lookup = lookupFor(root, shared);
-    return facing(resolve(schema, lookup), lookup, direction);
-  };
-  // `isSame` knows only the shared schemas.
-  const canSkip = !before.root.$defs && !after.root.$defs;
-  const seen = new Set<string>();
-  const changes: Change[] = [];
-  const pending: Pair[] = [['', before.root, after.root]];
-  for (const [path, was, is] of pending) {
-    if (!isObject(was) && !isObject(is)) continue;
-    if (canSkip && isSame(was, is)) continue;
-    // Every cycle passes through a reference, so this ends the walk.
-    const key = stringifyJson([was, is]);
-    if (seen.has(key)) continue;
-    if (referencesIn(key).length > 0) seen.add(key);
-    const { shifts, inner } = compareLevel(path, opened(was, before), opened(is, after));
-    pending.push(...inner);
-    for (const [at, { text, breaksInput = false, breaksOutput = false }] of shifts) {
-      const place = at === '' ? `the ${direction}` : `${direction} ${at}`;
-      changes.push({ text: `${place} ${text}`, breaking: direction === 'input' ? breaksInput : breaksOutput });
+    const changes: Change[] = [];
+    const seen = new Set<string>();
+    const pending: [string, Place][] = [['', placeOf(['', before, after])]];
+    for (const [path, { pair, key }] of pending) {
+      if (key && seen.has(key)) continue;
+      const step = steps.get(key ?? '') ?? stepAt(pair);
+      if (key) {
+        seen.add(key);
+        steps.set(key, step);
+      }
+      for (const place of step.inner) pending.push([path + place.pair[0], place]);
+      for (const [at, { text, breaksInput = false, breaksOutput = false }] of step.shifts) {
+        const field = (path + at).replace(/^\./, '');
+        const where = field === '' ? `the ${direction}` : `${direction} ${field}`;
+        changes.push({ text: `${where} ${text}`, breaking: direction === 'input' ? breaksInput : breaksOutput });
+      }
     }
-  }
-  return changes;
+    return changes;
+  };
 }

@@ -2,8 +2,7 @@ import type { CatalogSource } from '../../catalog/catalog.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import { stringifyJson } from '../../core/json.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
-import { type IsSame, samenessOf } from './sameness.ts';
-import { type Change, schemaChanges } from './schema-changes.ts';
+import { type Change, type CompareSchemas, schemaComparer } from './schema-changes.ts';
 
 export interface ToolDiff {
   name: string;
@@ -33,18 +32,12 @@ const savedAs = (snapshot: Snapshot, { index }: Tool) => ({ ...snapshot.tools[in
 const TRAITS = ['endpoint', 'risk', 'deprecated', 'group', 'version', 'idempotent', 'canary', 'uses'] as const;
 const WORKINGS = ['binding', 'routes', 'policy', 'locations', 'annotations'] as const;
 
-function toolChanges(from: Snapshot, old: Tool, to: Snapshot, tool: Tool, isSame: IsSame): Change[] {
+function toolChanges(from: Snapshot, old: Tool, to: Snapshot, tool: Tool, compare: CompareSchemas): Change[] {
   const [was, is] = [savedAs(from, old), savedAs(to, tool)];
   const differs = (key: keyof typeof was) => stringifyJson(was[key]) !== stringifyJson(is[key]);
   const inSchema = (direction: 'input' | 'output') => {
     const [before, after] = [was[`${direction}Schema`], is[`${direction}Schema`]];
-    if (before && after)
-      return schemaChanges(
-        { root: before, shared: from.schema },
-        { root: after, shared: to.schema },
-        direction,
-        isSame,
-      );
+    if (before && after) return compare(before, after, direction);
     return before === after ? [] : [note(`the ${direction} schema ${before ? 'was removed' : 'is new'}`, !after)];
   };
   const changes = [
@@ -74,7 +67,7 @@ export function diffSource(before: CatalogSource, after: CatalogSource): SourceD
   const [from, to] = [before.snapshot, after.snapshot];
   if (from.bytes.equals(to.bytes)) return diff;
   const [had, has] = [byLabel(before), byLabel(after)];
-  const isSame = samenessOf(from, to);
+  const compare = schemaComparer(from, to);
   const entry = (name: string, { summary, exposure }: Tool) => ({ name, summary, hidden: exposure === 'hidden' });
 
   for (const [name, tool] of has)
@@ -86,7 +79,7 @@ export function diffSource(before: CatalogSource, after: CatalogSource): SourceD
       diff.removed.push({ ...entry(name, old), breaking: wasVisible, changes: [] });
       continue;
     }
-    const changes = toolChanges(from, old, to, tool, isSame)
+    const changes = toolChanges(from, old, to, tool, compare)
       .map((change) => ({ ...change, breaking: change.breaking && wasVisible }))
       .sort((a, b) => Number(b.breaking) - Number(a.breaking));
     if (changes[0]) diff.changed.push({ ...entry(name, tool), breaking: changes[0].breaking, changes });

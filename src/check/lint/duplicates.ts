@@ -3,7 +3,7 @@ import { isStopWord, termOf, wordsOf } from '../../search/words.ts';
 import { isUndescribed } from './descriptions.ts';
 
 /** In a shorter summary, one more word is a real difference. */
-const FEWEST_SHARED = 4;
+const FEWEST_SHARED = 3;
 /** Verbs that do not tell one tool from another, each group under its first. */
 const SAME_VERBS = [
   'get fetch retrieve return read show',
@@ -27,14 +27,19 @@ function termsOf(summary: string): string[] {
   return [...new Set(terms)].sort();
 }
 
-/** Tools whose summaries say the same, or the same but for one added word. Each is looked up, so no pairs are tried. */
+/**
+ * Tools whose summaries say the same, or the same but for one added word that the tool's name does not stress.
+ * Each is looked up, so no pairs are tried.
+ */
 export function nearDuplicates(tools: readonly Tool[]): string[] {
   const described = tools
     .filter((tool) => !isUndescribed(tool))
     .map((tool) => ({ tool, terms: termsOf(tool.summary) }));
   const firstToSay = new Map(described.toReversed().map(({ tool, terms }) => [terms.join() || tool.summary, tool]));
   return described.flatMap(({ tool, terms }) => {
-    const shorter = terms.length > FEWEST_SHARED ? terms.map((_, at) => terms.toSpliced(at, 1).join()) : [];
+    const named = new Set(termsOf(tool.remoteName));
+    const spare = terms.length > FEWEST_SHARED ? terms.filter((term) => !named.has(term.replace('to ', ''))) : [];
+    const shorter = spare.map((added) => terms.filter((term) => term !== added).join());
     const twin = [terms.join() || tool.summary, ...shorter]
       .map((key) => firstToSay.get(key))
       .find((other) => other && other !== tool);
