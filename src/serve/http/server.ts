@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import http from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
+import { type AddressInfo, isIPv6, type Socket } from 'node:net';
 import { messageOf, systemCodeOf, ToolfoldError } from '../../core/errors.ts';
 import type { Service } from '../service.ts';
 import { Guard, type GuardOptions } from './guard.ts';
@@ -28,6 +28,8 @@ export async function listen(service: Service, routes: readonly Route[], options
     response.once('finish', () => server.listening || request.socket.end());
     void router.handle(request, response);
   });
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
 
   const { host, port } = options;
   await once(server.listen(port, host), 'listening').catch((cause: unknown) => {
@@ -42,6 +44,8 @@ export async function listen(service: Service, routes: readonly Route[], options
     url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     async drain(graceMs) {
       const deadline = setTimeout(() => server.closeAllConnections(), graceMs);
+      // Node closes the connections that are idle, but would wait for one that was opened ahead and never used.
+      for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
       await once(server.close(), 'close');
       clearTimeout(deadline);
     },

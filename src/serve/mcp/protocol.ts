@@ -84,8 +84,8 @@ export const notification = (method: string, params?: JsonObject): JsonObject =>
 export const isModern = ({ meta }: Request): boolean => meta[META.revision] !== undefined;
 
 export function unknownRevision(requested: string): RpcError {
-  const message = `This server does not speak revision ${clip(requested, 40)} in this way.`;
-  return new RpcError(CODES.unknownRevision, message, { supported: [MODERN, ...LEGACY], requested });
+  const message = `Revision ${clip(requested, 40)} is not supported. Use ${MODERN}, or send initialize.`;
+  return new RpcError(CODES.unknownRevision, message, { supported: [MODERN], requested });
 }
 
 /** What a modern request says of its client. Throws unless it says all that it must. */

@@ -52,6 +52,12 @@ function mcpContent({ content = [], structuredContent }: McpResult): Content {
   return { value, attachments };
 }
 
+/** Links, and resources that are text. The content's `value` holds them too. */
+export function textResourcesOf(output: ToolOutput): ContentBlock[] {
+  const blocks = output.kind === 'mcp' ? (output.value.content ?? []) : [];
+  return blocks.filter((block) => block.type === 'resource_link' || typeof resourceOf(block).text === 'string');
+}
+
 export function contentOf(output: ToolOutput): Content {
   if (output.kind === 'data') return { value: output.value, attachments: [] };
   if (output.kind === 'mcp') return mcpContent(output.value);

@@ -4,7 +4,7 @@ import { stringifyJson } from '../../core/json.ts';
 import type { ToolOutput } from '../../core/output.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import type { Reply } from '../types.ts';
-import { contentOf, dataIn } from './content.ts';
+import { contentOf, dataIn, textResourcesOf } from './content.ts';
 import { cut } from './cut.ts';
 import { failureText } from './failure.ts';
 import { type PageOptions, pageOf } from './page.ts';
@@ -76,6 +76,8 @@ async function succeeded(result: CallResult, output: ToolOutput, options: ReplyO
     page = pageOfShown();
   }
   const structured = output.kind === 'mcp' ? output.value.structuredContent : undefined;
+  // What was cut from the text must not come back beside it.
+  if (!page.isCut && !options.maxFieldChars) attachments.push(...textResourcesOf(output));
   const reply: Reply = {
     text: page.text,
     isError: false,

@@ -20,7 +20,7 @@ import {
 } from '../protocol.ts';
 import type { McpServer } from '../server.ts';
 import { firstAbort } from '../signals.ts';
-import { checkArgumentHeaders, checkHeaders } from './headers.ts';
+import { checkHeaders } from './headers.ts';
 import { Outlet } from './outlet.ts';
 import { type Session, Sessions } from './sessions.ts';
 
@@ -77,9 +77,6 @@ class Endpoint {
     for (const each of requests) {
       try {
         checkHeaders(each, request.headers);
-        if (isModern(each) && each.method === 'tools/call') {
-          checkArgumentHeaders(each, request.headers, await this.server.offerFor(client));
-        }
         if (isBatch && (isModern(each) || each.method === 'initialize')) {
           throw new RpcError(CODES.invalidRequest, 'This request cannot be part of a batch.');
         }

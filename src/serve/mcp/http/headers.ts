@@ -1,7 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { JsonObject } from '../../../core/json.ts';
-import { argumentHeaders, markedArguments } from '../../../sources/mcp/http/argument-headers.ts';
-import type { Offer } from '../offer.ts';
 import {
   CODES,
   capabilitiesIn,
@@ -9,7 +7,6 @@ import {
   LEGACY,
   META,
   MODERN,
-  objectOr,
   type Request,
   RpcError,
   unknownRevision,
@@ -24,16 +21,9 @@ function decoded(value: string | string[] | undefined) {
 
 function expectHeaders(headers: IncomingHttpHeaders, wanted: JsonObject): void {
   for (const [name, value] of Object.entries(wanted)) {
-    if (typeof value !== 'string' || decoded(headers[name.toLowerCase()]) === decoded(value)) continue;
+    if (typeof value !== 'string' || decoded(headers[name.toLowerCase()]) === value) continue;
     throw new RpcError(CODES.headerMismatch, `The ${name} header is missing, or differs from the body.`);
   }
-}
-
-/** The arguments that a direct tool marks with `x-mcp-header`. */
-export function checkArgumentHeaders({ params }: Request, headers: IncomingHttpHeaders, { tools }: Offer): void {
-  const tool = tools.find(({ name }) => name === params.name);
-  if (!tool) return;
-  expectHeaders(headers, argumentHeaders({ headers: markedArguments(tool.inputSchema) }, objectOr(params.arguments)));
 }
 
 /** A proxy in front may decide by the headers, so they must say what the body says. */
