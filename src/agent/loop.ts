@@ -1,4 +1,4 @@
-import { bulkhead } from 'cockatiel';
+import pLimit from 'p-limit';
 import { cancellation } from '../call/protect/deadline.ts';
 import { ToolfoldError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
@@ -56,7 +56,7 @@ async function replyTo(call: ToolCall, { answer }: LoopOptions): Promise<ToolMes
 /** Lets a model take turns, and answers its tool calls, until it stops calling or reaches a limit. */
 export async function converse(model: Model, prompt: Prompt, options: LoopOptions): Promise<Outcome> {
   const { maxSteps = MAX_STEPS, maxTokens = MAX_TOKENS, signal, isHandedBack = () => false } = options;
-  const slots = bulkhead(CALLS_AT_ONCE, Infinity);
+  const inTurn = pLimit(CALLS_AT_ONCE);
   const usage = { input: 0, output: 0 };
   const messages: Message[] = [];
   // A call is forced again only while that can end in one that is handed back, or the model could never answer.
@@ -101,7 +101,7 @@ export async function converse(model: Model, prompt: Prompt, options: LoopOption
     const answered = await Promise.all(
       calls
         .filter((call) => !handedBack.includes(call))
-        .map((call) => slots.execute(async () => ({ call, reply: await replyTo(call, options) }))),
+        .map((call) => inTurn(async () => ({ call, reply: await replyTo(call, options) }))),
     );
     if (signal?.aborted) throw cancellation();
     for (const { call, reply } of answered) {

@@ -1,4 +1,4 @@
-import { type BulkheadPolicy, bulkhead } from 'cockatiel';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { ToolfoldError } from '../../core/errors.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { clip, formatNumber } from '../../core/text.ts';
@@ -24,14 +24,14 @@ export const noModel = (skill: string): ToolfoldError =>
 
 /** The steps of one run of a skill. */
 export class Run {
-  readonly #slots: BulkheadPolicy;
+  readonly #slots: LimitFunction;
 
   constructor(
     private readonly invocation: Invocation,
     private readonly journal: Journal,
     concurrency: number,
   ) {
-    this.#slots = bulkhead(concurrency, Infinity);
+    this.#slots = pLimit(concurrency);
   }
 
   /** Gives the result of the first `complete`, else of the last step that ran. `within` is the item being worked on. */
@@ -70,7 +70,7 @@ export class Run {
 
   /** Waits for one of the run's slots. After a failure, what is under way finishes and nothing more starts. */
   #inTurn(label: string, work: () => Promise<unknown>): Promise<unknown> {
-    return this.#slots.execute(async () => {
+    return this.#slots(async () => {
       this.invocation.signal.throwIfAborted();
       if (this.journal.hasFailed) return undefined;
       return this.journal.record(label, work).catch((error) => Promise.reject(this.journal.blame(label, error)));
@@ -109,10 +109,10 @@ export class Run {
       const message = `"for_each" has ${formatNumber(list.length)} items, and the limit is ${formatNumber(MOST_ITEMS)}.`;
       throw unfit(message, 'Ask for fewer.');
     }
-    const turns = bulkhead(concurrency, Infinity);
+    const turns = pLimit(concurrency);
     const outcomes = await Promise.allSettled(
       list.map((item, index) =>
-        turns.execute(() => this.steps(steps, new Map(values).set('index', index).set(as, item), `${label}[${index}]`)),
+        turns(() => this.steps(steps, new Map(values).set('index', index).set(as, item), `${label}[${index}]`)),
       ),
     );
     return outcomes.map((outcome) => {
