@@ -37,15 +37,22 @@ export function readDataText(file: string): string {
 
 /** Parses JSON (comments allowed) or YAML 1.2. `origin` names the file or URL in an error, which gives the line. */
 export async function parseData(text: string, origin: string): Promise<unknown> {
-  if (text.length > MAX_DATA_BYTES) throw dataTooLarge(origin);
-  const value = await parse(text, origin);
-  checkExtent(value, Math.max(text.length * ALIAS_FACTOR, ALIAS_ALLOWANCE), origin);
-  return value;
+  const documents = await parseDocuments(text, origin);
+  if (documents.length === 1) return documents[0];
+  throw invalid(`${origin} holds ${documents.length} YAML documents.`, 'Keep one: `---` starts another.');
 }
 
-async function parse(text: string, origin: string): Promise<unknown> {
+/** The same, for a file that may hold several YAML documents. */
+export async function parseDocuments(text: string, origin: string): Promise<unknown[]> {
+  if (text.length > MAX_DATA_BYTES) throw dataTooLarge(origin);
+  const documents = await parse(text, origin);
+  checkExtent(documents, Math.max(text.length * ALIAS_FACTOR, ALIAS_ALLOWANCE), origin);
+  return documents;
+}
+
+async function parse(text: string, origin: string): Promise<unknown[]> {
   try {
-    return JSON.parse(text);
+    return [JSON.parse(text)];
   } catch {
     if (!JSON_OPENING.test(text) || /\.ya?ml$/i.test(origin)) {
       return (await import('./yaml.ts')).parseYaml(text, origin, MAX_DEPTH);
@@ -53,14 +60,14 @@ async function parse(text: string, origin: string): Promise<unknown> {
   }
   const { parseJsonc } = await import('./jsonc.ts');
   try {
-    return parseJsonc(text, origin);
+    return [parseJsonc(text, origin)];
   } catch (error) {
     throw error instanceof RangeError ? tooDeep(origin) : error;
   }
 }
 
-/** Walks a value as its readers will, aliases expanded, and stops as soon as it passes a limit. */
-function checkExtent(root: unknown, maxCharacters: number, origin: string): void {
+/** Walks documents as their readers will, aliases expanded, and stops as soon as it passes a limit. */
+function checkExtent(documents: unknown[], maxCharacters: number, origin: string): void {
   let characters = 0;
   const visit = (value: unknown, depth: number): void => {
     characters += typeof value === 'string' ? value.length + 3 : 3;
@@ -76,5 +83,5 @@ function checkExtent(root: unknown, maxCharacters: number, origin: string): void
       visit(value[key as keyof typeof value], depth + 1);
     }
   };
-  visit(root, 1);
+  visit(documents, 0);
 }

@@ -13,8 +13,8 @@ const SCHEMA = yaml.CORE_SCHEMA.extend({
   implicit: [implicit('int', /^(?:[-+]?\d{1,308}|0o[0-7]+|0x[\da-fA-F]+)$/, Number), implicit('merge', /^<<$/, String)],
 });
 
-/** `origin` names the file or URL in an error, which gives the line. */
-export function parseYaml(text: string, origin: string, maxDepth: number): unknown {
+/** Gives each document. `origin` names the file or URL in an error, which gives the line. */
+export function parseYaml(text: string, origin: string, maxDepth: number): unknown[] {
   const invalid = (problem: string, hint: string, cause?: unknown) =>
     new ToolfoldError('invalid_file', `${origin} ${problem}.`, { hint, cause });
   const options = { schema: SCHEMA, maxDepth, maxTotalMergeKeys: MAX_MERGED_KEYS };
@@ -29,7 +29,5 @@ export function parseYaml(text: string, origin: string, maxDepth: number): unkno
     throw invalid(`is not valid YAML${place}: ${reason}`, 'Mend that line, or the one before it.', cause);
   }
   if (documents.length === 0) throw invalid('is empty', 'Check that this is the right file.');
-  if (documents.length > 1)
-    throw invalid(`holds ${documents.length} YAML documents`, 'Keep one: `---` starts another.');
-  return documents[0];
+  return documents;
 }

@@ -70,13 +70,15 @@ function refuseBareTemplates(value: unknown, path: string[], place: string): voi
   for (const [key, item] of Object.entries(value)) refuseBareTemplates(item, [...path, key], place);
 }
 
-/** The records of a file: one, a list, or a list under `listKey`. `place` names each for an error. */
+/** The records of a file's documents. Each holds one, a list, or a list under `listKey`. `place` names each for an error. */
 export function recordsOf(
-  content: unknown,
+  documents: unknown[],
   listKey: 'tools' | 'skills',
   file: string,
 ): { record: unknown; place: string }[] {
-  const list = isObject(content) && Array.isArray(content[listKey]) ? content[listKey] : [content].flat();
+  const list = documents.flatMap((content) =>
+    isObject(content) && Array.isArray(content[listKey]) ? content[listKey] : content,
+  );
   return list.map((record, index) => {
     const label = isObject(record) ? (record.name ?? record.id) : undefined;
     const place = list.length === 1 ? file : `${file}, ${typeof label === 'string' ? label : `item ${index + 1}`}`;

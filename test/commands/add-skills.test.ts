@@ -26,3 +26,14 @@ test('the sample skills chain the shop and the official memory server', async ()
   expect((await w.json('call', 'remember_order', 'order_id=8')).result).toEqual({ saved: 'Order 8', products: 1 });
   expect(w.read('graph.jsonl')).toContain('It holds Rye bread.');
 });
+
+test('a file of tools or of skills can hold several YAML documents', async () => {
+  const ws = workspace();
+  const tool = (name) => `{name: ${name}, description: Says, route: {connector: command, command: [node, -v]}}`;
+  const skill = (id) => `{id: ${id}, description: Says, steps: [complete: ${id}]}`;
+  ws.write('tools.yaml', `---\n${tool('a')}\n---\n- ${tool('b')}\n---\ntools: [${tool('c')}]\n---\n`);
+  ws.write('skills.yaml', `${skill('d')}\n---\n${skill('e')}`);
+  expect((await ws.outcome('add-tools', 'tools.yaml')).toolCount).toBe(3);
+  await ws.text('add-skills', 'skills.yaml');
+  expect((await ws.outcome('call', 'e')).result).toBe('e');
+});

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { parseData, readDataText } from '../../core/data.ts';
+import { parseDocuments, readDataText } from '../../core/data.ts';
 import { ToolfoldError } from '../../core/errors.ts';
 import type { SourceConfigOf } from '../../workspace/config/source.ts';
 import { type FileFormat, fileOf, finder, readAll } from '../file-source.ts';
@@ -16,9 +16,10 @@ const format: FileFormat<DeclaredTool> = {
   takes: (name) => DATA_FILE.test(name) || (MODULE_FILE.test(name) && !name.endsWith('.d.ts')),
   async read(file, warn) {
     if (MODULE_FILE.test(file.name)) return (await import('./module/load.ts')).moduleTools(file);
-    const content = await parseData(readDataText(file.path), file.name);
+    const documents = await parseDocuments(readDataText(file.path), file.name);
     const whereabouts = { origin: file.name, folder: path.dirname(file.path) };
-    return savedList(content, file.name, warn) ?? (await import('./routed-tool.ts')).routedTools(content, whereabouts);
+    const saved = documents.length === 1 ? savedList(documents[0], file.name, warn) : undefined;
+    return saved ?? (await import('./routed-tool.ts')).routedTools(documents, whereabouts);
   },
   nothingIn: (stored) =>
     new ToolfoldError('invalid_file', `There are no tools in ${stored}.`, {

@@ -104,5 +104,5 @@ function routedTool(record: unknown, place: string, { origin, folder }: Whereabo
 }
 
 /** Checks and compiles one tool or a list, in the format of a tools file. They need not come from a file. */
-export const routedTools = (content: unknown, whereabouts: Whereabouts): DeclaredTool[] =>
-  recordsOf(content, 'tools', whereabouts.origin).map(({ record, place }) => routedTool(record, place, whereabouts));
+export const routedTools = (documents: unknown[], whereabouts: Whereabouts): DeclaredTool[] =>
+  recordsOf(documents, 'tools', whereabouts.origin).map(({ record, place }) => routedTool(record, place, whereabouts));

@@ -1,4 +1,4 @@
-import { parseData, readDataText } from '../../core/data.ts';
+import { parseDocuments, readDataText } from '../../core/data.ts';
 import { ToolfoldError } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
 import type { SourceConfigOf } from '../../workspace/config/source.ts';
@@ -13,8 +13,8 @@ import { compileSkill, type Skill } from './skill.ts';
 const format: FileFormat<Skill> = {
   takes: (name) => DATA_FILE.test(name),
   async read({ name, path }) {
-    const content = await parseData(readDataText(path), name);
-    return recordsOf(content, 'skills', name).map(({ record, place }) => compileSkill(record, place, name));
+    const documents = await parseDocuments(readDataText(path), name);
+    return recordsOf(documents, 'skills', name).map(({ record, place }) => compileSkill(record, place, name));
   },
   nothingIn: (stored) =>
     new ToolfoldError('invalid_file', `There are no skills in ${stored}.`, {

@@ -5,7 +5,7 @@ import { localGateway, refusal, toolWith } from '../../support/local.ts';
 const http = (rest = {}) => ({ connector: 'http', endpoint: 'https://example.com/x', ...rest });
 const sql = (query) => ({ connector: 'sql', connection: '${DB}', query });
 const command = (command) => ({ connector: 'command', command });
-const compile = (tool) => routedTools(tool, { origin: 'f.yaml' });
+const compile = (tool) => routedTools([tool], { origin: 'f.yaml' });
 const routed = (route) => toolWith(route, ['words']);
 const having = (rest) => toolWith(http(), ['words'], rest);
 
