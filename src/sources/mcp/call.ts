@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ToolfoldError } from '../../core/errors.ts';
-import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
+import { isObject, type JsonObject, parseJson, stringifyJson } from '../../core/json.ts';
 import type { ContentBlock, InputRequest, McpResult, ToolOutput } from '../../core/output.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import type { Invocation } from '../source.ts';
 import { unlessAborted } from './abort.ts';
 import { tooLarge } from './failures.ts';
 import { argumentHeaders } from './http/argument-headers.ts';
+import { unquoteLongIntegers } from './http/long-integers.ts';
 import type { McpSession } from './session.ts';
 import type { McpBinding } from './types.ts';
 
@@ -15,9 +16,12 @@ const MOST_ROUNDS = 20;
 const PAUSE_MS = 250;
 
 export async function callTool(session: McpSession, invocation: Invocation): Promise<ToolOutput> {
-  const raw = await session.calls.track(invocation, (token) => converse(session, invocation, token));
+  const received = await session.calls.track(invocation, (token) => converse(session, invocation, token));
   const { maxResponseBytes, tool } = invocation;
-  if (Buffer.byteLength(stringifyJson(raw)) > maxResponseBytes) throw tooLarge(session.context.name, maxResponseBytes);
+  const marked = stringifyJson(received);
+  const json = unquoteLongIntegers(marked);
+  if (Buffer.byteLength(json) > maxResponseBytes) throw tooLarge(session.context.name, maxResponseBytes);
+  const raw = json === marked ? received : (parseJson(json) as JsonObject);
 
   const { resultType: _, ...fields } = raw;
   const content = (Array.isArray(raw.content) ? raw.content.filter(isObject) : []) as ContentBlock[];
@@ -31,13 +35,14 @@ export async function callTool(session: McpSession, invocation: Invocation): Pro
 
 /** Calls the tool, and again with the user's answers for as long as it asks for input. */
 async function converse(session: McpSession, invocation: Invocation, progressToken: number): Promise<JsonObject> {
-  const { tool, definition, args, signal, traceparent } = invocation;
+  const { tool, definition, args, signal, requestId, traceparent } = invocation;
   const binding = (definition.binding ?? {}) as McpBinding;
   const params = { name: tool.remoteName, arguments: args, _meta: { progressToken, traceparent } };
   const isModern = session.dialect.handshake === 'discover';
   if (binding.isTask && !isModern) return runAsTask(session, params, signal);
 
-  const options = { signal, headers: isModern ? argumentHeaders(binding, args) : undefined };
+  const headers = { 'x-request-id': requestId, traceparent, ...(isModern && argumentHeaders(binding, args)) };
+  const options = { signal, headers };
   let followUp = {};
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const result = await session.request('tools/call', { ...params, ...followUp }, options);

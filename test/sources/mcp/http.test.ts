@@ -129,3 +129,20 @@ test('an event that never ends is refused at the limit', async () => {
   await expect(text('hang')).rejects.toMatchObject({ code: 'too_large' });
   expect(await text('echo', { message: 'next' })).toBe('next');
 });
+
+test.each([
+  ['application/json', (json) => json],
+  ['text/event-stream', (json) => `: hello\r\nevent: message\r\ndata: ${json}\r\n\r\n`],
+])('a long integer in %s keeps its digits, and the call carries its request id', async (type, framed) => {
+  const result = '{"content":[],"structuredContent":{"é":[-9007199254740993,"9007199254740993"]}}';
+  const guard = ({ body }) => {
+    if (!body.includes('tools/call')) return undefined;
+    return [200, framed(`{"jsonrpc":"2.0","id":${JSON.parse(body).id},"result":${result}}`), { 'content-type': type }];
+  };
+  const server = await legacyHttp({ guard });
+  const { call } = await connectTo(server.url);
+  const { structuredContent } = await call('echo', {}, { requestId: 'r1', traceparent: 't1' });
+  expect(structuredContent).toEqual({ é: [-9007199254740993n, '9007199254740993'] });
+  const { headers } = server.requests.find(({ body }) => body.includes('tools/call'));
+  expect(headers).toMatchObject({ 'x-request-id': 'r1', traceparent: 't1' });
+});
