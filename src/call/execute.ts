@@ -59,6 +59,7 @@ export async function execute(call: Call, args: JsonObject, nest: CallNested): P
     state: host.state,
     name: tool.version === undefined ? tool.name : `${tool.name}@${tool.version}`,
     ...limitsOf(call),
+    isStep: chainOf(call.parent).some((caller) => !caller.definition.routes),
     tenant: call.caller.tenant,
     weights: definition.routes?.map(({ weight }) => weight),
     signal: options.signal,

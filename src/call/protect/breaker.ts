@@ -34,8 +34,9 @@ export class Breaker {
     this.#settings = { ...DEFAULTS, ...Object.fromEntries(given) };
   }
 
-  async isOpen(): Promise<boolean> {
-    return ((await this.state.get<State>(this.#key))?.openUntil ?? 0) > Date.now();
+  /** How long it stays open, or 0. */
+  async openMs(): Promise<number> {
+    return Math.max(0, ((await this.state.get<State>(this.#key))?.openUntil ?? 0) - Date.now());
   }
 
   /** Gives 0 if the try may go, and else how long the breaker stays open. A probe keeps others out for `probeMs`. */

@@ -2,7 +2,7 @@ import { ToolfoldError } from '../../core/errors.ts';
 import type { Attempt, Protection } from './protection.ts';
 import { recourseFor } from './recourse.ts';
 import { routeOrder } from './routes.ts';
-import { hasUsable, type Outcome, tryOnce } from './try-once.ts';
+import { type Outcome, shutMs, tryOnce } from './try-once.ts';
 import { wait, waitText } from './wait.ts';
 
 const RETRY_TIMES = 2;
@@ -36,7 +36,7 @@ export async function protect<T>(protection: Protection, attempt: Attempt<T>): P
     routes = [...routes.filter((other) => other !== route), ...(isSpent ? [] : [route])];
     // Every route gets one try, at once, however few retries there are.
     const fresh = routes.filter((other) => !tried.has(other));
-    if (await hasUsable(protection, fresh)) continue;
+    if ((await shutMs(protection, fresh)) === 0) continue;
     if (routes.length === fresh.length || tries > retryTimes) throw withWait(error);
 
     const backoffMs = Math.min(retryDelayMs * 2 ** waits++, LONGEST_BACKOFF_MS) * (1 + Math.random() / 4);

@@ -14,6 +14,8 @@ export interface Protection {
   /** Gives it breakers of its own: one tenant's credentials or requests must not shut another out. */
   tenant?: string;
   policy: Policy;
+  /** Part of a procedure that is under way, which a refusal would leave half done. */
+  isStep?: boolean;
   /** One a route. Default: a single route. */
   weights?: readonly number[];
   signal?: AbortSignal;

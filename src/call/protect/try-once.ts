@@ -12,10 +12,9 @@ export type Outcome<T> = { value: T } | { error: ToolfoldError; route: number; i
 const breakerOf = ({ state, name, tenant = '', policy }: Protection, route: number) =>
   policy.circuitBreak && new Breaker(state, `${tenant}/${name}/${route}`, policy.circuitBreak);
 
-/** Whether the breaker of any of these routes would let a try through. */
-export async function hasUsable(protection: Protection, routes: number[]): Promise<boolean> {
-  const closed = await Promise.all(routes.map(async (route) => !(await breakerOf(protection, route)?.isOpen())));
-  return closed.includes(true);
+/** How long until the breaker of one of these routes would let a try through. */
+export async function shutMs(protection: Protection, routes: number[]): Promise<number> {
+  return Math.min(...(await Promise.all(routes.map((route) => breakerOf(protection, route)?.openMs() ?? 0))));
 }
 
 /** Makes one try, on the first of `routes` whose breaker allows it. Throws when a limit or every breaker refuses. */
@@ -26,7 +25,10 @@ export async function tryOnce<T>(
   attempt: Attempt<T>,
 ): Promise<Outcome<T>> {
   const { name, policy, signal, onStep } = protection;
-  const release = await passLimits(protection, tries > 1);
+  // A try that no route would take must not spend a limit that healthy tools share.
+  const closedForMs = await shutMs(protection, routes);
+  if (closedForMs > 0) throw circuitOpen(name, closedForMs);
+  const release = await passLimits(protection, tries > 1 || protection.isStep === true);
   try {
     let soonestMs = Infinity;
     for (const route of routes) {
@@ -58,14 +60,14 @@ export async function tryOnce<T>(
   }
 }
 
-/** A first try over the rate limit is refused. A retry belongs to a call that was let in, so it waits its turn. */
-async function passLimits({ state, name, shared, policy, signal }: Protection, isRetry: boolean) {
+/** A first try over the rate limit is refused. A retry or a step belongs to a call that was let in, and waits. */
+async function passLimits({ state, name, shared, policy, signal }: Protection, canWait: boolean) {
   const { rateLimit, concurrency: limit, timeoutMs: patienceMs = TIMEOUT_MS } = policy;
   const rateKey = shared?.rateLimit ?? name;
   for (const started = Date.now(); rateLimit; ) {
     const waitMs = await takeShare(state, rateKey, rateLimit);
     if (waitMs === 0) break;
-    if (!isRetry || Date.now() - started + waitMs > patienceMs) throw rateLimited(rateKey, rateLimit, waitMs);
+    if (!canWait || Date.now() - started + waitMs > patienceMs) throw rateLimited(rateKey, rateLimit, waitMs);
     await wait(waitMs, signal);
   }
   return limit ? takeSlot({ state, key: shared?.concurrency ?? name, limit, patienceMs, signal }) : undefined;

@@ -105,3 +105,23 @@ test('progress extends a timeout up to its cap, and waiting for a person stops t
     { value: 'yes' },
   ]);
 });
+
+test('a call that an open breaker stops spends none of the rate limit', async () => {
+  const policy = { rateLimit: 2, circuitBreak: { minimumCalls: 1 } };
+  const { attempt } = await apiGateway(({ method }) => [method === 'GET' ? 500 : 200], { policy });
+  fakeClock('Date');
+  const results = [await attempt('read'), await attempt('read'), await attempt('read'), await attempt('write')];
+  expect(results.map(({ error }) => error?.code)).toEqual(['http_error', 'circuit_open', 'circuit_open', undefined]);
+});
+
+test("a skill's steps wait for the rate limit, and a tool that only hands on does not", async () => {
+  const { attempt, declare, requests } = await apiGateway(undefined, {
+    tools: { read: { policy: { rateLimit: 4 } }, write: { policy: { rateLimit: 0.1 } } },
+  });
+  const steps = [{ for_each: [1, 2, 3, 4, 5, 6], call: 'api_read' }];
+  await declare({ id: 'six', description: 'Reads', tools_required: ['api_read'], steps }, 'skill', 'skills');
+  await declare({ name: 'alias', description: 'Hands on', route: { tool: 'api_write' } });
+  const { ok, elapsedMs } = await attempt('six');
+  expect([ok, requests.length, elapsedMs >= 490]).toEqual([true, 6, true]);
+  expect([(await attempt('alias')).ok, (await attempt('alias')).error.code]).toEqual([true, 'rate_limited']);
+});
