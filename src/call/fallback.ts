@@ -5,6 +5,7 @@ import type { ToolOutput } from '../core/output.ts';
 import { FALLBACK_KEYS } from '../core/stores.ts';
 import { compareText } from '../core/text.ts';
 import type { Call } from './call.ts';
+import { maskOutput } from './mask.ts';
 import { isOutage } from './protect/recourse.ts';
 
 export interface StandIn {
@@ -42,7 +43,7 @@ export async function remember(call: Call, args: JsonObject, output: ToolOutput)
   const seconds = policy.fallback?.cacheSeconds;
   if (!seconds) return;
   try {
-    await host.state.set(await keyOf(call, args), encode(host.secrets.maskDeep(output)), seconds * 1000);
+    await host.state.set(await keyOf(call, args), encode(maskOutput(output, host.secrets)), seconds * 1000);
   } catch (error) {
     host.onWarning(`A result could not be kept as a fallback: ${messageOf(error)}`);
   }

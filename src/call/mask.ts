@@ -1,5 +1,7 @@
 import type { Catalog } from '../catalog/catalog.ts';
 import type { ErrorReport } from '../core/errors.ts';
+import { isObject } from '../core/json.ts';
+import type { ContentBlock, ToolOutput } from '../core/output.ts';
 import { hasReference, type Secrets } from '../core/secrets.ts';
 import { literalSecrets } from '../workspace/credentials.ts';
 import type { CallResult } from './types.ts';
@@ -26,6 +28,25 @@ export function learnSecrets(catalog: Catalog, secrets: Secrets): void {
   }
 }
 
+/** An MCP block holds its bytes as base64, where a secret cannot be seen as text. */
+function maskBlock(block: ContentBlock, secrets: Secrets): ContentBlock {
+  const masked = (base64: string) => {
+    const bytes = Buffer.from(base64, 'base64');
+    const clean = secrets.maskBytes(bytes);
+    return clean === bytes ? base64 : Buffer.from(clean).toString('base64');
+  };
+  const { data, resource } = block;
+  if (typeof data === 'string') return { ...block, data: masked(data) };
+  if (!isObject(resource) || typeof resource.blob !== 'string') return block;
+  return { ...block, resource: { ...resource, blob: masked(resource.blob) } };
+}
+
+export function maskOutput(output: ToolOutput, secrets: Secrets): ToolOutput {
+  if (output.kind !== 'mcp') return secrets.maskDeep(output);
+  const content = output.value.content.map((block) => maskBlock(block, secrets));
+  return secrets.maskDeep({ ...output, value: { ...output.value, content } });
+}
+
 /** Masks all that a tool or a caller could have put a secret in. Names and codes are left as they are. */
 export function maskResult(result: CallResult, secrets: Secrets): CallResult {
   const { output, request, repairs, error, fallback } = result;
@@ -36,7 +57,7 @@ export function maskResult(result: CallResult, secrets: Secrets): CallResult {
   });
   let data: Pick<CallResult, 'output' | 'request' | 'repairs'>;
   try {
-    data = secrets.maskDeep({ output, request, repairs });
+    data = { output: output && maskOutput(output, secrets), ...secrets.maskDeep({ request, repairs }) };
   } catch {
     // The stack ran out. What cannot be masked is withheld.
     const message = 'The call ended, but its data is nested too deeply to read.';

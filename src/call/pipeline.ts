@@ -62,7 +62,10 @@ async function audited(host: CallHost, spelling: string, given: unknown, options
     );
   } catch (thrown) {
     failure = asToolfoldError(thrown);
-    Object.assign(result, { ok: false, error: failure.toJSON(), output: failure.details.output });
+    const error = failure.toJSON();
+    // A failure in a tool's own words comes with no fix.
+    error.hint ||= `See the steps of this call with \`toolfold trace ${trail.requestId}\`.`;
+    Object.assign(result, { ok: false, error, output: failure.details.output });
   }
   result.elapsedMs = trail.elapsedMs;
   trail.end(result, call?.tool.source, args);

@@ -16,6 +16,9 @@ const SHORTEST_SECRET = 6;
 /** Masking these would spoil every path in a result. */
 const PUBLIC_VARIABLE = /^(?:HOME|USERPROFILE|USER|PWD|PATH|TMPDIR|TEMP|(?:LOCAL)?APPDATA|XDG_\w+)$/;
 
+/** How the name ends of a file whose value may be a mere setting. Masking a common word would spoil results. */
+export const UNMASKED_FILE = '.unmasked';
+
 /** What a program needs in order to run and to reach the network. */
 const BASIC_VARIABLE = new RegExp(
   `^(?:${[
@@ -63,7 +66,8 @@ export class Secrets {
   resolve(text: string): string {
     return text.replace(REFERENCE, (reference, file?: string, name?: string, fallback?: string) => {
       const value = this.lookUp({ reference, file, name, hasDefault: fallback !== undefined });
-      if (value) return PUBLIC_VARIABLE.test(name ?? '') ? value : this.remember(value);
+      if (value)
+        return PUBLIC_VARIABLE.test(name ?? '') || file?.endsWith(UNMASKED_FILE) ? value : this.remember(value);
       if (fallback !== undefined) return this.resolve(fallback);
       const [what, hint] = file
         ? [`The secret file ${file} is empty.`, 'Put the secret in it.']
@@ -86,7 +90,20 @@ export class Secrets {
     return this.#known.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
   }
 
-  /** Masks every string and key in plain data. */
+  /** The length is kept, since binary formats hold offsets. */
+  maskBytes(bytes: Uint8Array): Uint8Array {
+    const given = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+    const present = this.#known.filter((secret) => given.includes(secret));
+    if (present.length === 0) return bytes;
+    const masked = Buffer.from(given);
+    for (const secret of present) {
+      for (let at = masked.indexOf(secret); at >= 0; at = masked.indexOf(secret, at + 1))
+        masked.fill('*', at, at + Buffer.byteLength(secret));
+    }
+    return masked;
+  }
+
+  /** Masks every string, key and run of bytes in plain data. */
   maskDeep<T>(value: T): T {
     return this.#known.length === 0 ? value : (this.#masked(value) as T);
   }
@@ -98,7 +115,8 @@ export class Secrets {
   #masked(value: unknown): unknown {
     if (typeof value === 'string') return this.mask(value);
     if (Array.isArray(value)) return value.map((item) => this.#masked(item));
-    if (!isObject(value) || value instanceof Uint8Array) return value;
+    if (value instanceof Uint8Array) return this.maskBytes(value);
+    if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.mask(key), this.#masked(item)]));
   }
 

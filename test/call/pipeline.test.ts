@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { maskOutput } from '../../src/call/mask.ts';
 import { runCall } from '../../src/call/pipeline.ts';
 import { call, callReply } from '../../src/gateway/call.ts';
 import { apiGateway } from '../support/calls.ts';
@@ -149,4 +150,26 @@ test('a call with no limit, breaker or fallback leaves nothing but its audit rec
   const { attempt, dir } = await apiGateway();
   await attempt('read');
   expect(fs.readdirSync(path.join(dir, '.toolfold/state'))).toEqual(['audit.jsonl']);
+});
+
+test('a secret is masked in bytes, which keep their length', async () => {
+  const source = { auth: { type: 'bearer', token: '${TOKEN}' } };
+  const reply = ({ headers }) => [200, `\0${headers.authorization}\0`, { 'content-type': 'application/pdf' }];
+  const { attempt, gateway } = await apiGateway(reply, source, { TOKEN: 'a-secret' });
+  expect(Buffer.from((await attempt('read')).output.bytes).toString()).toBe('\0Bearer ********\0');
+
+  const blocks = (text) => [
+    { type: 'audio', data: btoa(text) },
+    { type: 'resource', resource: { uri: 'a:b', blob: btoa(text) } },
+  ];
+  const output = { kind: 'mcp', value: { content: blocks('=a-secret') } };
+  expect(maskOutput(output, gateway.runtime.secrets).value.content).toEqual(blocks('=********'));
+});
+
+test("a failure in a tool's own words has a hint too", async () => {
+  const { attempt, declare, server } = await apiGateway();
+  const route = { connector: 'http', endpoint: server.url, error_rules: [{ when: 'status == 200', message: 'No' }] };
+  await declare({ name: 'soft', description: 'Fails', route });
+  const { error, requestId } = await attempt('soft');
+  expect(error).toMatchObject({ message: 'No', hint: expect.stringContaining(`toolfold trace ${requestId}`) });
 });
