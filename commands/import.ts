@@ -54,7 +54,7 @@ export function define(command: Command, session: Session): void {
         onStatus: (text) => out.status(text),
       });
       const reports = outcomes.map((outcome) => report(session, outcome, gateway.lens().catalog));
-      const ok = outcomes.every(({ error }) => !error);
+      const ok = outcomes.every(({ status }) => status !== 'failed');
       if (!ok) session.fail({ code: 'source_failed' });
       await out.result({ ok, sources: reports, warnings }, () => reports.flatMap(summary).join('\n'));
     });
@@ -99,7 +99,8 @@ function report({ out }: Session, outcome: ImportOutcome, catalog: Catalog) {
   const { source, status } = outcome;
   if (outcome.error) {
     const error = out.masked(outcome.error.toJSON());
-    if (!out.isJson) out.error({ ...error, message: `${source}: ${error.message}` });
+    if (status === 'pending') out.warn(`${source}: ${error.message} ${error.hint}`);
+    else if (!out.isJson) out.error({ ...error, message: `${source}: ${error.message}` });
     return { source, status, error };
   }
   for (const warning of outcome.warnings) out.warn(`${source}: ${warning}`);

@@ -22,15 +22,16 @@ async function importServer(
   options: DiscoverOptions,
 ): Promise<ImportOutcome> {
   try {
-    const { replaced, warnings } = await addSource(host, source, config, options);
+    const { replaced, warnings } = await addSource(host, source, config, { ...options, isImported: true });
     return { source, status: replaced ? 'replaced' : 'added', warnings };
   } catch (thrown) {
     options.signal.throwIfAborted();
     const error = asToolfoldError(thrown);
-    const isNew = !Object.hasOwn(host.state.config.sources ?? {}, source);
-    if (!isNew || !WAITS_FOR_USER.includes(error.code)) return { source, status: 'failed', error };
+    const hasTools = host.state.config.sources?.[source]?.snapshot !== undefined;
+    if (hasTools || !WAITS_FOR_USER.includes(error.code)) return { source, status: 'failed', error };
     await host.update((draft) => {
       draft.config.sources = { ...draft.config.sources, [source]: config };
+      draft.imported = source;
     });
     return { source, status: 'pending', error };
   }

@@ -32,6 +32,8 @@ export type Rediscovery = { source: string } & (
 interface Options extends Partial<DiscoverOptions> {
   /** Asks a live connection in place of the driver: a second process would not have the tools that this one gained. */
   list?(): Promise<Discovery>;
+  /** The source comes from a client's settings. */
+  isImported?: boolean;
 }
 
 const NEVER = new AbortController().signal;
@@ -119,6 +121,7 @@ export async function addSource(
       ...sources,
       [source]: { ...config, defaults: config.defaults ?? old?.defaults, tools: config.tools ?? old?.tools },
     };
+    if (options.isImported) draft.imported = source;
     place(draft, source, snapshot);
     if (snapshot.tools.some(({ uses }) => uses)) refuseBrokenUses(new Catalog(draft, { sources: [source] }));
   });

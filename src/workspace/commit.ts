@@ -53,7 +53,7 @@ export async function commit(
   }
   // The round trip drops keys whose value is undefined.
   const config = await checkConfig(JSON.parse(JSON.stringify(draft.config)), CONFIG_FILE);
-  const secrets = moveSecrets(config);
+  const secrets = moveSecrets(config, draft.imported);
 
   fs.mkdirSync(path.join(dir, CATALOG_DIR), { recursive: true });
   writeSupportFiles(dir);
@@ -70,7 +70,7 @@ export async function commit(
   // Only a secret that this change dropped: another git branch may still refer to the others.
   removeOrphans(
     path.join(dir, SECRETS_DIR),
-    /^[0-9a-f]{12}$/,
+    /^[0-9a-f]{12}(\.unmasked)?$/,
     (name) => text.includes(name) || !before.text.includes(name),
   );
   return { config, snapshots: draft.snapshots };

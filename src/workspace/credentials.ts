@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { isObject, type JsonObject } from '../core/json.ts';
-import { hasReference, MASK } from '../core/secrets.ts';
+import { hasReference, MASK, UNMASKED_FILE } from '../core/secrets.ts';
 import type { Config } from './config/config.ts';
 import { SECRETS_DIR } from './layout.ts';
-import { inArguments, inNamedValue, inText, inUrl, type Move } from './secret-patterns.ts';
+import { inArguments, inNamedValue, inText, inUrl, isPlainSetting, type Move } from './secret-patterns.ts';
 
 export { inArguments as replaceSecretsInArguments, isSecretName } from './secret-patterns.ts';
 
@@ -41,15 +41,25 @@ export function withSecretsMasked<T extends JsonObject>(section: T, mask = MASK)
   return copy;
 }
 
-/** Replaces each literal credential with a reference to a file, and gives the content of those files by path. */
-export function moveSecrets(config: Partial<Config>): Map<string, string> {
+/**
+ * Replaces each literal credential with a reference to a file, and gives the content of those files by path.
+ * Of the `imported` source, every variable and header moves that is not plainly a setting.
+ */
+export function moveSecrets(config: Partial<Config>, imported?: string): Map<string, string> {
   const files = new Map<string, string>();
-  replaceSecrets(config, '', (secret) => {
+  const move = (secret: string, ending = '') => {
     if (secret === '' || hasReference(secret)) return secret;
     // The name is committed, so it is random: a hash of the secret would let a short one be guessed.
-    const file = `${SECRETS_DIR}/${randomBytes(6).toString('hex')}`;
+    const file = `${SECRETS_DIR}/${randomBytes(6).toString('hex')}${ending}`;
     files.set(file, secret);
     return `\${file:${file}}`;
-  });
+  };
+  replaceSecrets(config, '', move);
+  const source = imported === undefined ? undefined : config.sources?.[imported];
+  for (const values of source?.kind === 'mcp' ? [source.env ?? {}, source.headers ?? {}] : []) {
+    for (const [name, value] of Object.entries(values)) {
+      if (!isPlainSetting(name, value)) values[name] = move(value, UNMASKED_FILE);
+    }
+  }
   return files;
 }

@@ -24,6 +24,15 @@ const REFERENCE = /(\$\{(?:[^{}]|\{[^{}]*\})*\})/;
 
 export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
 
+const SETTING_NAME =
+  /(?:^|[-_])(?:level|mode|env|environment|host|port|region|zone|tz|lang|locale|format|encoding|type|transport|version|model|name|user|username|profile|path|dir|file|ur[il]|accept|agent)$/i;
+/** Short text, a flag, a path, a URL or a time. */
+const SETTING_VALUE = /^(?:.{0,5}$|--|[.~]{0,2}[\\/]|[a-z]:[\\/]|[a-z][\w+.-]*:\/\/|\d+(?:000|m?s)$)/i;
+
+/** For a value that is not known as a secret: whether its name or form shows that it is none. */
+export const isPlainSetting = (name: string, value: string): boolean =>
+  SETTING_NAME.test(name) || SETTING_VALUE.test(value);
+
 const namesSecret = (name: string) => (isSecretName(name) || SECRET_WORD.test(name)) && !SWITCH.test(name);
 
 /** One long word whose letters, digits or cases alternate as no name's do. */

@@ -8,6 +8,8 @@ export interface WorkspaceState {
   config: Config;
   /** By source name. A source whose snapshot cannot be read has the reason in its place. */
   snapshots: Map<string, SavedSnapshot | ToolfoldError>;
+  /** In a draft: a source that came from a client's settings, where people write secrets out under any name. */
+  imported?: string;
 }
 
 /** Where sources, settings and snapshots are kept: on disk, or in memory. */

@@ -115,3 +115,20 @@ test.each([
     stderr: expect.stringMatching(cause),
   });
 });
+
+test('a plain word under any name stays out of toolfold.json, and still reaches the server', async () => {
+  const [ws, remote] = [workspace(), await legacyHttp()];
+  const env = { ACME: 'swordfish', NODE_ENV: 'production', DEBUG: 'true', KEY: '${UNSET_KEY}' };
+  const mcpServers = { far: { url: remote.url, headers: { 'X-Acme': 'marmalade' } }, near: { command: 'node', env } };
+  ws.write('desktop.json', { mcpServers });
+  // A server that waits for a variable is no failure, the second time either.
+  for (const status of ['added', 'replaced']) {
+    const outcome = await ws.outcome('import', 'desktop.json', '--yes');
+    expect(outcome).toMatchObject({ code: 0, sources: [{ status }, { status: 'pending' }] });
+  }
+  expect(ws.read('toolfold.json')).not.toMatch(/swordfish|marmalade/);
+  expect(ws.config().sources.near.env).toEqual({ ...env, ACME: expect.stringContaining('${file:') });
+  expect(Object.keys(ws.files()).filter((file) => file.includes('secrets'))).toHaveLength(2);
+  expect(await ws.text('call', 'far_echo', 'message=marmalade')).toContain('marmalade');
+  expect(remote.requests.at(-1).headers['x-acme']).toBe('marmalade');
+});
