@@ -49,8 +49,9 @@ export function define(command: Command, session: Session): void {
       const lens = await session.lens(options);
       const warning = options.stage || options.flat ? undefined : (await foldOf(lens)).warning;
       if (warning) out.warn(warning);
-      if (options.format) return out.json(await fragmentOf(lens, options.format, options), out.isJson ? undefined : 2);
-      if (out.isJson) return out.json(await countedView(lens, options));
+      const fragment = options.format && (await fragmentOf(lens, options.format, options));
+      if (out.isJson) return out.json({ ...(await countedView(lens, options)), ...fragment });
+      if (fragment) return out.json(fragment, 2);
       await out.result(undefined, async () => viewText(await viewOf(lens, options)));
     });
 }

@@ -37,7 +37,7 @@ test('the model gets the view and the replies byte for byte, and each step shows
   const { code, stdout, stderr } = await w.run('ask', 'Where is order 7?', '--stage', 'search');
   expect([code, stdout]).toEqual([0, 'Looking.\nIt has shipped.\n']);
 
-  const view = await w.json('render-instruction', '--stage', 'search', '--format', 'openai');
+  const view = JSON.parse(await w.text('render-instruction', '--stage', 'search', '--format', 'openai'));
   const { messages, tools } = model.bodies()[2];
   expect({ messages: messages.slice(0, 1), tools }).toEqual(view);
   expect(`${messages[3].content}\n`).toBe(await w.text('search', 'get order', '--llm'));

@@ -75,6 +75,8 @@ test("a call in a provider's rewritten keys and enums is mapped back", async () 
 
 test('--defer leaves all but direct tools to the provider, and needs --flat', async () => {
   const w = await withNodes();
+  const { stage, tokens } = await w.json('render-instruction', '--flat');
+  expect(await w.json('render-instruction', '--flat', '--format', 'openai')).toMatchObject({ stage, tokens });
   const deferred = async () => (await w.json('render-instruction', '--flat', '--defer', '--format', 'anthropic')).tools;
   expect(await deferred()).toMatchObject([
     { name: 'tool_search_tool_bm25' },

@@ -18,7 +18,7 @@ test('view, search, detail, call and reply give what the commands give', async (
   const { w, upstream, request } = await depot();
   expect(await request('GET /v1/view?stage=list')).toMatchObject(await w.json('render-instruction', '--stage', 'list'));
   expect(await request('GET /v1/view?format=openai')).toMatchObject(
-    await w.json('render-instruction', '--format', 'openai'),
+    JSON.parse(await w.text('render-instruction', '--format', 'openai')),
   );
   expect(await request('GET /v1/search?query=weigh&limit=1')).toMatchObject(
     await w.json('search', 'weigh', '--limit', '1'),
