@@ -61,7 +61,7 @@ export function dialogue(session: Session, yes: boolean): Pick<CallOptions, 'con
   const onProgress = (progress: Progress) =>
     io.stderr.isTTY ? out.status(progressText(progress)) : out.note(`progress: ${progressText(progress)}`);
   const agreed = yes ? async () => true : undefined;
-  if (!io.stderr.isTTY || !canAsk(session)) return { onProgress, confirm: agreed };
+  if (!canAsk(session)) return { onProgress, confirm: agreed ?? io.asking?.confirm, onInput: io.asking?.onInput };
   const confirm: CallOptions['confirm'] = (tool, args) =>
     inTurn(() => {
       out.note(`${tool.name} (${tool.risk}) ${clip(stringifyJson(args, 2), 4000)}`);

@@ -2,6 +2,7 @@ import { ToolfoldError } from '../../src/core/errors.ts';
 import type { Gateway } from '../../src/gateway/gateway.ts';
 import type { Commands, Grammar, LineIo } from '../../src/repl/commands.ts';
 import { commandIndex } from '../../src/repl/commands.ts';
+import { dialogue } from '../call/ask.ts';
 import { COMMANDS } from './commands.ts';
 import { buildCommand, run } from './run.ts';
 import { Session } from './session.ts';
@@ -16,7 +17,7 @@ export const grammarOf = (session: Session): Grammar => ({
 });
 
 /** The session of one line inside the REPL or the TUI. */
-export const lineSession = ({ io }: Session, gateway: Gateway, line: LineIo): Session =>
+const lineSession = ({ io }: Session, gateway: Gateway, line: LineIo): Session =>
   new Session({ ...line, env: io.env, cwd: io.cwd }, gateway);
 
 /** The subcommands as the REPL and the TUI run them: through the same parser, on a gateway that stays open. */
@@ -25,6 +26,10 @@ export function commandsOn(session: Session, gateway: Gateway): Commands {
   return {
     ...grammar,
     summaries: new Map([...summaries].filter(([name]) => !TAKE_OVER.has(name))),
+    asking(line) {
+      const { confirm, onInput } = dialogue(lineSession(session, gateway, line), false);
+      return { confirm, onInput };
+    },
     report: (error, line) => lineSession(session, gateway, line).report(error),
     async run(argv, line) {
       const name = argv[commandIndex(argv)] ?? '';

@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import type { Environment } from '../../src/core/secrets.ts';
+import type { Asking } from '../../src/repl/commands.ts';
 
 export type InputStream = Readable & { isTTY?: boolean };
 export type OutputStream = Writable & { isTTY?: boolean; columns?: number; rows?: number };
@@ -13,6 +14,8 @@ export interface Io {
   cwd: string;
   /** Aborts on Ctrl-C. */
   signal: AbortSignal;
+  /** The TUI asks on its own screen. */
+  asking?: Asking;
 }
 
 /** Whether a person is at a terminal that the TUI can draw on. */

@@ -1,6 +1,10 @@
 import type { Readable, Writable } from 'node:stream';
 import type { Command } from 'commander';
+import type { CallOptions } from '../call/types.ts';
 import type { ToolfoldError } from '../core/errors.ts';
+
+/** How a running call puts a question to the person. */
+export type Asking = Pick<CallOptions, 'confirm' | 'onInput'>;
 
 /** What one line may touch. */
 export interface LineIo {
@@ -8,6 +12,8 @@ export interface LineIo {
   stdout: Writable & { isTTY?: boolean; columns?: number };
   stderr: Writable & { isTTY?: boolean };
   signal: AbortSignal;
+  /** In place of questions on the streams. */
+  asking?: Asking;
 }
 
 /** What completion needs to know of the subcommands. */
@@ -23,6 +29,8 @@ export interface Grammar {
 export interface Commands extends Grammar {
   /** Runs one on the gateway that stays open, and gives its exit code. */
   run(argv: readonly string[], io: LineIo): Promise<number>;
+  /** How a played call asks, which is as `call` would. */
+  asking(io: LineIo): Asking;
   /** Prints an error as a command would. */
   report(error: ToolfoldError, io: LineIo): void;
 }

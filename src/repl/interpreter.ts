@@ -1,4 +1,3 @@
-import type { CallOptions } from '../call/types.ts';
 import { PROXY_NAMES } from '../catalog/names.ts';
 import { asToolfoldError, EXIT_CODES, ToolfoldError } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
@@ -31,8 +30,8 @@ export class Interpreter {
     this.play = new Play(count);
   }
 
-  /** Gives the line's exit code, and never throws. `asking` is how a model's call asks the person. */
-  async run(typed: string, io: LineIo, asking: Pick<CallOptions, 'confirm' | 'onInput'> = {}): Promise<number> {
+  /** Gives the line's exit code, and never throws. */
+  async run(typed: string, io: LineIo): Promise<number> {
     const line = typed.trim().replace(/^toolfold\s+/, '');
     const [, name = '', rest = ''] = NAME_AND_REST.exec(line) ?? [];
     try {
@@ -41,7 +40,8 @@ export class Interpreter {
       else if (line === 'help' || line === '?') io.stdout.write(await this.#help());
       else if (!this.#isPlayed(name, rest)) return await this.commands.run(wordsOf(line), io);
       else {
-        const { reply, cost } = await this.play.turn(this.gateway.lens(), name, rest, { ...asking, signal: io.signal });
+        const options = { ...this.commands.asking(io), signal: io.signal };
+        const { reply, cost } = await this.play.turn(this.gateway.lens(), name, rest, options);
         io.signal.throwIfAborted();
         io.stdout.write(`${io.stdout.isTTY ? printable(reply.text) : reply.text}\n`);
         io.stderr.write(`${cost}\n`);

@@ -1,6 +1,5 @@
 import { type CompleterResult, createInterface } from 'node:readline';
 import type { ReadStream } from 'node:tty';
-import type { CallOptions } from '../call/types.ts';
 import { formatNumber, plural } from '../core/text.ts';
 import type { LineIo } from './commands.ts';
 import { commonStart } from './complete/candidates.ts';
@@ -13,16 +12,9 @@ const GREETING =
 /** Past this many, Tab fills in what they share and lists only some. */
 const MOST_LISTED = 200;
 
-export interface PromptOptions {
-  style: Record<'bold' | 'dim' | 'cyan', (text: string) => string>;
-  /** How a model's call asks the person, on a line's own streams. */
-  asking(io: LineIo): Pick<CallOptions, 'confirm' | 'onInput'>;
-}
+type Style = Record<'bold' | 'dim' | 'cyan', (text: string) => string>;
 
-async function promptText(
-  { play, gateway }: Interpreter,
-  { bold, dim, cyan }: PromptOptions['style'],
-): Promise<string> {
+async function promptText({ play, gateway }: Interpreter, { bold, dim, cyan }: Style): Promise<string> {
   // A damaged snapshot must leave a prompt, to run `refresh` at.
   const standing = await play.standing(gateway.lens()).catch(() => undefined);
   if (!standing) return '> ';
@@ -40,7 +32,7 @@ async function completions(interpreter: Interpreter, line: string): Promise<Comp
 }
 
 /** The REPL on a terminal, until `exit` or Ctrl-D. */
-export async function runPrompt(interpreter: Interpreter, io: LineIo, { style, asking }: PromptOptions): Promise<void> {
+export async function runPrompt(interpreter: Interpreter, io: LineIo, style: Style): Promise<void> {
   const history = new History(interpreter.gateway.runtime);
   const keyboard = new Keyboard(io.stdin as ReadStream);
   // With `toolfold repl > log`, the prompt stays on the terminal.
@@ -74,10 +66,9 @@ export async function runPrompt(interpreter: Interpreter, io: LineIo, { style, a
       const { value: line, done } = await lines.next();
       if (done) output.write('\n');
       if (done || isExit(line)) break;
-      await keyboard.lend((stdin, interruption) => {
-        const lineIo = { ...io, stdin, signal: AbortSignal.any([io.signal, interruption]) };
-        return interpreter.run(line, lineIo, asking(lineIo));
-      });
+      await keyboard.lend((stdin, interruption) =>
+        interpreter.run(line, { ...io, stdin, signal: AbortSignal.any([io.signal, interruption]) }),
+      );
       history.add(line);
     }
   } finally {

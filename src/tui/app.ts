@@ -7,7 +7,7 @@ import type { Analyst } from './analyst/analyst.ts';
 import { Asker } from './analyst/answers.ts';
 import type { Form } from './model/form.ts';
 import { configsOf, entriesIn, selectedEntry, wantedBy } from './model/select.ts';
-import { keyOf } from './model/tree.ts';
+import { type Entry, keyOf } from './model/tree.ts';
 import type { Size } from './screen/line.ts';
 import type { Terminal } from './screen/terminal.ts';
 import type { Tone } from './screen/theme.ts';
@@ -80,7 +80,9 @@ export class App {
     const selected = selectedEntry(this.state);
     const next = { ...this.state, catalog: this.services.gateway.lens().catalog };
     const key = selected && keyOf(selected);
-    const cursor = entriesIn(next).findIndex((entry) => keyOf(entry) === key);
+    const [entries, isSelected] = [entriesIn(next), (entry?: Entry) => entry && keyOf(entry) === key];
+    // Most changes move no row, and a long list takes time to go through.
+    const cursor = isSelected(entries[next.cursor]) ? next.cursor : entries.findIndex(isSelected);
     this.set({ catalog: next.catalog, cursor: cursor < 0 ? next.cursor : cursor });
   }
 }

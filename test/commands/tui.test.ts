@@ -225,6 +225,22 @@ describe('calling', () => {
     expect(await tui.until('✓ :call')).toContain('"titles": []');
   });
 
+  test('a call typed at : asks on the screen, unless it has --yes', async () => {
+    const place = await samples();
+    await place.text('govern', 'notes_*', '--confirm');
+    const tui = await open(place, WIDE);
+    tui.press(':call notes_delete_note title=returns', KEY.enter);
+    await tui.until('Call?');
+    tui.press('n');
+    await tui.until('exit code 4');
+    tui.press(':call notes_delete_note title=returns', KEY.enter);
+    await tui.until('Call?');
+    tui.press('y');
+    await tui.until(/"deleted": ?true/);
+    tui.press(':call notes_list_notes --yes', KEY.enter);
+    expect(await tui.until('✓ :call notes_list_notes')).toContain('"titles": []');
+  });
+
   test('a call runs in the background, and x cancels it', async () => {
     const server = await loopback(() => undefined);
     const place = workspace();

@@ -1,9 +1,10 @@
-import type { CallOptions, CallResult } from '../../call/types.ts';
+import type { CallResult } from '../../call/types.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import type { ErrorCode } from '../../core/errors.ts';
 import { type JsonObject, stringifyJson } from '../../core/json.ts';
 import type { InputRequest, InputResponse } from '../../core/output.ts';
 import { formatNumber, plural } from '../../core/text.ts';
+import type { Asking } from '../../repl/commands.ts';
 import type { App } from '../app.ts';
 import { formOf } from '../model/form.ts';
 import { progressNote, resultSections } from '../model/result.ts';
@@ -49,7 +50,7 @@ function answerTool(
 }
 
 /** How a running call reaches the person. */
-export const asking = (app: App, signal: AbortSignal): Required<Pick<CallOptions, 'confirm' | 'onInput'>> => ({
+export const asking = (app: App, signal: AbortSignal): Required<Asking> => ({
   confirm: (tool, args) => confirm(app, tool, args, signal),
   onInput: (request) => answerTool(app, request, signal),
 });

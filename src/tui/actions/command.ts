@@ -61,8 +61,8 @@ function runLine(app: App, line: string): Promise<void> {
       });
     // Told that it has a terminal, a command draws tables that fit.
     const stdout = Object.assign(sink(), { isTTY: true, columns });
-    const io = { stdin: Readable.from([]), stdout, stderr: sink(), signal };
-    const code = await app.interpreter.run(line, io, asking(app, signal));
+    const io = { stdin: Readable.from([]), stdout, stderr: sink(), signal, asking: asking(app, signal) };
+    const code = await app.interpreter.run(line, io);
     if (columns > app.viewports.main.width && hasTable(text) && app.state.tab === 'output')
       app.set({ isZoomed: true, focus: 'main' });
     update(code === 0 ? { status: 'done' } : { status: 'failed', note: `exit code ${code}` });
