@@ -11,7 +11,7 @@ import type { Session } from './support/session.ts';
 export const examples = [
   'add-api openapi.yaml --name shop',
   'add-api https://api.example.com/openapi.json --bearer-env API_TOKEN',
-  "add-api openapi.json --base-url http://127.0.0.1:8080 --deny 'DELETE *'",
+  "add-api api.json --base-url http://127.0.0.1:8080 --deny 'DELETE *'",
 ];
 
 interface Options extends AddOptions, AuthOptions {

@@ -23,7 +23,7 @@ interface Options extends AddOptions, CredentialOptions {
 export const examples = [
   'add-mcp files -- npx -y @modelcontextprotocol/server-filesystem .',
   'add-mcp notes --env NOTES_TOKEN --keep-alive -- node server.js',
-  'add-mcp tracker https://mcp.example.com/mcp --bearer-env TRACKER_TOKEN',
+  'add-mcp tracker https://example.com/mcp --bearer-env TRACKER_TOKEN',
 ];
 
 export function define(command: Command, session: Session): void {

@@ -26,8 +26,9 @@ interface Options extends ScopeOptions {
 
 export const examples = [
   'call shop_get_order id=7',
-  'call gh_issues_create owner=me repo=app body.title=Crash body.body=@report.md --dry-run',
-  `call gh_repos_list_for_user --args '{"username": "me"}' --select '[].name'`,
+  'call shop_refund_order id=7 body.reason=late --dry-run',
+  'call notes_write_note title=plan text=@plan.md',
+  `call shop_list_orders --args '{"status": "paid"}' --select '[].id'`,
   'call --intent "look up an order" id=7',
 ];
 

@@ -71,7 +71,7 @@ function columns(tools: Listing[], { all, sort }: Options, style: Style): Column
       cell: ({ given }) => given,
       paint: (text, { given }) => (given === 'never' ? style.dim(text) : text),
     },
-    { head: 'rule', cell: ({ rule }) => rule },
+    { head: 'rule', cell: ({ rule }) => rule, flexible: true },
   ];
   const about: Column<Listing> = { head: 'description', cell: ({ description }) => description, flexible: true };
   return [

@@ -1,6 +1,6 @@
 import type { ErrorReport } from '../../src/core/errors.ts';
 import { stringifyJson } from '../../src/core/json.ts';
-import { clip, escapeControls, oneLine, printable } from '../../src/core/text.ts';
+import { clip, escapeControls, oneLine, printable, wrapWords } from '../../src/core/text.ts';
 import type { Io, OutputStream } from './io.ts';
 
 type Paint = (text: string) => string;
@@ -94,8 +94,9 @@ export class Output {
   }
 
   #labelled(label: string, color: number, text: string): void {
-    const painted = this.#hasColor(this.io.stderr) ? `\x1b[${color}m${label}:\x1b[39m` : `${label}:`;
-    this.#write(this.io.stderr, `${painted} ${printable(this.mask(text))}`);
+    const { stderr } = this.io;
+    const message = wrapWords(`${label}: ${printable(this.mask(text))}`, stderr.isTTY ? stderr.columns : undefined);
+    this.#write(stderr, this.#hasColor(stderr) ? message.replace(/^\w+:/, `\x1b[${color}m$&\x1b[39m`) : message);
   }
 
   #hasColor(stream: OutputStream): boolean {

@@ -46,6 +46,10 @@ async function dispatch(argv: readonly string[], session: Session): Promise<void
   }
 }
 
+/** Commander writes choices as JSON, which takes room and is not how they are typed. */
+const plainChoices = (text: string) =>
+  text.replace(/\((?:choices|default): .*\)$/, (extra) => extra.replaceAll('"', ''));
+
 /** A command's parser, ready to run. Completion reads its options. */
 export async function buildCommand(name: string, session: Session): Promise<Command> {
   const entry = COMMANDS.get(name);
@@ -64,6 +68,7 @@ export async function buildCommand(name: string, session: Session): Promise<Comm
       outputError: () => undefined,
       getOutHelpWidth: () => stdout.columns ?? 100,
     })
+    .configureHelp({ styleDescriptionText: plainChoices })
     .addHelpText('beforeAll', `Examples:\n${examples.map((line) => `  toolfold ${line}\n`).join('')}`);
   define(command, session);
   return command

@@ -21,6 +21,19 @@ export function clip(text: string, limit: number): string {
   return `${space > limit * 0.7 ? cut.slice(0, space) : cut}…`;
 }
 
+/** Breaks lines between words, and indents what goes on. A URL or a `command` stays whole, so that it can be copied. */
+export function wrapWords(text: string, width: number | undefined): string {
+  if (!width) return text;
+  return text.replace(/^.+$/gm, (line) => {
+    let used = 0;
+    return line.replace(/ ?((?:`[^`]*`|[^ ])+| )/g, (spaced, word: string) => {
+      const fits = used === 0 || used + spaced.length <= width;
+      used = fits ? used + spaced.length : 2 + word.length;
+      return fits ? spaced : `\n  ${word}`;
+    });
+  });
+}
+
 const SUMMARY_LENGTH = 120;
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|etc|vs))[.!?](?= |$)|[。！？]/;
 

@@ -6,21 +6,19 @@ import { run } from '../../commands/support/run.ts';
 import { workspace } from '../support/cli.ts';
 import { toolList } from '../support/inputs.ts';
 
-/** Runs a command in this process, with stdout as a terminal of that width. */
+/** Runs a command in this process, with its output on a terminal of that width. */
 async function onTerminal(columns, env, ...argv) {
-  const [stdin, stdout, stderr] = [
-    new PassThrough(),
-    Object.assign(new PassThrough(), { isTTY: true, columns }),
-    new PassThrough(),
-  ];
+  const [stdin, stdout] = [new PassThrough(), Object.assign(new PassThrough(), { isTTY: true, columns })];
   const printed = stdout.toArray();
-  await run(argv, { stdin, stdout, stderr, env, cwd: '.', signal: new AbortController().signal });
+  await run(argv, { stdin, stdout, stderr: stdout, env, cwd: '.', signal: new AbortController().signal });
   stdout.end();
   return (await printed).join('');
 }
 
-test.each([...COMMANDS.keys()])('the help of %s leads with examples of it', async (name) => {
-  expect(await onTerminal(80, {}, name, '--help')).toMatch(new RegExp(`^Examples:\n  toolfold ${name}\\b`));
+test.each([...COMMANDS.keys()])('the help of %s leads with examples of it, and fits 80 columns', async (name) => {
+  const help = await onTerminal(80, {}, name, '--help');
+  expect(help).toMatch(new RegExp(`^Examples:\n  toolfold ${name}\\b`));
+  expect(help.split('\n').filter((line) => line.length > 80)).toEqual([]);
 });
 
 test('the overview leads with examples, names every command and fits 80 columns', async () => {
@@ -44,12 +42,19 @@ test('bad usage exits 2 with a suggestion, as JSON when asked', async () => {
   });
 });
 
+test('an error breaks between words on a terminal, and keeps a command whole', async () => {
+  expect(await onTerminal(28, { NO_COLOR: '1' }, 'list', '--colourful')).toBe(
+    "error: Unknown option\n  '--colourful'\nhint: See\n  `toolfold list --help`.\n",
+  );
+});
+
 test('a table fits the terminal, wide characters too; piped, it is whole and free of controls', async () => {
   const w = workspace();
   const list = toolList('weigh');
   list.tools[0].description = `\x1b[2J${'称量货物'.repeat(20)}`;
   await w.text('add-tools', w.write('in.json', list), '--name', 'depot');
-  const lines = (await onTerminal(60, w.env, 'list')).trimEnd().split('\n');
-  expect(lines.map((line) => stringWidth(line) <= 60)).toEqual([true, true]);
+  const screen = await onTerminal(60, w.env, 'list');
+  const lines = screen.slice(screen.indexOf('NAME')).trimEnd().split('\n');
+  expect(lines.map((line) => stringWidth(line) <= 60)).toEqual([true, true, true]);
   expect(await w.text('list')).toMatch(/^depot_weigh\tdepot\twrite\t\d+\t(称量货物){20}\n$/);
 });
