@@ -22,11 +22,6 @@ function anthropicContent({ text, attachments = [] }: Reply): Exchanges['anthrop
   return images.length > 0 ? [{ type: 'text', text }, ...images] : text;
 }
 
-const mcpMedia = ({ attachments = [] }: Reply): McpBlock[] =>
-  attachments.flatMap(({ type, data, mimeType }) =>
-    (type === 'image' || type === 'audio') && data && mimeType ? { type, data, mimeType } : [],
-  );
-
 const EXCHANGES: { [F in Format]: Exchange<F> } = {
   openai: {
     expected: "one of a message's tool_calls",
@@ -63,7 +58,11 @@ const EXCHANGES: { [F in Format]: Exchange<F> } = {
   mcp: {
     expected: 'the params of tools/call',
     read: (call) => call,
-    write: (reply) => ({ content: [{ type: 'text', text: reply.text }, ...mcpMedia(reply)], isError: reply.isError }),
+    write: ({ text, isError, attachments = [], structuredContent }) => ({
+      content: [{ type: 'text', text }, ...(attachments as McpBlock[])],
+      ...(isObject(structuredContent) && { structuredContent }),
+      ...(isError && { isError }),
+    }),
   },
 };
 

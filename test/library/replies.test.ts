@@ -23,7 +23,7 @@ test.each([
     { type: 'tool_result', tool_use_id: '1', content: 'hi', is_error: false },
   ],
   ['gemini', { id: '1', name, args }, { functionResponse: { id: '1', name, response: { output: 'hi' } } }],
-  ['mcp', { name, arguments: args }, { content: [{ type: 'text', text: 'hi' }], isError: false }],
+  ['mcp', { name, arguments: args }, { content: [{ type: 'text', text: 'hi' }] }],
 ])('a call in the shape of %s is answered in that shape', async (format, call, reply) => {
   expect(await (await withEcho()).reply(format, call)).toEqual(reply);
 });
@@ -41,8 +41,11 @@ test("a model's mistake is a reply, and a program's is thrown", async () => {
 
 test('an image reaches the providers that take one', async () => {
   const image = { type: 'image', data: 'AAAA', mimeType: 'image/png' };
-  const gateway = await withEcho({ handler: () => ({ content: [image] }) });
-  expect((await gateway.reply('mcp', { name, arguments: args })).content[1]).toEqual(image);
+  const gateway = await withEcho({ handler: () => ({ content: [image], structuredContent: { width: 1 } }) });
+  expect(await gateway.reply('mcp', { name, arguments: args })).toMatchObject({
+    content: [{ type: 'text' }, image],
+    structuredContent: { width: 1 },
+  });
   const { content } = await gateway.reply('anthropic', { id: '1', name, input: args });
   expect(content[1].source).toEqual({ type: 'base64', media_type: 'image/png', data: 'AAAA' });
 });

@@ -4,7 +4,10 @@ type AnthropicBlock =
   | { type: 'text'; text: string }
   | { type: 'image'; source: { type: 'base64'; media_type: AnthropicImageType; data: string } };
 
-export type McpBlock = { type: 'text'; text: string } | { type: 'image' | 'audio'; data: string; mimeType: string };
+export type McpBlock =
+  | { type: 'text'; text: string }
+  | { type: 'image' | 'audio'; data: string; mimeType: string }
+  | { type: 'resource'; resource: { uri: string; blob: string; mimeType?: string } };
 
 /** A model's call in no provider's shape. `arguments` is an object, or one as JSON text. */
 export interface ToolCall {
@@ -37,6 +40,6 @@ export interface Exchanges {
   mcp: {
     /** The parameters of `tools/call`. */
     call: ToolCall;
-    reply: { content: McpBlock[]; isError: boolean };
+    reply: { content: McpBlock[]; structuredContent?: Record<string, unknown>; isError?: boolean };
   };
 }
