@@ -238,7 +238,7 @@ describe('calling', () => {
     tui.press('y');
     await tui.until(/"deleted": ?true/);
     tui.press(':call notes_list_notes --yes', KEY.enter);
-    expect(await tui.until('✓ :call notes_list_notes')).toContain('"titles": []');
+    expect(await tui.until('✓ :call notes_list_notes')).toMatch(/"titles": ?\[\]/);
   });
 
   test('a call runs in the background, and x cancels it', async () => {
