@@ -47,6 +47,8 @@ const CAPABILITIES = { tools: { listChanged: true } };
 const UNCACHED = { ttlMs: 0, cacheScope: 'private' };
 
 async function introduce({ server, client, peer }: Context, terms: Terms): Promise<JsonObject> {
+  // At once, for a script whose next request does not wait for this response.
+  peer.terms = terms;
   const { instruction, instructionHash, hash } = await server.offerFor(client);
   peer.terms = { ...terms, instructionHash };
   peer.seen = hash;

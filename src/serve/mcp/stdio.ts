@@ -50,6 +50,8 @@ export async function serveStdio(service: Service, { stdin, stdout, stderr, sign
 
   const server = new McpServer(service);
   const channel: Channel = { client: {}, peer: new Peer(), send };
+  // A client may have had its instruction from a process that it started just before this one, to find the revision.
+  channel.peer.terms.instructionHash = (await server.offerFor({})).instructionHash;
   const inFlight = new Set<Promise<void>>();
   let stopWatching: (() => void) | undefined;
 

@@ -55,7 +55,7 @@ describe.each(WAYS)('the $sdk client over $over', (way) => {
     expect([await text('s_ask', args), await text('m_greet')]).toEqual(['Ada', 'Hello, Ada']);
     expect(calls('ask')).toHaveLength(1);
     expect(heard.questions.slice(2)).toEqual([
-      'Run s_ask (risk: destructive) with these arguments?\n{\n  "message": "Your name?"\n}',
+      'Run s_ask (risk: write) with these arguments?\n{\n  "message": "Your name?"\n}',
       'Your name?',
       'Who are you?',
     ]);

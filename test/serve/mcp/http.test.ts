@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { workspace } from '../../support/cli.ts';
@@ -93,7 +95,8 @@ test('headers that differ from the body, and unknown revisions and methods, are 
 });
 
 test.skipIf(process.platform === 'win32')('SIGTERM closes streams and questions, and lets a call finish', async () => {
-  const { red, child, upstream } = await team();
+  const { red, child, upstream, url } = await team();
+  const unused = net.connect(new URL(url).port, '127.0.0.1').resume();
   const session = await red.open();
   const streams = [await red.send('GET', undefined, session), await red.listen()];
   const call = { jsonrpc: '2.0', id: 7, method: 'tools/call', params: { name: 's_count' } };
@@ -103,6 +106,7 @@ test.skipIf(process.platform === 'win32')('SIGTERM closes streams and questions,
   await expect.poll(() => upstream.received('tools/call')).toHaveLength(1);
 
   child.kill();
+  await once(unused, 'close');
   // A stream that was cut, and not closed, would throw.
   await Promise.all(streams.map((stream) => stream.text()));
   expect((await asking.next()).value.method).toBe('notifications/cancelled');

@@ -1,0 +1,116 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { httpClient, refreshing, runLoad, savedList } from '../load.js';
+import { compare, elapsedMs, median, percentile, table } from '../measure.js';
+import { BIN, fromRoot, githubDocument, workspace } from '../workspaces.js';
+
+export const title = 'Serving MCP';
+
+const UPSTREAM = fromRoot('test/support/mcp/scripted.js');
+const [WARM_UP, TIMED] = [500, 2000];
+const LOAD = { clients: 50, calls: 20_000 };
+/** Has the server say, when asked, how much memory is left in use after a collection. */
+const PROBE = `data:text/javascript,process.on('message', () => { gc(); process.send(process.memoryUsage()); }).channel.unref()`;
+
+function start({ env }, args, ...more) {
+  const child = spawn(process.execPath, args, { env, stdio: ['pipe', 'pipe', 'ignore', ...more] });
+  const closed = once(child, 'close');
+  return Object.assign(child, { stop: () => child.kill() && closed });
+}
+
+/** One request at a time, on a process's stdio. */
+async function stdioClient(child) {
+  let [id, onResult] = [0];
+  createInterface({ input: child.stdout }).on(
+    'line',
+    (line) => line.startsWith('{') && onResult(JSON.parse(line).result),
+  );
+  const request = (method, params) =>
+    new Promise((resolve) => {
+      onResult = resolve;
+      child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: ++id, method, params })}\n`);
+    });
+  await request('initialize', { protocolVersion: '2025-11-25', capabilities: {} });
+  const call = async (name, args) => (await request('tools/call', { name, arguments: args })).content[0].text;
+  return { request, call };
+}
+
+const urlOf = async (child) => JSON.parse(await once(child.stdout, 'data')).url;
+
+async function addedLatency(w) {
+  const children = [[UPSTREAM], [BIN, 'serve'], [BIN, 'serve', '--http', '0', '--json']].map((args) => start(w, args));
+  const [direct, stdio] = await Promise.all(children.slice(0, 2).map(stdioClient));
+  const url = await urlOf(children[2]);
+  const ways = [
+    ['The upstream server alone', direct.call, 'echo'],
+    ['Through `serve`', stdio.call, 's_echo'],
+    ['Through `serve --http`, 2026-07-28', await httpClient(url, true), 's_echo'],
+    ['Through `serve --http`, 2025-11-25', await httpClient(url, false), 's_echo'],
+  ];
+  const times = ways.map(() => []);
+  for (let turn = 0; turn < WARM_UP + TIMED; turn++) {
+    for (const [at, [label, call, name]] of ways.entries()) {
+      const ms = await elapsedMs(async () => {
+        if ((await call(name, { message: 'hi' })) !== 'hi') throw new Error(`${label}: the call failed.`);
+      });
+      if (turn >= WARM_UP) times[at].push(ms);
+    }
+  }
+  await Promise.all(children.map((child) => child.stop()));
+  const added = (at, share) => (at === 0 ? undefined : percentile(times[at], share) - percentile(times[0], share));
+  table(
+    ['A call of `echo`', 'Median ms', 'Added, median', 'Added, p95'],
+    ways.map(([label], at) => [label, median(times[at]), added(at, 0.5), added(at, 0.95)]),
+  );
+}
+
+async function firstList() {
+  const w = workspace();
+  await w.run('add-api', githubDocument(), '--name', 'gh');
+  let child;
+  async function list() {
+    child = start(w, [BIN, 'serve']);
+    const { tools } = await (await stdioClient(child)).request('tools/list');
+    if (tools.length !== 3) throw new Error('The list is not the three proxy tools.');
+    child.kill('SIGKILL');
+  }
+  const { ms, baselineMs, ratio } = await compare(list, () => w.node('-e', '0'));
+  table(
+    ['On stdio', 'ms', '`node -e 0` ms', 'Ratio'],
+    [["From the start to the first `tools/list`, on GitHub's API", ms, baselineMs, ratio]],
+  );
+}
+
+async function load(w) {
+  const child = start(w, ['--expose-gc', '--import', PROBE, BIN, 'serve', '--http', '0', '--json'], 'ipc');
+  const url = await urlOf(child);
+  const samples = [];
+  child.on('message', (usage) => samples.push(usage));
+  const every = LOAD.calls / 5;
+  const onCall = (number) => number % every === 0 && child.send('measure');
+  let outcome;
+  const ms = await elapsedMs(async () => {
+    outcome = await runLoad(url, { ...LOAD, change: refreshing(w, url), onCall });
+  });
+  while (samples.length < 5) await once(child, 'message');
+  await child.stop();
+  table(
+    ['Calls', 'Clients', 'Catalog changes', 'Lost', 'Calls a second'],
+    [[LOAD.calls, LOAD.clients, outcome.changes, outcome.lost, LOAD.calls / (ms / 1000)]],
+  );
+  table(
+    ['After calls', 'Heap in use, MB', 'Resident, MB'],
+    samples.map(({ heapUsed, rss }, at) => [(at + 1) * every, heapUsed / 2 ** 20, rss / 2 ** 20]),
+  );
+}
+
+export async function run() {
+  const w = workspace();
+  await w.run('add-mcp', 's', '--', process.execPath, UPSTREAM);
+  await w.run('add-tools', w.write('d.json', savedList(0)), '--name', 'd');
+  await w.run('mode', 'full');
+  await addedLatency(w);
+  await firstList();
+  await load(w);
+}
