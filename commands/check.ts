@@ -55,6 +55,6 @@ export function define(command: Command, session: Session): void {
       if (!report.ok) session.fail({ code: 'check_failed' });
       await publish(session, report, options.reporter, options.verbose);
       if (options.init)
-        out.note("Wrote these checks to toolfold.json. They allow today's findings, which --verbose lists.");
+        out.note("Wrote these checks to toolfold.json.\nThey allow today's findings, which --verbose lists.");
     });
 }

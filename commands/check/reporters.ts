@@ -31,7 +31,7 @@ export async function publish(
 ): Promise<void> {
   const style = await session.out.style();
   const render = {
-    terminal: () => terminalReport(report, style, verbose),
+    terminal: () => terminalReport(report, style, verbose, session.out.columns),
     json: () => escapeControls(stringifyJson(report, 2)),
     junit: () => junitReport(report, verbose),
     markdown: () => markdownReport(report, verbose),

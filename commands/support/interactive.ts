@@ -17,8 +17,11 @@ export const grammarOf = (session: Session): Grammar => ({
 });
 
 /** The session of one line inside the REPL or the TUI. */
-const lineSession = ({ io }: Session, gateway: Gateway, line: LineIo): Session =>
-  new Session({ ...line, env: io.env, cwd: io.cwd }, gateway);
+function lineSession({ io, out }: Session, gateway: Gateway, line: LineIo): Session {
+  const session = new Session({ ...line, env: io.env, cwd: io.cwd }, gateway);
+  session.out.isJson = out.isJson;
+  return session;
+}
 
 /** The subcommands as the REPL and the TUI run them: through the same parser, on a gateway that stays open. */
 export function commandsOn(session: Session, gateway: Gateway): Commands {
@@ -39,7 +42,8 @@ export function commandsOn(session: Session, gateway: Gateway): Commands {
       }
       // A change that another shell made a moment ago counts. A broken file is the watcher's to report.
       await gateway.reload().catch(() => undefined);
-      return run(argv, lineSession(session, gateway, line).io, gateway);
+      const isJson = session.out.isJson && !argv.includes('--llm');
+      return run(isJson ? ['--json', ...argv] : argv, lineSession(session, gateway, line).io, gateway);
     },
   };
 }

@@ -6,7 +6,7 @@ import { viewOf } from '../gateway/view.ts';
 import type { Commands, LineIo } from './commands.ts';
 import type { Completion } from './complete/line.ts';
 import { type Count, Play } from './play.ts';
-import { wordsOf } from './words.ts';
+import { argvOf } from './words.ts';
 
 const OWN_WORDS = {
   help: 'Show this; `help <command>` shows its options',
@@ -38,7 +38,7 @@ export class Interpreter {
       if (line === '' || line.startsWith('#')) return 0;
       if (line === 'reset') this.play.reset();
       else if (line === 'help' || line === '?') io.stdout.write(await this.#help());
-      else if (!this.#isPlayed(name, rest)) return await this.commands.run(wordsOf(line), io);
+      else if (!this.#isPlayed(name, rest)) return await this.commands.run(argvOf(line), io);
       else {
         const options = { ...this.commands.asking(io), signal: io.signal };
         const { reply, cost } = await this.play.turn(this.gateway.lens(), name, rest, options);

@@ -4,16 +4,25 @@ import { parseJson } from '../core/json.ts';
 import { formatNumber, plural } from '../core/text.ts';
 import type { Lens } from '../gateway/lens.ts';
 import { tokensAt } from '../gateway/tokens.ts';
-import { foldOf } from '../gateway/view.ts';
+import { foldOf, viewOf } from '../gateway/view.ts';
+import { requiredOf } from '../schema/keywords.ts';
 import type { Reply } from '../view/types.ts';
 
 export type Count = (text: string) => Promise<number>;
 
-function argumentsFrom(name: string, json: string): unknown {
+/** A line to copy, with the tool's own required arguments. */
+async function exampleFor(lens: Lens, name: string): Promise<string> {
+  const offered = (await viewOf(lens)).tools.find((tool) => tool.name === name);
+  if (!offered && lens.catalog.lookup.find(name)) return `To run it yourself: \`call ${name} key=value\`.`;
+  const fields = requiredOf(offered?.inputSchema ?? {}).map((key) => `${JSON.stringify(key)}: …`);
+  return `For example: \`${name} {${fields.join(', ')}}\`.`;
+}
+
+async function argumentsFrom(lens: Lens, name: string, json: string): Promise<unknown> {
   try {
     return json === '' ? {} : parseJson(json);
   } catch (cause) {
-    const hint = `A model sends one JSON object: ${name} {"name": "value"}`;
+    const hint = `A model sends one JSON object, on the same line. ${await exampleFor(lens, name)}`;
     throw new ToolfoldError('usage', `The arguments are not JSON: ${messageOf(cause)}`, { hint, cause });
   }
 }
@@ -32,7 +41,7 @@ export class Play {
 
   /** The model's exact reply, and a line that says what it cost. */
   async turn(lens: Lens, name: string, json: string, options: CallOptions): Promise<{ reply: Reply; cost: string }> {
-    const args = argumentsFrom(name, json);
+    const args = await argumentsFrom(lens, name, json);
     const reply = await (await import('../gateway/reply.ts')).reply(lens, name, args, options);
     const [sent, got] = [await this.count(`${name} ${json}`.trim()), await this.count(reply.text)];
     this.#calls += sent;

@@ -2,7 +2,7 @@ import { split } from 'shlex';
 import { ToolfoldError } from '../core/errors.ts';
 
 /** Splits a line as a POSIX shell would, but expands nothing. On Windows a backslash is a part of a path. */
-export function wordsOf(line: string): string[] {
+function wordsOf(line: string): string[] {
   try {
     return split(process.platform === 'win32' ? line.replace(/'[^']*'|\\(?!")/g, keepBackslash) : line);
   } catch (cause) {
@@ -14,6 +14,19 @@ export function wordsOf(line: string): string[] {
 const keepBackslash = (match: string) => (match === '\\' ? '\\\\' : match);
 
 const WORD = /(?:[^\s'"\\]|\\.?|'[^']*'?|"(?:[^"\\]|\\.?)*"?)+/gs;
+
+const SHELL_OPERATOR = /^(?:\|\|?|&&|<|2?>>?)$/;
+
+/** The words of a command, up to a comment. A pipe or a redirection is refused, as it would pass for more arguments. */
+export function argvOf(line: string): string[] {
+  for (const { 0: raw, index } of line.matchAll(WORD)) {
+    if (raw === '#') return wordsOf(line.slice(0, index));
+    if (!SHELL_OPERATOR.test(raw)) continue;
+    const hint = `Run the line from a shell, or write '${raw}' in quotes if it is an argument.`;
+    throw new ToolfoldError('usage', `This is not a shell, so ${raw} does nothing here.`, { hint });
+  }
+  return wordsOf(line);
+}
 
 /** One word of a line that may be unfinished. */
 export interface Word {

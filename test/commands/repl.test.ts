@@ -28,6 +28,29 @@ describe('piped lines', () => {
     expect(stderr).toMatch(/needs the terminal[\s\S]*Line 1 failed[\s\S]*inside a quote[\s\S]*Line 2 failed/);
   });
 
+  test('end at a comment, and refuse what only a shell can do', async () => {
+    const lines = ["config get mode  # what's set > now", 'search refund > hits.txt', "search '|' refund --limit 1"];
+    const { stdout, stderr } = await script(await samples(), ...lines);
+    expect(stdout).toMatch(/^auto\nshop_refund_order\t.*\n$/);
+    expect(stderr).toMatch(/^error: This is not a shell, so > .*\nhint: .*\nLine 2 failed with exit code 2.\n$/);
+  });
+
+  test('each print one JSON value under --json, failures too', async () => {
+    const { stdout } = await (await samples()).runWith({ input: 'mode\nsearch "open' }, 'repl', '--json');
+    expect(
+      stdout
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line)),
+    ).toMatchObject([{ stage: 'SUMMARY' }, { ok: false }]);
+  });
+
+  test('that give a tool something other than JSON are shown what to type', async () => {
+    const { stderr } = await script(await samples(), 'get_tool_detail shop_get_order', 'shop_get_order id=7');
+    expect(stderr).toContain('`get_tool_detail {"tool_name": …}`');
+    expect(stderr).toContain('`call shop_get_order key=value`');
+  });
+
   test("playing the model gives the model's exact reply and a running total", async () => {
     const place = await samples();
     const { tokens } = await place.json('mode', 'search');

@@ -29,7 +29,9 @@ export function someOf(lines: readonly string[], most: number, how = '--verbose 
 export function evidenceOf(result: CheckResult, verbose = false): { notes: string[]; diff: string[] } {
   const { contributors = [], findings = [], diff = [] } = result;
   const width = Math.max(0, ...contributors.map(({ tokens }) => formatNumber(tokens).length));
-  const parts = contributors.map(({ name, tokens }) => `${formatNumber(tokens).padStart(width)} tokens  ${name}`);
+  const parts = contributors.map(
+    ({ name, tokens }) => `${formatNumber(tokens).padStart(width)} ${tokens === 1 ? 'token ' : 'tokens'}  ${name}`,
+  );
   return {
     notes: someOf([...parts, ...findings], verbose ? Infinity : MOST_FINDINGS),
     diff: someOf(

@@ -1,3 +1,4 @@
+import { wrapWords } from '../../core/text.ts';
 import type { Report } from '../check.ts';
 import { revealed } from '../hidden.ts';
 import type { CheckResult } from '../result.ts';
@@ -13,6 +14,7 @@ const MARKS = {
 } as const;
 /** A longer name does not push every other line's figures aside. */
 const WIDEST_NAME = 40;
+const INDENT = '      ';
 
 /** Colours a line of a diff by its first character. */
 export function paintChange(line: string, { green, red, yellow, cyan, dim }: Palette): string {
@@ -21,7 +23,7 @@ export function paintChange(line: string, { green, red, yellow, cyan, dim }: Pal
 }
 
 /** Every check on a line, then what explains each failure, where the end of a log shows it. */
-export function terminalReport(report: Report, palette: Palette, verbose = false): string {
+export function terminalReport(report: Report, palette: Palette, verbose = false, columns?: number): string {
   const { bold, dim, cyan, green, red } = palette;
   const widths = report.checks.map(({ name }) => revealed(name).length).filter((length) => length <= WIDEST_NAME);
   const width = widths.reduce((widest, length) => Math.max(widest, length), 0);
@@ -34,8 +36,9 @@ export function terminalReport(report: Report, palette: Palette, verbose = false
     const { notes, diff } = evidenceOf(result, verbose);
     // The bar also keeps a source's text from starting a line, where a CI runner would read it as a command.
     const evidence = [...notes, ...diff.map((line) => paintChange(line, palette))].map((line) => `${dim('│')} ${line}`);
-    const fix = result.hint ? [`${cyan('fix:')} ${revealed(result.hint)}`] : [];
-    return [headline(result), ...[...evidence, ...fix].map((line) => `      ${line}`)].join('\n');
+    const hint = result.hint && wrapWords(`fix: ${revealed(result.hint)}`, columns && columns - INDENT.length);
+    const fix = hint ? hint.replace('fix:', cyan).split('\n') : [];
+    return [headline(result), ...[...evidence, ...fix].map((line) => INDENT + line)].join('\n');
   };
   const quiet = report.checks.filter((result) => !needsAttention(result)).map(verbose ? explained : headline);
   const loud = report.checks.filter(needsAttention).sort((a, b) => Number(b.ok) - Number(a.ok));

@@ -54,7 +54,9 @@ function ladder(state: State, width: number): Line[] {
     span(hasName ? ' tokens'.padEnd(NAME.length) : ' ', 'faint'),
     ...joined(prices, gap(arrow.text.length)),
   ];
-  return [spread(line, count, width), spread(under, why, width)];
+  // The ladder matters more than what stands beside it.
+  const isCrowded = lineWidth([...line, ...count]) >= width;
+  return [spread(line, isCrowded ? [] : count, width), spread(under, isCrowded ? [] : why, width)];
 }
 
 function percent(share: number): string {
