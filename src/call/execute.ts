@@ -32,7 +32,12 @@ function withOutcome({ tool, policy }: Call, error: ToolfoldError): ToolfoldErro
     ? ([code, 'It is safe to call again.'] as const)
     : (['outcome_unknown', 'Check whether it did before you call again.'] as const);
   const hint = `${advice} ${code === 'timeout' ? MORE_TIME : ''}`.trim();
-  return new ToolfoldError(reported, `${message} Outcome unknown: it may have taken effect.`, { ...details, hint });
+  // A message of several lines ends in a program's own output.
+  const gap = message.includes('\n') ? '\n' : ' ';
+  return new ToolfoldError(reported, `${message}${gap}Outcome unknown: it may have taken effect.`, {
+    ...details,
+    hint,
+  });
 }
 
 /** A call from a tool of the same source is inside that source's limits already: it would wait for its own caller. */

@@ -24,7 +24,7 @@ export async function callTool(session: McpSession, invocation: Invocation): Pro
   const raw = json === marked ? received : (parseJson(json) as JsonObject);
 
   const { resultType: _, ...fields } = raw;
-  const content = (Array.isArray(raw.content) ? raw.content.filter(isObject) : []) as ContentBlock[];
+  const content = blocksOf(raw.content);
   const value: McpResult = { ...fields, content };
   const output: ToolOutput = { kind: 'mcp', value };
   if (value.isError !== true) return output;
@@ -32,6 +32,13 @@ export async function callTool(session: McpSession, invocation: Invocation): Pro
   const message = `${tool.remoteName} failed: ${clip(oneLine(text), 300) || 'it gave no reason.'}`;
   throw new ToolfoldError('tool_error', message, { delivery: 'answered', output });
 }
+
+/** Some servers give one block, or bare text, in place of a list of blocks. */
+const blocksOf = (content: unknown) =>
+  [content]
+    .flat()
+    .map((block) => (typeof block === 'string' ? { type: 'text', text: block } : block))
+    .filter(isObject) as ContentBlock[];
 
 /** Calls the tool, and again with the user's answers for as long as it asks for input. */
 async function converse(session: McpSession, invocation: Invocation, progressToken: number): Promise<JsonObject> {

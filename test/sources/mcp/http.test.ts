@@ -146,3 +146,31 @@ test.each([
   const { headers } = server.requests.find(({ body }) => body.includes('tools/call'));
   expect(headers).toMatchObject({ 'x-request-id': 'r1', traceparent: 't1' });
 });
+
+test('a server that writes null for what is absent, and gives no version, is understood', async () => {
+  const results = {
+    initialize: {
+      protocolVersion: '2025-06-18',
+      capabilities: { tools: {}, prompts: null },
+      serverInfo: { name: 'a' },
+    },
+    'tools/list': { tools: [{ name: 'void', inputSchema: { type: 'object' } }] },
+    'tools/call': null,
+  };
+  const event = (message) => `data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`;
+  const server = await loopback(({ body }) => {
+    const { id, method, params } = JSON.parse(body || '{}');
+    if (!(method in results)) return [method?.startsWith('notifications/') ? 202 : 405];
+    const report = { progressToken: params._meta?.progressToken, progress: 1, total: null };
+    const progress = method === 'tools/call' ? event({ method: 'notifications/progress', params: report }) : '';
+    return [
+      200,
+      progress + event({ id, result: results[method], error: null }),
+      { 'content-type': 'text/event-stream' },
+    ];
+  });
+  const onProgress = vi.fn();
+  const { call } = await connectTo(server.url);
+  expect(await call('void', {}, { onProgress })).toEqual({ content: [] });
+  expect(onProgress).toHaveBeenCalledOnce();
+});

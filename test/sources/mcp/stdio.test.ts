@@ -102,3 +102,10 @@ test("a server gets its own variables and the proxy settings, but not others' se
   const seen = await Promise.all(['HTTPS_PROXY', 'OTHER_TOKEN', 'OWN'].map((name) => text('env', { name })));
   expect(seen).toEqual([env.HTTPS_PROXY, 'undefined', 'given']);
 });
+
+test('content that is bare text or a lone block is not lost', async () => {
+  const { call } = await connectTo(scripted().command);
+  const block = { type: 'text', text: 'hello' };
+  for (const content of ['hello', block, ['hello']])
+    expect(await call('give', { result: { content } })).toEqual({ content: [block] });
+});

@@ -37,7 +37,8 @@ export async function protectedServer({ expiresIn = 3600, denies = false } = {})
 
   const issuer = await loopback(({ url, body }) => {
     const { pathname, searchParams } = new URL(url, issuer.url);
-    if (pathname === '/register') return [201, { ...JSON.parse(body), client_id: 'registered' }];
+    // As many real servers do, it writes null for a field that is absent.
+    if (pathname === '/register') return [201, { ...JSON.parse(body), client_id: 'registered', client_secret: null }];
     if (pathname === '/authorize') return authorize(searchParams);
     if (pathname === '/token') return issue(new URLSearchParams(body));
     const endpoints = { authorization: 'authorize', token: 'token', registration: 'register' };

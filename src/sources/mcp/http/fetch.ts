@@ -6,7 +6,8 @@ import { Credentials } from '../../auth/credentials.ts';
 import { SessionLost } from '../failures.ts';
 import { LoginTokens } from '../oauth/tokens.ts';
 import type { McpContext } from '../types.ts';
-import { unquoteLongIntegers, withLongIntegersMarked } from './long-integers.ts';
+import { withMessagesPrepared } from './incoming.ts';
+import { unquoteLongIntegers } from './long-integers.ts';
 
 /** Statuses that say the same whatever the revision or the transport. The SDK reads the others. */
 const isRefusal = (status: number) => [401, 403, 407, 429, 502, 503, 504].includes(status);
@@ -33,7 +34,7 @@ export function serverFetch(context: McpContext, url: URL): typeof fetch {
       response = await attempt(input, init, renewed);
     }
     const failure = await failureOf(context, response, init, String(input) !== url.href);
-    if (!failure) return withLongIntegersMarked(response);
+    if (!failure) return withMessagesPrepared(response);
     await response.body?.cancel();
     throw failure;
   };

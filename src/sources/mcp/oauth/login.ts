@@ -1,12 +1,12 @@
 import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from '@modelcontextprotocol/client';
 import { messageOf, ToolfoldError } from '../../../core/errors.ts';
 import { clip, oneLine } from '../../../core/text.ts';
-import { createFetch } from '../../../net/fetch.ts';
 import { httpUrl } from '../../../net/http.ts';
 import { unlessAborted } from '../abort.ts';
 import { hasOwnCredential } from '../http/fetch.ts';
 import type { McpContext } from '../types.ts';
 import { type Callback, listenForCallback } from './callback.ts';
+import { oauthFetch } from './fetch.ts';
 import { type Login, LoginTokens } from './tokens.ts';
 
 export interface LoginOptions {
@@ -40,8 +40,7 @@ export async function logIn(context: McpContext, options: LoginOptions): Promise
   const serverUrl = urlOf(context);
   const deadline = AbortSignal.timeout(LOGIN_MINUTES * 60_000);
   const signal = AbortSignal.any([options.signal, deadline]);
-  const fetch = createFetch(context.secrets.env);
-  const fetchFn = (url: string | URL, init?: RequestInit) => fetch(url, { ...init, signal });
+  const fetchFn = oauthFetch(context.secrets.env, signal);
   const callback = await listenForCallback(options.port);
   try {
     const { resourceMetadataUrl, scope } = await challengeOf(serverUrl, fetchFn);

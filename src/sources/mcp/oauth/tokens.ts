@@ -9,8 +9,8 @@ import {
 } from '@modelcontextprotocol/client';
 import { messageOf, ToolfoldError } from '../../../core/errors.ts';
 import { hashOf } from '../../../core/hash.ts';
-import { createFetch } from '../../../net/fetch.ts';
 import type { McpContext } from '../types.ts';
+import { oauthFetch } from './fetch.ts';
 
 /** All that is needed to use a login and to renew it. */
 export interface Login {
@@ -82,14 +82,13 @@ export class LoginTokens {
     if (login?.tokens.access_token !== stale) return login?.tokens.access_token;
     const { tokens, client, discovery, resource } = login;
     if (!tokens.refresh_token) return undefined;
-    const fetch = createFetch(this.context.secrets.env);
     try {
       const renewed = await refreshAuthorization(discovery.authorizationServerUrl, {
         metadata: discovery.authorizationServerMetadata,
         clientInformation: client,
         refreshToken: tokens.refresh_token,
         resource,
-        fetchFn: (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(RENEWAL_TIMEOUT_MS) }),
+        fetchFn: oauthFetch(this.context.secrets.env, AbortSignal.timeout(RENEWAL_TIMEOUT_MS)),
       });
       await this.save({ ...login, tokens: renewed });
       return this.context.secrets.remember(renewed.access_token);

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { messageOf, systemCodeOf, ToolfoldError } from '../../../core/errors.ts';
 import { isObject, parseJson, stringifyJson } from '../../../core/json.ts';
+import { conform } from '../conform.ts';
 import { tooLarge } from '../failures.ts';
 import { type Link, MAX_MESSAGE_BYTES, type McpContext } from '../types.ts';
 import { launchOf } from './launch.ts';
@@ -98,7 +99,7 @@ export class StdioLink implements Link, Transport {
     } catch {
       // Many servers log to stdout by mistake.
     }
-    if (isObject(message) && 'jsonrpc' in message) this.onmessage?.(message as JSONRPCMessage);
+    if (isObject(message) && 'jsonrpc' in message) this.onmessage?.(conform(message) as JSONRPCMessage);
     else this.#keep(`${line}\n`);
   }
 
