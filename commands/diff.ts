@@ -4,8 +4,10 @@ import type { Change } from '../src/check/diff/schema-changes.ts';
 import { type SourceDiff, sizeOf } from '../src/check/diff/source-diff.ts';
 import { countsText, effectText, entriesOf, excerpts, tagOf } from '../src/check/diff/text.ts';
 import { revealed } from '../src/check/hidden.ts';
+import { lapsedRules } from '../src/check/lint/unused-rules.ts';
 import { someOf } from '../src/check/report/lines.ts';
 import { paintChange } from '../src/check/report/terminal.ts';
+import { printWarnings } from './support/add.ts';
 import type { Style } from './support/output.ts';
 import type { Session } from './support/session.ts';
 
@@ -50,9 +52,19 @@ export function define(command: Command, session: Session): void {
         out.error({ ...error, message: `${source} was not compared. ${error.message}` });
       if (failures.length > 0) session.fail({ code: 'source_failed' });
       const diffs = sources.filter((each) => each.ok);
+      const warnings = diffs.flatMap(({ source }) => lapsedRules(gateway.lens().catalog, after.catalog, source));
+      printWarnings(session, warnings);
       const changed = diffs.some((diff) => sizeOf(diff) > 0);
       const breaking = diffs.some((diff) => entriesOf(diff).some((entry) => entry.breaking));
-      const json = { ok: failures.length === 0, changed, breaking, sources, ...effect, error: failures[0]?.error };
+      const json = {
+        ok: failures.length === 0,
+        changed,
+        breaking,
+        sources,
+        ...effect,
+        warnings,
+        error: failures[0]?.error,
+      };
       await out.result(json, (style) => {
         const described = diffs.map((diff) => describe(diff, style, verbose));
         if (!changed) return sources.length > 0 ? described.join('\n') : 'No source is enabled.';

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { effectOf, outcomeOf } from '../src/check/diff/diff.ts';
 import { sizeOf } from '../src/check/diff/source-diff.ts';
 import { countsText, effectText, shortLines } from '../src/check/diff/text.ts';
+import { lapsedRules } from '../src/check/lint/unused-rules.ts';
 import { someOf } from '../src/check/report/lines.ts';
 import { paintChange } from '../src/check/report/terminal.ts';
 import { plural } from '../src/core/text.ts';
@@ -39,11 +40,13 @@ export function define(command: Command, session: Session): void {
       );
       if (error) out.error({ ...error, message: `${source} keeps its old tools. ${error.message}` });
     }
+    const warnings = outcomes.flatMap(({ source }) => lapsedRules(before.catalog, lens.catalog, source));
+    printWarnings(session, warnings);
     const error = sources.find((each) => each.error)?.error;
     if (error) session.fail({ code: 'source_failed' });
     const effect = sources.some(({ diff }) => diff && sizeOf(diff) > 0) ? await effectOf(before, lens) : undefined;
     const json = sources.map(({ diff, ...source }) => ({ ...diff, ...source }));
-    await out.result({ ok: !error, sources: json, stage, ...effect, error }, (style) => {
+    await out.result({ ok: !error, sources: json, stage, ...effect, warnings, error }, (style) => {
       const lines = sources.flatMap(({ source, toolCount, diff }) => {
         if (toolCount === undefined) return [];
         const changes = someOf(

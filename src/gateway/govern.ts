@@ -1,4 +1,4 @@
-import type { Catalog } from '../catalog/catalog.ts';
+import type { Catalog, CatalogSource } from '../catalog/catalog.ts';
 import { toolMatcher } from '../catalog/rules.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { ToolfoldError } from '../core/errors.ts';
@@ -14,9 +14,12 @@ export interface Target {
   tools: readonly Tool[];
 }
 
-/** Overrides are keyed by remote name, which outlasts a change of prefix, unless that would reach other tools too. */
+/**
+ * A new override is keyed by remote name, which outlasts a change of prefix, unless that would reach other tools too.
+ * One that was written by hand under another spelling keeps its key.
+ */
 export function targetOfTool(catalog: Catalog, tool: Tool): Target {
-  const { tools } = catalog.source(tool.source);
+  const { tools, config } = catalog.source(tool.source);
   const reachesAnother = (key: string) => {
     // The TUI asks on a key press, and most tools can be ruled out by length alone.
     const isKey = (text = '') => text.length === key.length && text.toLowerCase() === key.toLowerCase();
@@ -25,24 +28,28 @@ export function targetOfTool(catalog: Catalog, tool: Tool): Target {
     );
   };
   const reachesOnlyIt = (key: string | undefined) => key !== undefined && !isGlob(key) && !reachesAnother(key);
-  return { source: tool.source, key: [tool.remoteName, tool.endpoint].find(reachesOnlyIt) ?? tool.name, tools: [tool] };
+  const keys = Object.keys(config.tools ?? {});
+  const written = [tool.name, tool.endpoint, tool.remoteName].map((text) =>
+    keys.find((key) => key.toLowerCase() === text?.toLowerCase()),
+  );
+  const key = [...written, tool.remoteName, tool.endpoint].find(reachesOnlyIt) ?? tool.name;
+  return { source: tool.source, key, tools: [tool] };
 }
 
 /** A glob is kept as a glob, in each source that it matches, so that it also governs tools that a refresh brings. */
 export function targetsOf(catalog: Catalog, text: string): Target[] {
   const lookup = catalog.lookupAmong(catalog.all);
-  const tool = isGlob(text) ? lookup.find(text) : lookup.get(text);
+  // A rule can outlive its tool, and must still be reached to be reset.
+  const isRule = ({ config }: CatalogSource) => Object.hasOwn(config.tools ?? {}, text);
+  const isStale = catalog.sources.some(isRule) && !catalog.all.some(toolMatcher(text));
+  const tool = isGlob(text) || isStale ? lookup.find(text) : lookup.get(text);
   if (tool) return [targetOfTool(catalog, tool)];
 
   const matches = toolMatcher(text);
-  const targets = catalog.sources
-    .map(({ name, tools, config }) => ({
-      source: name,
-      key: text,
-      tools: tools.filter(matches),
-      isSet: !!config.tools?.[text],
-    }))
-    .filter(({ tools, isSet }) => tools.length > 0 || isSet);
+  const targets = catalog.sources.flatMap((source) => {
+    const tools = source.tools.filter(matches);
+    return tools.length > 0 || isRule(source) ? { source: source.name, key: text, tools } : [];
+  });
   if (targets.length > 0) return targets;
   const hint = 'A glob matches a whole name, remote name or endpoint. See them with `toolfold list --all`.';
   throw new ToolfoldError('unknown_tool', `No tool matches ${JSON.stringify(text)}.`, { hint });

@@ -27,6 +27,27 @@ test('rules outlast a refresh and a new prefix, a glob reaches new tools, and li
   expect(w.config().sources.depot.tools).toEqual({ weigh: { exposure: 'proxy-only' } });
 });
 
+test('a rule that a rename escapes is warned of once, and can still be reset', async () => {
+  const w = await depot('weigh', 'drop');
+  await w.text('govern', 'drop', '--exposure', 'hidden');
+  w.write('in.json', toolList('weigh', 'discard'));
+  const warning = expect.stringContaining('depot: govern "drop" matches no tool');
+  expect(await w.run('diff')).toMatchObject({ code: 0, stderr: warning });
+  expect((await w.json('refresh')).warnings).toEqual([warning]);
+  expect((await w.json('refresh')).warnings).toEqual([]);
+  await w.text('govern', 'drop', '--reset');
+  expect(w.config().sources.depot.tools).toBeUndefined();
+});
+
+test('a rule written by hand under the full name is the one that govern changes and resets', async () => {
+  const w = await depot('weigh');
+  await w.text('config', 'set', 'sources.depot.tools', '{"Depot_weigh": {"exposure": "hidden"}}');
+  await w.text('govern', 'weigh', '--exposure', 'direct');
+  expect(w.config().sources.depot.tools).toEqual({ Depot_weigh: { exposure: 'direct' } });
+  await w.text('govern', 'weigh', '--reset');
+  expect(w.config().sources.depot.tools).toBeUndefined();
+});
+
 test('a description, a group and keywords reach the list and the search', async () => {
   const w = await depot('weigh', 'lift');
   await w.text(

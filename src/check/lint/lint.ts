@@ -46,7 +46,7 @@ const RULES: Record<LintRule, { find(linted: Linted): string[] | Promise<string[
   },
   'unused-rule': {
     find: ({ lens }) => lens.catalog.sources.flatMap(unusedRules),
-    fix: 'A tool may have been renamed, and escaped its rule. Mend or remove the rule in toolfold.json.',
+    fix: 'A tool may have been renamed, and escaped its rule. Mend it in toolfold.json, or use `toolfold govern <rule> --reset`.',
   },
 };
 

@@ -1,4 +1,4 @@
-import type { CatalogSource } from '../../catalog/catalog.ts';
+import type { Catalog, CatalogSource } from '../../catalog/catalog.ts';
 import { toolMatcher } from '../../catalog/rules.ts';
 import { isGlob } from '../../core/glob.ts';
 
@@ -14,4 +14,13 @@ export function unusedRules({ name: source, config, tools }: CatalogSource): str
   return Object.entries(rules).flatMap(([kind, globs]) =>
     globs.filter((glob) => !isUsed(glob)).map((glob) => `${source}: ${kind} "${glob}" matches no tool`),
   );
+}
+
+/** A warning for each rule that a refresh leaves with no tool: one that was renamed is no longer hidden or guarded. */
+export function lapsedRules(before: Catalog, after: Catalog, source: string): string[] {
+  const unusedIn = ({ sources }: Catalog) => sources.filter(({ name }) => name === source).flatMap(unusedRules);
+  const known = new Set(unusedIn(before));
+  return unusedIn(after)
+    .filter((rule) => !known.has(rule))
+    .map((rule) => `${rule} in the new version. A tool that was renamed escapes its rule.`);
 }
