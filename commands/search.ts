@@ -54,7 +54,7 @@ async function run(session: Session, words: string[], options: Options): Promise
 
   if (batch !== undefined) {
     const text = await (await import('./support/input.ts')).readInput(session, batch);
-    for (const query of text.match(/[^\n]*\n|[^\n]+/g) ?? []) {
+    for (const query of text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? []) {
       out.json(searchJson(await find(query.trim())), 0);
       // Lets Ctrl-C in.
       await new Promise(setImmediate);

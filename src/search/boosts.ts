@@ -1,6 +1,6 @@
 import type { Tool } from '../catalog/tool.ts';
 import type { CatalogIndex } from './catalog-index.ts';
-import { conventionalAction, methodFit, pathOf } from './endpoint.ts';
+import { actionFit, conventionalAction, pathOf } from './endpoint.ts';
 import type { Query } from './query.ts';
 import { isStopWord, termOf, wordsOf } from './words.ts';
 
@@ -8,18 +8,18 @@ import { isStopWord, termOf, wordsOf } from './words.ts';
 export type Boosts = {
   /** The query says most of what its name, summary or path says. */
   coverage: number;
-  /** Its HTTP method is the one that the query's verb implies. */
+  /** Its HTTP method, or else the verb in its name, does what the query sets out to do. */
   method: number;
   /** It has the query's words as typed, and gives one thing or many as the query asks. */
   wording: number;
 };
 
-const WEIGHTS = { name: 0.25, summary: 0.15, path: 0.2, method: 0.35, spelling: 0.3, number: 0.25 };
+const WEIGHTS = { name: 0.25, summary: 0.15, path: 0.2, method: 0.6, spelling: 0.3, number: 0.25 };
 
 const tellingWords = (text: string) => wordsOf(text).filter((word) => !isStopWord(word));
 const isPlural = (word: string) => /[^isu]s$/.test(word);
 
-export function booster(index: CatalogIndex, { words, actions }: Query): (tool: Tool) => Boosts {
+export function booster(index: CatalogIndex, { words, verb, actions }: Query): (tool: Tool) => Boosts {
   const asked = new Map<string, { word: string; likeness: number }>();
   for (const { word, readings } of words) {
     for (const { term, likeness } of readings)
@@ -52,11 +52,12 @@ export function booster(index: CatalogIndex, { words, actions }: Query): (tool: 
       tellingWords(tool.summary),
       tellingWords(pathOf(tool)),
     ];
-    const spelled = words.filter(({ word }) => summary.includes(word)).length / words.length;
+    // Which of several verbs a summary happens to use says little.
+    const spelled = words.filter(({ word }) => word !== verb && summary.includes(word)).length / words.length;
     return {
       coverage:
         WEIGHTS.name * coverageOf(name) + WEIGHTS.summary * coverageOf(summary) + WEIGHTS.path * coverageOf(path),
-      method: WEIGHTS.method * Math.max(0, ...actions.map((action) => methodFit(tool, action))),
+      method: WEIGHTS.method * actionFit(tool, name, actions),
       wording: WEIGHTS.spelling * spelled + (fitsInNumber(tool, path) ? WEIGHTS.number : 0),
     };
   };

@@ -7,7 +7,7 @@ import { FIELDS, type FieldName, fieldsKey } from './fields.ts';
 import { FULL_STRENGTH, SourceIndex } from './source-index.ts';
 
 /** Raise it when the same tools would be indexed differently. */
-const INDEX_FORMAT = 2;
+const INDEX_FORMAT = 3;
 
 /** Each snapshot's last index, so that a running process keeps it from one catalog to the next, cache or no cache. */
 const loaded = new WeakMap<object, { key: string; index: SourceIndex }>();

@@ -1,5 +1,5 @@
 import type { Tool } from '../catalog/tool.ts';
-import type { Action } from './thesaurus.ts';
+import { type Action, actionsOf } from './thesaurus.ts';
 
 /** How well each HTTP method fits an action. */
 const METHODS: Record<Action, Record<string, number>> = {
@@ -12,8 +12,17 @@ const METHODS: Record<Action, Record<string, number>> = {
 
 const ACTIONS = Object.keys(METHODS) as Action[];
 
-export const methodFit = ({ endpoint = '' }: Tool, action: Action): number =>
+const methodFit = ({ endpoint = '' }: Tool, action: Action): number =>
   METHODS[action][endpoint.slice(0, endpoint.indexOf(' '))] ?? 0;
+
+/** How well a tool does any of these actions. Without a method, or with a POST, the verb in its `name` tells more. */
+export function actionFit(tool: Tool, name: string[], actions: Action[]): number {
+  const byMethod = Math.max(0, ...actions.map((action) => methodFit(tool, action)));
+  if (tool.endpoint && !tool.endpoint.startsWith('POST ')) return byMethod;
+  const own = name.map(actionsOf).find(({ length }) => length > 0) ?? [];
+  if (own.some((action) => actions.includes(action))) return 1;
+  return own.length === 0 || own.some((action) => METHODS[action].POST) ? byMethod : 0;
+}
 
 /** What an operation does by convention: `GET /pets` lists, and `GET /pets/{id}` gets. */
 export function conventionalAction(tool: Tool): Action | undefined {

@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import type { CatalogIndex } from './catalog-index.ts';
 import { relativesOf } from './thesaurus.ts';
-import { isUnspaced, termOf } from './words.ts';
+import { derivedFrom, isUnspaced, termOf } from './words.ts';
 
 /** A term that a word of a query may stand for. */
 export interface Guess {
@@ -21,7 +21,7 @@ interface Context {
 }
 
 const MOST_GUESSES = 8;
-const LIKENESS = { unfinished: 0.9, prefix: 0.6, typo: 0.7, compound: 0.9, inSentence: 0.25 };
+const LIKENESS = { unfinished: 0.9, prefix: 0.6, typo: 0.7, compound: 0.9, derived: 0.8, inSentence: 0.25 };
 
 export const guess = (word: string, kind: Guess['kind'], likeness: number): Guess => ({
   term: termOf(word),
@@ -74,6 +74,7 @@ export function guessesFor(index: CatalogIndex, word: string, context: Context):
   return [
     own,
     ...compounds,
+    ...derivedFrom(word).map((other) => guess(other, 'word', LIKENESS.derived)),
     ...relatives,
     ...loose.map((each) => (isShort ? each : { ...each, likeness: LIKENESS.inSentence })),
   ];

@@ -1,6 +1,7 @@
 import type { CatalogIndex } from './catalog-index.ts';
 import { type Guess, guess, guessesFor } from './guesses.ts';
-import { type Action, actionsOf, SELF } from './thesaurus.ts';
+import { type Intent, intentOf } from './intent.ts';
+import { isPlainVerb, SELF } from './thesaurus.ts';
 import { isStopWord, wordsOf } from './words.ts';
 
 /** One way in which a tool can hold a word of the query. */
@@ -15,12 +16,10 @@ export interface QueryWord {
   readings: Reading[];
 }
 
-export interface Query {
+export interface Query extends Intent {
   text: string;
   allWords: boolean;
   words: QueryWord[];
-  /** What its verb sets out to do. */
-  actions: Action[];
 }
 
 export interface QueryOptions {
@@ -30,6 +29,8 @@ export interface QueryOptions {
   typing?: boolean;
 }
 
+/** Elsewhere, liking is something that tools do. */
+const POLITENESS = /\b(?:would|d)(?: also)? like\b/gi;
 /** In a longer query, "I" and "my" are only a manner of speaking. */
 const SHORT_QUERY = 4;
 const SELF_LIKENESS = 0.5;
@@ -37,7 +38,10 @@ const SELF_LIKENESS = 0.5;
 const VERB_IMPORTANCE = 0.65;
 
 /** A guess is never worth more for being rarer than the likeliest reading, nor one synonym than another. */
-function weighed(index: CatalogIndex, word: string, guesses: Guess[], importance = 1): QueryWord {
+function weighed(index: CatalogIndex, word: string, guesses: Guess[], isVerb = false): QueryWord {
+  const importance = isVerb ? VERB_IMPORTANCE : 1;
+  // "Add" says no more than "create", however few tools happen to use it.
+  const isPlain = isVerb && isPlainVerb(word);
   const byTerm = new Map<string, Guess>();
   for (const each of guesses) if (index.count(each.term) > 0 && !byTerm.has(each.term)) byTerm.set(each.term, each);
   const found = [...byTerm.values()];
@@ -45,7 +49,7 @@ function weighed(index: CatalogIndex, word: string, guesses: Guess[], importance
   const ceiling = found[0] ? rarityOf(found[0]) : 0;
   const shared = Math.min(ceiling, ...found.filter(({ kind }) => kind === 'synonym').map(rarityOf));
   const weightOf = (each: Guess) =>
-    importance * each.likeness * (each.kind === 'synonym' ? shared : Math.min(ceiling, rarityOf(each)));
+    importance * each.likeness * (each.kind === 'synonym' || isPlain ? shared : Math.min(ceiling, rarityOf(each)));
   return { word, readings: found.map((each) => ({ ...each, weight: weightOf(each) })) };
 }
 
@@ -57,12 +61,11 @@ const compoundsAt = (all: string[], at: number) =>
 
 /** Reads a query against the words that the visible tools hold. */
 export function parseQuery(index: CatalogIndex, text: string, { allWords = false, typing }: QueryOptions): Query {
-  const all = wordsOf(text);
+  const all = wordsOf(text.replace(POLITENESS, ' '));
   const unfinished = typing && !/\s$/.test(text) ? all.at(-1) : undefined;
   const telling = all.filter((word) => word === unfinished || !isStopWord(word));
   const isShort = telling.length <= SHORT_QUERY;
-  const verb = telling.slice(0, 2).find((word) => actionsOf(word).length > 0);
-  const actions = verb ? actionsOf(verb) : [];
+  const { verb, actions } = intentOf(all);
   // "Create a new order" says "create" twice.
   const isEcho = (word: string) => word === 'new' && word !== verb && !allWords && actions.includes('create');
   const words = [...new Set(telling.length > 0 ? telling.filter((word) => !isEcho(word)) : all)].map((word) => {
@@ -73,7 +76,7 @@ export function parseQuery(index: CatalogIndex, text: string, { allWords = false
       isStrict: allWords,
       isShort,
     });
-    return weighed(index, word, guesses, isShort && word === verb ? VERB_IMPORTANCE : 1);
+    return weighed(index, word, guesses, isShort && word === verb);
   });
   const self = isShort && !allWords && all.find((word) => SELF.words.includes(word));
   if (self)
@@ -84,5 +87,5 @@ export function parseQuery(index: CatalogIndex, text: string, { allWords = false
         SELF.names.map((name) => guess(name, 'synonym', SELF_LIKENESS)),
       ),
     );
-  return { text: text.trim(), allWords, words, actions };
+  return { text: text.trim(), allWords, words, verb, actions };
 }

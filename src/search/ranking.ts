@@ -105,7 +105,10 @@ export class Ranking {
     const { text } = this.query;
     const spelled = LIKE_A_NAME.test(text) ? this.index.lookup.find(text) : undefined;
     const wanted = squeezed(text);
-    const isNamed = ({ name, remoteName }: Tool) => squeezed(remoteName) === wanted || squeezed(name) === wanted;
+    const isNamed = ({ name, remoteName, endpoint }: Tool) =>
+      squeezed(remoteName) === wanted ||
+      squeezed(name) === wanted ||
+      (text[0] === '/' && endpoint?.endsWith(` ${text}`));
     const named = spelled
       ? [this.index.tools.indexOf(spelled)]
       : leaders.filter((at) => isNamed(this.index.toolAt(at)));

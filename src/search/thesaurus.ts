@@ -6,7 +6,7 @@ export type Action = 'get' | 'list' | 'create' | 'update' | 'delete';
 /** Verbs that mean the same as an action. */
 const VERBS: Record<Action, string> = {
   get: 'fetch read retrieve show view inspect describe lookup 获取 查看 查询 读取 取得',
-  list: 'enumerate browse 列出 列表 一覧',
+  list: 'enumerate browse show 列出 列表 一覧',
   create: 'add new make insert register 创建 新增 添加 新建 作成 追加',
   update: 'edit modify change patch set replace alter 更新 修改 编辑 変更',
   delete: 'remove destroy erase drop purge clear 删除 移除 削除',
@@ -14,13 +14,13 @@ const VERBS: Record<Action, string> = {
 
 /** Verbs that are one kind of an action. A tool may go by the action's name instead. */
 const NARROWER: Record<Action, string> = {
-  get: 'see check display download look',
-  list: 'show see find search display get fetch view',
+  get: 'see check display download look details info information compare count',
+  list: 'see find search display get fetch view',
   create: `open post send submit write start upload invite schedule generate publish leave give put place attach assign
-    grant`,
+    grant save`,
   update: `rename close reopen move mark assign adjust configure enable disable archive complete resolve toggle increase
     decrease resize reschedule turn`,
-  delete: 'cancel revoke discard wipe kick uninstall unassign detach trash rid',
+  delete: 'cancel revoke discard wipe kick uninstall unassign detach trash rid forget undo',
 };
 
 /** Words that can stand for each other. */
@@ -30,8 +30,9 @@ const ALIKE = `search find query lookup 搜索 查找 查询 検索, run execute
   restore recover undelete, compare diff difference, approve accept, reject decline deny dismiss, block ban,
   subscribe watch follow, unsubscribe unwatch unfollow, import migrate, move transfer, convert transform, buy purchase,
   login signin authenticate, logout signout, comment reply, latest newest recent last, folder directory,
-  image picture photo, user person people someone member, email mail, permission access privilege, error failure,
-  issue bug ticket, statistics metrics, limit quota, label tag, price cost, status state, meeting appointment event`;
+  image picture photo, user person people someone member, email mail message, permission access privilege, error failure,
+  issue bug ticket, statistics metrics, limit quota, label tag, price cost, status state, meeting appointment event,
+  link relation association, history changelog activity, server instance machine, invoice bill, website site`;
 
 /** Short forms and spellings, which are nearly the word itself. */
 const SHORT_FORMS = `repository repo, organization organisation org, configuration config settings,
@@ -63,6 +64,8 @@ const GROUPS = [
   ...ALIKE.split(',').map((group) => ({ words: wordsIn(group), likeness: 0.6 })),
 ];
 const NARROWER_LIKENESS = 0.5;
+
+export const isPlainVerb = (word: string): boolean => ACTIONS.some(({ same }) => same.includes(word));
 
 export const actionsOf = (verb: string): Action[] =>
   ACTIONS.filter(({ same, narrower }) => same.includes(verb) || narrower.includes(verb)).map(({ action }) => action);

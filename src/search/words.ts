@@ -5,7 +5,7 @@ const listOf = (words: string) => new Set(words.trim().split(/\s+/));
 /** Words that say nothing of which tool is meant. */
 const STOP_WORDS = listOf(`
   a about after also am an and any are as at be because been before being between both but by can could d did do does
-  doing during each for from had has have having he her here him his how i if in into is it its just let like ll m may me
+  doing during each for from had has have having he her here him his how i if in into is it its just let ll m may me
   might mine must my myself need of on onto or our ours please re s shall she should so some such t than thank thanks that
   the their them then there these they this those through to too us ve very via want was we were what when where whether
   which while who whom whose why will with within would you your yours`);
@@ -79,4 +79,11 @@ export function termOf(word: string): string {
     terms.set(word, term);
   }
   return term;
+}
+
+/** The nouns of a verb, and the verb of a noun, which stemming often leaves apart: `deploy` and `deployment`. */
+export function derivedFrom(word: string): string[] {
+  if (!/^[a-z]{3,}$/.test(word)) return [];
+  const root = word.replace(/e$/, '');
+  return [`${word}ment`, `${root}ion`, `${root}ation`, `${root}er`, word.replace(/(?<=.{4})(?:ment|ion)s?$/, '')];
 }

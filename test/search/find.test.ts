@@ -20,9 +20,20 @@ describe('ranking', async () => {
     ['an argument behind a reference', 'due date', 'loan3'],
     ['a listed value', 'overdue', 'loan3'],
     ['a full name', 'LIB_LOAN2', 'loan2'],
+    ['the POST for a noun used as a verb', 'review a book', 'createBookReview'],
     ['an endpoint', 'GET /books/{id}', 'getBook'],
   ])('puts first %s', async (_, query, name) => {
     expect((await names(query))[0]).toBe(name);
+  });
+
+  test('a path names all of its operations', async () => {
+    const { hits } = await find('/books');
+    expect(
+      hits
+        .filter(({ match }) => match === 'exact')
+        .map(({ tool }) => tool.endpoint)
+        .sort(),
+    ).toEqual(['GET /books', 'POST /books']);
   });
 
   test('allWords needs every word, and guesses at none', async () => {
@@ -90,6 +101,24 @@ test.each([
     { remoteName: 'wanted', summary },
   ];
   expect((await (await opened({ any: { offers } })).names(query))[0]).toBe('wanted');
+});
+
+test.each([
+  ['like a post', 'POST /posts/{id}/likes'],
+  ['I would like to see posts', 'GET /posts'],
+  ['deploy', 'POST /deployments'],
+  ['find a tag', 'POST /tags/search'],
+  ['add a post', 'POST /posts'],
+])('"%s" puts %s first', async (query, endpoint) => {
+  const offers = Object.entries({
+    'POST /posts': 'createPost',
+    'GET /posts': 'listPosts',
+    'POST /tags/search': 'searchTags',
+    'POST /posts/{id}/likes': 'createPostLike',
+    'POST /posts/{id}/tags': 'addPostTag',
+    'POST /deployments': 'createDeployment',
+  }).map(([each, remoteName]) => ({ endpoint: each, remoteName, summary: '' }));
+  expect((await (await opened({ blog: { offers } })).find(query)).hits[0].tool.endpoint).toBe(endpoint);
 });
 
 test('a tool named by a stop word is found', async () => {
