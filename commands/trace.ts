@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { Gateway } from '../src/gateway/gateway.ts';
-import { callsOf, callsOfRequest, runsOf, statsOf } from '../src/gateway/trace.ts';
+import { callsOf, callsOfRequest, runsOf, statsOf, turnsOf } from '../src/gateway/trace.ts';
 import { integerFrom } from './support/options.ts';
 import type { Output } from './support/output.ts';
 import type { Session } from './support/session.ts';
 import { table } from './support/table.ts';
-import { callColumns, describeCall, describeRun, runColumns, STATS_COLUMNS } from './trace/print.ts';
+import { callColumns, describeCall, describeRun, describeTurn, runColumns, STATS_COLUMNS } from './trace/print.ts';
 
 interface Options {
   limit: number;
@@ -51,9 +51,11 @@ async function show(out: Output, { runtime }: Gateway, id: string, { tenant }: O
   const [run, ...others] = runsOf(runtime, tenant).filter((each) => each.run.startsWith(id));
   if (run && others.length === 0) {
     const calls = all.filter((record) => record.run === run.run);
-    return out.result({ run, calls }, (style) =>
-      [describeRun(run, style), ...calls.map((each) => describeCall(each, style))].join('\n\n'),
-    );
+    const turns = turnsOf(runtime, tenant).filter((record) => record.run === run.run);
+    return out.result({ run, turns, calls }, (style) => {
+      const head = [describeRun(run, style), ...turns.map(describeTurn)].join('\n');
+      return [head, ...calls.map((each) => describeCall(each, style))].join('\n\n');
+    });
   }
   const calls = callsOfRequest(all, id);
   await out.result({ requestId: calls[0]?.requestId, calls }, (style) =>

@@ -2,6 +2,7 @@ import type { CallRecord } from '../../src/call/audit/record.ts';
 import { stringifyJson } from '../../src/core/json.ts';
 import { formatNumber, oneLine, plural } from '../../src/core/text.ts';
 import type { ToolStats, TracedRun } from '../../src/gateway/trace.ts';
+import type { TurnRecord } from '../../src/gateway/turn-record.ts';
 import type { Style } from '../support/output.ts';
 import type { Column } from '../support/table.ts';
 
@@ -68,4 +69,11 @@ export function describeRun(
     `${style.bold(`run ${oneLine(run)}`)}  ${style.dim(time)}`,
     ...lines.map((line) => `  ${oneLine(line)}`),
   ].join('\n');
+}
+
+export function describeTurn({ group, model, elapsedMs, usage, stop, error }: TurnRecord): string {
+  const ending = usage
+    ? `${plural(usage.input, 'token')} in, ${formatNumber(usage.output)} out, ${stop}`
+    : `${error?.code}: ${error?.message}`;
+  return `  ${oneLine(`turn: ${model} of ${group}, ${formatNumber(elapsedMs)} ms, ${ending}`)}`;
 }

@@ -5,8 +5,9 @@ import { admitTenant } from '../call/tenant-limit.ts';
 import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
 import type { Lens } from '../gateway/lens.ts';
 import { modelGroupOf } from '../gateway/models.ts';
+import { withTurnRecord } from '../gateway/turn-record.ts';
 import type { ProviderConfig } from '../workspace/config/models.ts';
-import { tryTurn } from './providers/turn.ts';
+import { type TurnRequest, tryTurn } from './providers/turn.ts';
 import type { Model, Turn } from './types.ts';
 
 /** A model may load or think for a long time before it writes. */
@@ -23,8 +24,9 @@ export function modelOf(lens: Lens, group?: string): Model {
   return async (prompt, { signal, onText }) => {
     await admitTenant(catalog, state);
     let hasBegun = false;
-    const attempt: Attempt<Turn> = (route, deadline) =>
-      tryTurn(providers[route] as ProviderConfig, prompt, {
+    const attempt: Attempt<Turn> = (route, deadline) => {
+      const provider = providers[route] as ProviderConfig;
+      const request: TurnRequest = {
         secrets,
         signal: deadline.signal,
         maxBytes: policy.maxResponseBytes,
@@ -34,7 +36,9 @@ export function modelOf(lens: Lens, group?: string): Model {
           hasBegun = true;
           if (text) onText?.(text);
         },
-      });
+      };
+      return withTurnRecord(lens, { group: name, model: provider.model }, () => tryTurn(provider, prompt, request));
+    };
     // What one provider refuses for good, such as a key or a model's name, another may not.
     const recourse = (error: ToolfoldError): Recourse =>
       hasBegun ? 'none' : recourseFor(error, true) === 'retry' ? 'retry' : 'failover';

@@ -3,6 +3,7 @@ import { ToolfoldError } from '../core/errors.ts';
 import { compareText } from '../core/text.ts';
 import type { RunEndRecord, RunRecord } from './run-record.ts';
 import type { Runtime } from './runtime.ts';
+import type { TurnRecord } from './turn-record.ts';
 
 export interface ToolStats {
   tool: string;
@@ -15,6 +16,9 @@ export interface ToolStats {
 
 /** A tenant's calls, oldest first. No tenant means the calls that had none. */
 export const callsOf = ({ audit }: Runtime, tenant?: string): CallRecord[] => audit.read<CallRecord>('call', tenant);
+
+/** A tenant's turns of models, oldest first. */
+export const turnsOf = ({ audit }: Runtime, tenant?: string): TurnRecord[] => audit.read<TurnRecord>('turn', tenant);
 
 /** The calls of one request, the outermost first. The start of its id is enough, where no other starts so. */
 export function callsOfRequest(records: readonly CallRecord[], id: string): CallRecord[] {

@@ -196,6 +196,57 @@ test('a compatible host may give every call one index, say only "stop", and repo
   expect(Math.min(usage.input, usage.output)).toBeGreaterThan(5);
 });
 
+describe('a compatible host', () => {
+  const DONE = 'data: [DONE]\n\n';
+  const chunk = (delta, finish_reason) => ({ choices: [{ delta, finish_reason }] });
+  const call = (args, more) => ({ function: { name: 'find', arguments: args }, ...more });
+  const [x, y] = ['{"title":"x"}', '{"title":"y"}'];
+  const oneByOne = (...calls) => ({ events: [...calls.map((each) => chunk({ tool_calls: [each] })), DONE] });
+  const turnOf = async (turn) => (await modelWith((await modelServer('openai', turn)).provider)).turn();
+  const whole = (body) => [200, JSON.stringify(body), { 'content-type': 'application/json' }];
+
+  test.each([
+    ['no id or index', { events: [chunk({ tool_calls: [call(x), call(y)] }, 'stop')] }],
+    ['one index and no id', oneByOne(call(x, { index: 0, id: '' }), call(y, { index: 0, id: '' }))],
+    ['one id', oneByOne(call(x, { index: 0, id: 'a' }), call(y, { index: 1, id: 'a' }))],
+    ['the name in each part', oneByOne(call('{"title":'), call('"x"}'), call(''), call(y))],
+    ['no stream', whole({ choices: [{ message: { content: null, tool_calls: [call(x), call(y)] } }] })],
+  ])('may give two calls with %s', async (_, turn) => {
+    const { stop, message } = await turnOf(turn);
+    expect([stop, ...message.calls.map((each) => each.arguments)]).toEqual(['tool_calls', x, y]);
+    expect(new Set(message.calls.map(({ id }) => id)).size).toBe(2);
+  });
+
+  test.each([
+    ['keep-alives', [': ping\n\n', 'data:\n\n', chunk({ content: 'Hi' }, 'stop')]],
+    ['content in parts', [chunk({ content: [{ type: 'thinking' }, { type: 'text', text: 'Hi' }] }, 'stop')]],
+    ['no finish reason', [chunk({ content: 'Hi' }), DONE]],
+    ['no blank line at the end', [`data: ${JSON.stringify(chunk({ content: 'Hi' }, 'stop'))}`]],
+  ])('may send %s', async (_, events) => {
+    expect(await turnOf({ events })).toMatchObject({ stop: 'end', message: { text: 'Hi' } });
+  });
+
+  test.each([
+    ['an error field', { events: ['error: {"message":"Too long"}\n\n', DONE] }, /Too long/],
+    ['an error with status 200', whole({ error: 'Too long' }), /Too long/],
+    ['nothing before the end', { events: [DONE] }, /cut short/],
+  ])('fails with %s', async (_, turn, reason) => {
+    expect(await refusal(turnOf(turn))).toMatch(reason);
+  });
+});
+
+test('each try at a turn is in the audit log, without its text or key', async () => {
+  const server = await modelServer('openai', [503, 'Busy, key-of-the-workspace'], { text: 'Hi' });
+  const { gateway, turn } = await modelWith({ ...server.provider, apiKey: '${KEY}' });
+  await turn();
+  const records = gateway.runtime.audit.read('turn');
+  expect(records).toMatchObject([
+    { group: 'main', model: 'm', ok: false, error: { code: 'model_failed' } },
+    { ok: true, stop: 'end', usage: { input: 100, output: 10 } },
+  ]);
+  expect(JSON.stringify(records)).not.toMatch(/Hello|Hi|key-of/);
+});
+
 test('options and headers join the request, and a URL keeps its version and query', async () => {
   const server = await modelServer('gemini', { text: 'Hi' });
   const options = { contents: [], generationConfig: { temperature: 0 } };

@@ -18,5 +18,5 @@ export async function modelWith(providers, policy) {
   const model = modelOf(gateway.lens());
   const pieces = [];
   const turn = (prompt, signal) => model({ ...PROMPT, ...prompt }, { signal, onText: (piece) => pieces.push(piece) });
-  return { model, turn, pieces };
+  return { gateway, model, turn, pieces };
 }

@@ -60,6 +60,7 @@ test('a limit is a failure that keeps the steps, which are one run in the audit 
   });
   expect(outcome.steps.map(({ turn }) => turn)).toEqual([1, 2]);
   expect((await w.json('trace')).calls.map(({ run }) => run)).toEqual([outcome.run, outcome.run]);
+  expect((await w.json('trace', outcome.run)).turns.map(({ stop }) => stop)).toEqual(Array(3).fill('tool_calls'));
 });
 
 test('a view over the token limit is not sent', async () => {

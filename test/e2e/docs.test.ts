@@ -6,6 +6,7 @@ import { split } from 'shlex';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { buildCommand } from '../../commands/support/run.ts';
 import { Session } from '../../commands/support/session.ts';
+import { startModel } from '../../samples/eval/model.js';
 import { startShop } from '../../samples/shop/server.js';
 import { BIN, fromRoot, tempDir, workspace } from '../support/cli.ts';
 
@@ -17,11 +18,13 @@ const read = (page) => fs.readFileSync(fromRoot(page), 'utf8');
 const blocksOf = (page, language) =>
   [...read(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => code);
 
-/** A folder with the samples, whose shop is at a free port in place of its usual one. */
+/** A folder with the samples, whose shop and stand-in model are at free ports in place of their usual ones. */
 async function withSamples() {
-  const shop = await startShop();
+  const [shop, model] = await Promise.all([startShop(), startModel()]);
   onTestFinished(shop.close);
-  const moved = (text) => text.replaceAll('http://127.0.0.1:4010', shop.url);
+  onTestFinished(model.close);
+  const moved = (text) =>
+    text.replaceAll('http://127.0.0.1:4010', shop.url).replaceAll('http://127.0.0.1:4011/v1', model.url);
   const w = workspace({ TOOLFOLD_WORKSPACE: undefined });
   fs.cpSync(fromRoot('samples'), path.join(w.dir, 'samples'), { recursive: true });
   for (const [name, text] of Object.entries(w.files())) if (moved(text) !== text) w.write(name, moved(text));

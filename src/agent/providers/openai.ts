@@ -1,5 +1,4 @@
 import type {
-  ChatCompletionChunk,
   ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
@@ -7,18 +6,10 @@ import { stringifyJson } from '../../core/json.ts';
 import { formatView } from '../../view/formats/formats.ts';
 import { unlessEmpty } from '../../view/formats/provider.ts';
 import { argumentsOf } from '../calls.ts';
-import type { Message, Prompt, StopReason } from '../types.ts';
-import { eventsOf } from './events.ts';
+import type { Message, Prompt } from '../types.ts';
 import { thinkingFor } from './history.ts';
+import { piecesOfStream, piecesOfWhole, type Reasoning } from './openai-answer.ts';
 import type { Provider } from './provider.ts';
-
-/** How compatible hosts stream a model's thinking. Some want `reasoning_content` back with its tool calls. */
-type Reasoning = { reasoning_content?: string; reasoning?: string };
-
-const STOPS = new Map<string, StopReason>([
-  ['length', 'length'],
-  ['content_filter', 'filtered'],
-]);
 
 function messageOf(message: Message, model: string): ChatCompletionMessageParam & Reasoning {
   if (message.role === 'user') return { role: 'user', content: message.text };
@@ -67,25 +58,6 @@ export const provider: Provider = {
     return { path: '/chat/completions', body };
   },
 
-  async *read(response) {
-    // Some hosts give no index, or the same one to every call, so a new id starts a call too.
-    const open = new Map<number | undefined, { slot: number; id?: string }>();
-    let slots = 0;
-    for await (const { choices, usage } of eventsOf<ChatCompletionChunk>(response)) {
-      const choice = choices?.[0];
-      const delta: ChatCompletionChunk.Choice.Delta & Reasoning = choice?.delta ?? {};
-      if (delta.reasoning_content || delta.reasoning) yield { thinking: true, block: delta.reasoning_content };
-      if (delta.content || delta.refusal) yield { text: delta.content || delta.refusal || '' };
-      for (const { index, id, function: part } of delta.tool_calls ?? []) {
-        const known = open.get(index);
-        const current = known && !(id && part?.name && id !== known.id) ? known : { slot: slots++, id };
-        open.set(index, current);
-        const given: unknown = part?.arguments ?? '';
-        const text = typeof given === 'string' ? given : stringifyJson(given);
-        yield { slot: current.slot, call: { id, name: part?.name, arguments: text } };
-      }
-      if (choice?.finish_reason) yield { stop: STOPS.get(choice.finish_reason) ?? 'end' };
-      if (usage) yield { usage: { input: usage.prompt_tokens, output: usage.completion_tokens } };
-    }
-  },
+  read: piecesOfStream,
+  readWhole: piecesOfWhole,
 };

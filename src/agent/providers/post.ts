@@ -8,7 +8,7 @@ import { httpUrl } from '../../net/http.ts';
 import { retryAfterMs } from '../../net/status.ts';
 import type { ProviderConfig } from '../../workspace/config/models.ts';
 import type { Prompt } from '../types.ts';
-import type { Provider } from './provider.ts';
+import type { Piece, Provider } from './provider.ts';
 
 export interface PostOptions {
   secrets: Secrets;
@@ -49,14 +49,12 @@ export function complaintIn(value: unknown): string {
 function hintFor(status: number): string {
   if (status === 401 || status === 403) return "Check the provider's apiKey in toolfold.json.";
   if (status === 429 || status >= 500) return 'Try again later, or add a standby provider to the group.';
-  if (status === 400 || status === 413) return 'If the view is too large for the model, use a more folded stage.';
+  if (status === 400 || status === 413)
+    return 'The model must support tools. If the view is too large for it, use a more folded stage.';
   return "Check the provider's kind, url and model in toolfold.json.";
 }
 
-async function refusalOf(response: Response, origin: string, secrets: Secrets): Promise<ToolfoldError> {
-  const { status, headers, ok } = response;
-  const text = await response.text().catch(() => '');
-  const body: unknown = await new Response(text).json().catch(() => text);
+function refusalOf({ status, headers, ok }: Response, body: unknown, origin: string, secrets: Secrets): ToolfoldError {
   const what = ok ? 'with no stream of events' : statusText(status);
   const complaint = clip(oneLine(secrets.mask(complaintIn(body))), 500);
   const code = status === 401 || status === 403 ? 'auth_failed' : 'model_failed';
@@ -84,13 +82,13 @@ function watched(response: Response, { maxBytes, onBytes }: PostOptions): Respon
   return new Response(response.body?.pipeThrough(counter), response);
 }
 
-/** Sends one request, and gives its stream. Keys are resolved here each time, and kept nowhere. */
+/** Sends one request, and gives the pieces of its answer. Keys are resolved here each time, and kept nowhere. */
 export async function post(
   provider: Provider,
   config: ProviderConfig,
   prompt: Prompt,
   options: PostOptions,
-): Promise<Response> {
+): Promise<AsyncIterable<Piece>> {
   const { secrets, signal } = options;
   const { path, body } = provider.request(prompt, config);
   const url = urlOf(secrets.resolve(config.url ?? provider.url), path);
@@ -105,6 +103,10 @@ export async function post(
   });
   const stream = watched(response, options);
   const isStream = response.ok && !/application\/json|html/.test(response.headers.get('content-type') ?? '');
-  if (isStream) return stream;
-  throw await refusalOf(stream, url.origin, secrets);
+  if (isStream) return provider.read(stream);
+  const text = await stream.text().catch(() => '');
+  const whole: unknown = await new Response(text).json().catch(() => text);
+  const pieces = response.ok && provider.readWhole?.(whole);
+  if (pieces) return pieces;
+  throw refusalOf(response, whole, url.origin, secrets);
 }

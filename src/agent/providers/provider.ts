@@ -18,6 +18,8 @@ export interface Provider {
   request(prompt: Prompt, config: ProviderConfig): { path: string; body: object };
   headers(apiKey: string | undefined): Record<string, string>;
   read(response: Response): AsyncIterable<Piece>;
+  /** For a host that ignores the request to stream. `undefined` when the body is no answer. */
+  readWhole?(body: unknown): AsyncIterable<Piece> | undefined;
 }
 
 export const PROVIDERS: Record<ProviderConfig['kind'], () => Promise<{ provider: Provider }>> = {

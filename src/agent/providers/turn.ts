@@ -9,7 +9,7 @@ import type { AssistantMessage, Prompt, StopReason, ToolCall, Turn, Usage } from
 import { complaintIn, type PostOptions, post } from './post.ts';
 import { type Piece, PROVIDERS } from './provider.ts';
 
-interface TurnRequest extends PostOptions {
+export interface TurnRequest extends PostOptions {
   /** Hears of each piece of the answer. `text` is empty for a piece of a tool call. */
   onToken(text: string): void;
 }
@@ -33,12 +33,18 @@ class Draft {
       const { id, name, signature, arguments: more = '' } = piece.call;
       const before = this.#calls.get(piece.slot);
       this.#calls.set(piece.slot, {
-        id: before?.id ?? String(id || `call_${randomBytes(12).toString('hex')}`),
+        id: before?.id ?? this.#ownId(id),
         name: before?.name || String(name ?? ''),
         arguments: (before?.arguments ?? '') + more,
         signature,
       });
     }
+  }
+
+  /** A reply finds its call by the id, so each needs its own. */
+  #ownId(given: unknown): string {
+    const isUsable = given && ![...this.#calls.values()].some(({ id }) => id === String(given));
+    return isUsable ? String(given) : `call_${randomBytes(12).toString('hex')}`;
   }
 
   messageOf(model: string): AssistantMessage {
@@ -47,7 +53,7 @@ class Draft {
   }
 }
 
-/** The SDKs put an error event's body in `error`. */
+/** An error event's body is in `error`. */
 function brokenStream(cause: unknown, secrets: Secrets): ToolfoldError {
   if (cause instanceof ToolfoldError && cause.code !== 'source_failed') return cause;
   const reason = isObject(cause) && cause.error ? complaintIn(cause.error) : messageOf(cause);
@@ -74,10 +80,10 @@ export async function tryTurn(config: ProviderConfig, prompt: Prompt, request: T
   const { provider } = await PROVIDERS[config.kind]();
   const most = Math.min(prompt.maxOutputTokens ?? Infinity, config.maxOutputTokens ?? Infinity);
   const capped = { ...prompt, maxOutputTokens: Number.isFinite(most) ? most : undefined };
-  const response = await post(provider, config, capped, request);
+  const pieces = await post(provider, config, capped, request);
   const draft = new Draft();
   try {
-    for await (const piece of provider.read(response)) {
+    for await (const piece of pieces) {
       draft.add(piece);
       if ('call' in piece) request.onToken('');
       else if ('text' in piece && piece.text) request.onToken(String(piece.text));
