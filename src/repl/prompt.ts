@@ -8,7 +8,7 @@ import { type Interpreter, isExit } from './interpreter.ts';
 import { Keyboard } from './keyboard.ts';
 
 const GREETING =
-  'Type a command, or play the model: a tool of the view, then its arguments as JSON.\nTab completes, `help` lists all, and Ctrl-D leaves.\n';
+  'Type a command, or play the model: one of its tools, then JSON arguments.\nTab completes, `help` lists all, and Ctrl-D leaves.\n';
 /** Past this many, Tab fills in what they share and lists only some. */
 const MOST_LISTED = 200;
 
