@@ -6,6 +6,7 @@ import { DiskWorkspace } from '../workspace/disk.ts';
 import { Channel, type CommandLine, type DaemonChannel, type DaemonStatus } from './channel.ts';
 import { type Listening, listen } from './listen.ts';
 import { Pool } from './pool.ts';
+import { START_TIMEOUT_MS } from './start.ts';
 import { type RemoteIo, type RemoteProcess, remoteProcess } from './streams.ts';
 
 const IDLE_TIMEOUT_MS = 10 * 60_000;
@@ -28,10 +29,12 @@ export class Daemon {
   /** Those who wait for the servers to have ended: whoever stopped it, and commands that will start another daemon. */
   readonly #waiting = new Set<DaemonChannel>();
   readonly #idleTimeoutMs: number;
-  #lastUsed = performance.now();
+  #idleAt: number;
 
   constructor(private readonly options: DaemonOptions) {
     this.#idleTimeoutMs = Number(options.env.TOOLFOLD_DAEMON_IDLE_MS) || IDLE_TIMEOUT_MS;
+    // However short the idle time, the command that started it has time to connect.
+    this.#idleAt = performance.now() + Math.max(this.#idleTimeoutMs, START_TIMEOUT_MS);
   }
 
   /** Serves until it is idle, stopped or replaced. */
@@ -47,7 +50,7 @@ export class Daemon {
     // A broken edit changes nothing here: the next command reports it.
     const unwatch = workspace.watch(() =>
       workspace.read().then(
-        ({ config }) => this.#pool.keepOnly(config.sources ?? {}),
+        ({ config }) => this.#pool.keepOnly(config),
         () => undefined,
       ),
     );
@@ -62,7 +65,7 @@ export class Daemon {
   }
 
   #check(listening: Listening): void {
-    const isIdle = this.#running.size === 0 && performance.now() - this.#lastUsed > this.#idleTimeoutMs;
+    const isIdle = this.#running.size === 0 && performance.now() > this.#idleAt;
     if (isIdle || !listening.isCurrent()) this.#leaving.abort();
   }
 
@@ -103,7 +106,7 @@ export class Daemon {
     if (!run) return channel.send({ type: 'declined' });
     channel.send({ type: 'accepted' });
     channel.send({ type: 'exit', code: await run() });
-    this.#lastUsed = performance.now();
+    this.#idleAt = performance.now() + this.#idleTimeoutMs;
   }
 
   #status(): DaemonStatus {

@@ -1,9 +1,10 @@
 import type { Snapshot } from '../core/snapshot.ts';
+import { isGranted } from '../gateway/tenancy.ts';
 import { driver } from '../sources/mcp/driver.ts';
 import { reachOf } from '../sources/mcp/reach.ts';
 import type { McpContext } from '../sources/mcp/types.ts';
 import type { Connection, Driver } from '../sources/source.ts';
-import type { SourceConfig } from '../workspace/config/source.ts';
+import type { Config } from '../workspace/config/config.ts';
 import type { DaemonStatus } from './channel.ts';
 import { isKeptAlive } from './kept-alive.ts';
 
@@ -15,7 +16,9 @@ interface Entry {
   users: number;
 }
 
-/** The connections that outlast commands: one for each source, replaced when a command would have opened it otherwise. */
+const keyOf = ({ name, tenant }: McpContext) => JSON.stringify([name, tenant]);
+
+/** The connections that outlast commands: one for each source and tenant, replaced when its settings change. */
 export class Pool {
   readonly #current = new Map<string, Entry>();
   /** Replaced, but still in use or closing. */
@@ -28,13 +31,14 @@ export class Pool {
   };
 
   get connections(): DaemonStatus['connections'] {
-    return [...this.#current].map(([source, { calls }]) => ({ source, calls }));
+    return [...this.#current.values()].map(({ context: { name, tenant }, calls }) => ({ source: name, tenant, calls }));
   }
 
-  /** Closes the connections of sources that were removed or disabled, or are no longer kept alive. */
-  async keepOnly(sources: Record<string, SourceConfig>): Promise<void> {
-    const unwanted = [...this.#current.keys()].filter((name) => !isKeptAlive(sources[name]));
-    await Promise.all(unwanted.map((name) => this.#retire(name)));
+  /** Closes the connections of sources that were removed, disabled or taken from their tenant, or are no longer kept alive. */
+  async keepOnly({ sources, tenants }: Config): Promise<void> {
+    const isWanted = ({ name, tenant }: McpContext) =>
+      isKeptAlive(sources?.[name]) && (tenant === undefined || isGranted(tenants?.[tenant]?.sources, name));
+    await Promise.all([...this.#current].map(([key, { context }]) => isWanted(context) || this.#retire(key)));
   }
 
   async close(): Promise<void> {
@@ -42,11 +46,12 @@ export class Pool {
   }
 
   #lend(context: McpContext, snapshot: Snapshot): Connection {
+    const key = keyOf(context);
     const use = async <T>(work: (connection: Connection) => Promise<T>) => {
       const fingerprint = JSON.stringify([reachOf(context), snapshot.id]);
-      const isOutdated = this.#current.get(context.name)?.fingerprint !== fingerprint;
-      const oldClosed = isOutdated ? this.#retire(context.name) : undefined;
-      const entry = this.#current.get(context.name) ?? this.#add({ ...context }, snapshot, fingerprint);
+      const isOutdated = this.#current.get(key)?.fingerprint !== fingerprint;
+      const oldClosed = isOutdated ? this.#retire(key) : undefined;
+      const entry = this.#current.get(key) ?? this.#add({ ...context }, snapshot, fingerprint);
       // Tokens are read from, and masked by, the command that is running now.
       Object.assign(entry.context, context);
       entry.calls++;
@@ -70,14 +75,14 @@ export class Pool {
 
   #add(context: McpContext, snapshot: Snapshot, fingerprint: string): Entry {
     const entry = { connection: driver.connect(context, snapshot), context, fingerprint, calls: 0, users: 0 };
-    this.#current.set(context.name, entry);
+    this.#current.set(keyOf(context), entry);
     return entry;
   }
 
-  async #retire(name: string): Promise<void> {
-    const entry = this.#current.get(name);
+  async #retire(key: string): Promise<void> {
+    const entry = this.#current.get(key);
     if (!entry) return;
-    this.#current.delete(name);
+    this.#current.delete(key);
     this.#retired.add(entry);
     await this.#closeIfUnused(entry);
   }

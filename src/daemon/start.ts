@@ -8,7 +8,7 @@ import type { Environment } from '../core/secrets.ts';
 import { addressFile, connect } from './address.ts';
 import type { ClientChannel } from './channel.ts';
 
-const START_TIMEOUT_MS = 30_000;
+export const START_TIMEOUT_MS = 30_000;
 const POLL_MS = 20;
 const LOCK = {
   stale: 10_000,

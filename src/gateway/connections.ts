@@ -109,7 +109,7 @@ export class Connections {
     const context = sourceContext(connectionRuntimeFor(this.runtime, catalog), name, config, catalog.config);
     // The catalog is everyone's, so what one run's or one tenant's server comes to offer stays out of it.
     const onToolsChanged = isShared ? this.onToolsChanged?.bind(undefined, name) : undefined;
-    return driver.connect({ ...context, onToolsChanged }, snapshot);
+    return driver.connect({ ...context, tenant: catalog.scope.tenant, onToolsChanged }, snapshot);
   }
 }
 

@@ -13,6 +13,8 @@ import type { DocumentResolver } from './resolver.ts';
 export interface SourceContext<C extends SourceConfig = SourceConfig> {
   name: string;
   config: C;
+  /** Whose connection it is. It must never serve another. */
+  tenant?: string;
   /** The workspace's default credentials. */
   defaults: Pick<Config, 'auth' | 'headers'>;
   /** The workspace's folder, where relative paths start. */

@@ -97,12 +97,25 @@ test.skipIf(process.platform === 'win32')('Ctrl-C cancels only the call, and a k
 });
 
 test('other sources start no daemon, and an idle one exits with its servers', async () => {
-  const ws = await keptAlive({ TOOLFOLD_DAEMON_IDLE_MS: '1500' });
+  const ws = await keptAlive({ TOOLFOLD_DAEMON_IDLE_MS: '1' });
   await ws.text('add-mcp', 'plain', '--', ...scripted().command);
   await ws.text('call', 'plain_count');
   expect(await ws.status()).toEqual({ running: false });
-  await ws.count();
+  expect(await ws.count()).toBe('1');
   expect([await ws.call({}, 'plain_count'), await ws.call({}, 'plain_count')]).toEqual(['1', '1']);
   await expect.poll(ws.server.running).toEqual([]);
-  expect(await ws.status()).toEqual({ running: false });
+  await expect.poll(ws.status).toEqual({ running: false });
+});
+
+test('each tenant has a server of its own, which ends when the tenant is removed', async () => {
+  const ws = await keptAlive();
+  for (const name of ['red', 'blue']) await ws.text('tenant', 'add', name, '--source', 'kept');
+  const countAs = (tenant) => ws.call({}, 'kept_count', '--tenant', tenant);
+  expect([await ws.count(), await countAs('red'), await countAs('blue'), await countAs('red')].join()).toBe('1,1,1,2');
+  await ws.text('tenant', 'remove', 'blue');
+  await expect.poll(ws.server.running).toHaveLength(2);
+  expect((await ws.status()).connections).toEqual([
+    { source: 'kept', calls: 1 },
+    { source: 'kept', tenant: 'red', calls: 2 },
+  ]);
 });
