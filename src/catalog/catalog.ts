@@ -11,7 +11,7 @@ import { SavedSnapshot } from '../workspace/snapshot-file.ts';
 import type { WorkspaceState } from '../workspace/workspace.ts';
 import { Lookup } from './lookup.ts';
 import type { ProxyStyle } from './names.ts';
-import { applyScope, inheritFromUsed, type Scope } from './scope.ts';
+import { applyScope, hideStranded, inheritFromUsed, type Scope } from './scope.ts';
 import { toolsOf } from './source-tools.ts';
 import { configuredParameters, type FixedArgument, fixedArguments, withoutProperty } from './supplied.ts';
 import type { Tool } from './tool.ts';
@@ -55,6 +55,7 @@ export class Catalog {
     this.sources = everySource.filter(({ name }) => scope.sources?.includes(name) ?? true);
     this.all = scope.sources ? this.sources.flatMap(({ tools }) => tools) : everyTool;
     applyScope(this.all, scope);
+    if (scope.tenant !== undefined) hideStranded(this.all, (tools) => this.lookupAmong(tools));
     this.tools = this.all.filter(({ exposure }) => exposure !== 'hidden');
     this.lookup = this.lookupAmong(this.tools);
   }

@@ -49,3 +49,14 @@ export function inheritFromUsed(tools: readonly Tool[], lookup: Lookup): void {
   };
   for (const tool of tools) if (tool.uses || tool.versions) withVersions(tool).forEach(settle);
 }
+
+/** Hides each tool that calls one which is not visible. It could only fail, and in doing so name that tool. */
+export function hideStranded(tools: readonly Tool[], lookupAmong: (tools: readonly Tool[]) => Lookup): void {
+  const visible = tools.filter(({ exposure }) => exposure !== 'hidden');
+  const lookup = lookupAmong(visible);
+  const stranded = visible.filter((tool) =>
+    withVersions(tool).some(({ uses, exposure }) => exposure !== 'hidden' && uses?.some((used) => !lookup.find(used))),
+  );
+  for (const tool of stranded) hide(tool, 'calls a tool that is out of scope');
+  if (stranded.length > 0) hideStranded(visible, lookupAmong);
+}

@@ -146,3 +146,25 @@ test("a command that a tenant runs does not inherit the gateway's secrets", asyn
   });
   expect((await blue('POST /v1/call', { tool: 'shared_env' })).result).toMatch(/^undefined/);
 });
+
+test('a tool that leads, at any depth, to one that a tenant lacks is hidden from it', async () => {
+  const { red, blue } = await team({
+    async prepare(w) {
+      const alias = { name: 'open', description: 'Opens', route: { tool: 'vault_unlock_bullion' } };
+      await w.text('add-tools', w.write('shared.json', alias));
+      const skill = {
+        id: 'raid',
+        description: 'Raids',
+        tools_required: ['shared_open'],
+        steps: [{ call: 'shared_open' }],
+      };
+      await w.text('add-skills', w.write('shared_skills.json', skill));
+    },
+  });
+  expect((await red('GET /v1/skills')).skills).toHaveLength(1);
+  expect((await blue('GET /v1/skills')).skills).toEqual([]);
+  for (const dryRun of [false, true]) {
+    const answer = await blue('POST /v1/call', { tool: 'shared_open', dryRun });
+    expect([answer.status, JSON.stringify(answer)]).toEqual([404, expect.not.stringContaining('vault')]);
+  }
+});
