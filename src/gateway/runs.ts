@@ -72,11 +72,15 @@ export class Runs {
       live.current = { state, lens: pinnedLens(this.gateway, live.pinned, live.snapshots) };
     live.users++;
     const shared = this.#shared;
-    const renewal = shared && setInterval(() => shared.touch(id, tenant).catch(() => false), this.idleMs / 3).unref();
+    const renew = () => shared?.touch(id, tenant).catch(() => false);
+    const renewal = shared && setInterval(renew, this.idleMs / 3).unref();
+    const began = Date.now();
     try {
       return await work(live.current.lens);
     } finally {
       clearInterval(renewal);
+      // Idle time counts from the end of the work. After brief work, the renewal at its start will do.
+      if (Date.now() - began > this.idleMs / 100) await renew();
       live.users--;
       if (this.#live.has(id)) live.timer.refresh();
     }

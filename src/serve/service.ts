@@ -1,4 +1,5 @@
 import type { Scope } from '../catalog/scope.ts';
+import { ToolfoldError } from '../core/errors.ts';
 import type { StateStore } from '../core/stores.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { Lens } from '../gateway/lens.ts';
@@ -32,8 +33,15 @@ export class Service {
   }
 
   scopeOf({ tenant = this.tenant }: Client): Scope {
+    const { config } = this.gateway.state;
+    // It was removed while its request was under way. The usual error would suggest other tenants' names.
+    if (tenant !== undefined && !Object.hasOwn(config.tenants ?? {}, tenant)) {
+      throw new ToolfoldError('forbidden', `The tenant ${tenant} was removed.`, {
+        hint: 'Ask whoever runs the gateway.',
+      });
+    }
     // A source that was removed since the start takes only its own tools away.
-    const sources = this.scope.sources?.filter((name) => Object.hasOwn(this.gateway.state.config.sources ?? {}, name));
+    const sources = this.scope.sources?.filter((name) => Object.hasOwn(config.sources ?? {}, name));
     return { ...this.scope, sources, tenant };
   }
 
@@ -44,8 +52,17 @@ export class Service {
   }
 
   /** Does one request's work on one catalog, however the workspace changes meanwhile. */
-  withLens<T>(client: Client, work: (lens: Lens) => Promise<T>): Promise<T> {
+  async withLens<T>(client: Client, work: (lens: Lens) => Promise<T>): Promise<T> {
     const scope = this.scopeOf(client);
-    return client.run === undefined ? work(this.gateway.lens(scope)) : this.runs.use(client.run, scope.tenant, work);
+    if (client.run === undefined) return work(this.gateway.lens(scope));
+    return this.runs.use(client.run, scope.tenant, (lens) => {
+      if (isWithin(lens, scope)) return work(lens);
+      throw new ToolfoldError('forbidden', 'This run was started on a replica that serves more than this one.', {
+        hint: 'Start another here, or give all replicas the same --source and --read-only.',
+      });
+    });
   }
 }
+
+const isWithin = ({ catalog }: Lens, { readOnly, sources }: Scope) =>
+  (!readOnly || catalog.scope.readOnly) && catalog.sources.every(({ name }) => sources?.includes(name) ?? true);

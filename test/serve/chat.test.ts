@@ -1,5 +1,6 @@
 import OpenAI from 'openai';
 import { expect, test } from 'vitest';
+import { loopback } from '../support/http.ts';
 import { useSamples } from '../support/interactive.ts';
 import { groupOf, modelServer, setModels } from '../support/models.ts';
 import { serveHttp } from '../support/serve.ts';
@@ -111,7 +112,7 @@ test('a tenant sees and uses only its own groups, with its own key, under its ra
   });
   const add = async (...args) => (await w.json('tenant', 'add', ...args)).key;
   const keys = [
-    await add('a', '--model', 'ma*', '--secret', 'MODEL_KEY=${A_KEY}', '--rate-limit', '0.01'),
+    await add('a', '--model', 'ma*', '--secret', 'MODEL_KEY=${A_KEY}', '--rate-limit', '0.001'),
     await add('b', '--model', 'main', '--model', 'fallback'),
   ];
   const server = await serveHttp(w);
@@ -127,4 +128,18 @@ test('a tenant sees and uses only its own groups, with its own key, under its ra
   expect(await ask(stranger, 'main')).toMatchObject({ status: 401, type: 'authentication_error' });
   expect(model.requests.map(({ headers }) => headers.authorization)).toEqual(['Bearer key-of-tenant-a']);
   expect(model.bodies()[0].tools).toBeUndefined();
+});
+
+test('a tool that is hidden in the middle of a chat is refused', async () => {
+  const w = await samples({ TOOLFOLD_ADMIN_TOKEN: 'admin-token' });
+  const model = await modelServer('openai', { calls: [GET_ORDER] }, { text: 'Done.' });
+  const hiding = await loopback(async ({ url, body }) => {
+    await server.as('admin-token')('POST /v1/admin/govern', { tool: 'shop_get_order', exposure: 'hidden' });
+    const turn = await fetch(model.url + url, { method: 'POST', body });
+    return [200, await turn.text(), { 'content-type': 'text/event-stream' }];
+  });
+  setModels(w, { main: groupOf({ ...model.provider, url: hiding.url }) });
+  const server = await serveHttp(w);
+  await clientOf(server).chat.completions.create(ASKED);
+  expect(model.bodies()[1].messages.at(-1).content).toContain('unknown_tool');
 });

@@ -22,6 +22,9 @@ export interface Line {
   ask: Ask;
 }
 
+/** Does work on the client's catalog as it is at that moment. */
+type WithLens = <T>(work: (lens: Lens) => Promise<T>) => Promise<T>;
+
 /** The first revision with each newer type of block. An older client would reject the whole result for one. */
 const BLOCK_SINCE: Record<string, string> = { audio: '2025-03-26', resource_link: '2025-06-18' };
 
@@ -35,11 +38,14 @@ function resultOf({ text, isError, attachments = [], structuredContent }: Reply,
 }
 
 /** Without `confirm`, the pipeline refuses a call that needs it. */
-function asking(lens: Lens, modes: readonly string[], ask: Ask): CallOptions {
+function asking(lens: Lens, withLens: WithLens, modes: readonly string[], ask: Ask): CallOptions {
   let ownArgs: JsonObject | undefined;
   const confirm: CallOptions['confirm'] = async (tool, args) => {
     const question = confirmationOf(tool, lens.runtime.secrets.maskDeep(args));
-    return (await ask(question, args === ownArgs)).action === 'accept';
+    if ((await ask(question, args === ownArgs)).action !== 'accept') return false;
+    // An answer can take minutes. This throws if the tool was hidden meanwhile.
+    await withLens(async ({ catalog }) => catalog.lookup.get(tool.name));
+    return true;
   };
   return {
     onValid(_, args) {
@@ -50,7 +56,9 @@ function asking(lens: Lens, modes: readonly string[], ask: Ask): CallOptions {
   };
 }
 
-export async function callTool(lens: Lens, call: ToolCall, { signal, onProgress, ask }: Line): Promise<JsonObject> {
-  const options = { signal, onProgress, ...(call.modes.length > 0 && asking(lens, call.modes, ask)) };
-  return resultOf(await reply(lens, call.name, call.args, options), call.revision);
+export function callTool(withLens: WithLens, call: ToolCall, { signal, onProgress, ask }: Line): Promise<JsonObject> {
+  return withLens(async (lens) => {
+    const options = { signal, onProgress, ...(call.modes.length > 0 && asking(lens, withLens, call.modes, ask)) };
+    return resultOf(await reply(lens, call.name, call.args, options), call.revision);
+  });
 }

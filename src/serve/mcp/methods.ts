@@ -79,8 +79,8 @@ const listTools: Method = async ({ params }, { server, client, peer }) => {
 function runnerOf({ params }: Request, { server, client }: Context, terms: Pick<ToolCall, 'revision' | 'modes'>) {
   const { name, arguments: args } = params;
   if (typeof name !== 'string') throw new RpcError(CODES.invalidParams, 'tools/call needs the name of a tool.');
-  return (line: Line) =>
-    server.service.withLens(client, async (lens) => (await loadCall()).callTool(lens, { ...terms, name, args }, line));
+  return async (line: Line) =>
+    (await loadCall()).callTool((work) => server.service.withLens(client, work), { ...terms, name, args }, line);
 }
 
 /** The pipeline loads at the first call, which keeps it out of the time to the first list. */

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import net from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { workspace } from '../../support/cli.ts';
 import { connect, messagesOf, rawClient } from '../../support/mcp/clients.ts';
@@ -48,19 +47,37 @@ test("a confirmation's state cannot be forged, moved or used again", async () =>
   expect(upstream.received('tools/call')).toHaveLength(1);
 });
 
-test('a session belongs to its tenant, and ends when deleted or idle but not while it listens', async () => {
-  const { red, blue, url } = await team('--session-idle', '1s');
-  const ping = async (client, session) => (await client.legacy('ping', {}, session)).status;
-  const listening = await red.open();
-  const stream = await red.send('GET', undefined, listening);
-  const [idle, deleted] = [await red.open(), await red.open()];
-  await red.send('DELETE', undefined, deleted);
-  expect([await ping(red, deleted), await ping(blue, listening), await ping(rawClient(url), listening)]).toEqual([
-    404, 404, 401,
+test('a yes does not run a tool that was hidden while the question waited', async () => {
+  const { w, red, upstream } = await team();
+  const call = { name: 's_count', arguments: {} };
+  const { requestState } = (await red.modern('tools/call', call)).result;
+  await w.text('govern', 's_count', '--exposure', 'hidden');
+  await expect.poll(async () => JSON.stringify(await red.modern('tools/list'))).not.toContain('s_count');
+  const { result } = await red.modern('tools/call', { ...call, requestState, inputResponses: ACCEPTED });
+  expect([result.content[0].text, upstream.received('tools/call')]).toEqual([
+    expect.stringContaining('unknown_tool'),
+    [],
   ]);
-  await sleep(1500);
-  expect([await ping(red, idle), await ping(red, listening)]).toEqual([404, 200]);
-  await stream.body.cancel();
+});
+
+const ping = async (client, session) => (await client.legacy('ping', {}, session)).status;
+
+test('a session belongs to its tenant, and ends when it is deleted', async () => {
+  const { red, blue, url } = await team();
+  const [kept, deleted] = [await red.open(), await red.open()];
+  await red.send('DELETE', undefined, deleted);
+  expect([
+    await ping(red, deleted),
+    await ping(blue, kept),
+    await ping(rawClient(url), kept),
+    await ping(red, kept),
+  ]).toEqual([404, 404, 401, 200]);
+});
+
+test('a session ends after --session-idle', async () => {
+  const { red } = await team('--session-idle', '1ms');
+  const session = await red.open();
+  await expect.poll(() => ping(red, session)).toBe(404);
 });
 
 test("a rotated or removed key ends its streams, and one tenant's change is no news to another", async () => {

@@ -28,10 +28,10 @@ describe.skipIf(!hasRedis)('the store in Redis', () => {
     const server = await redisServer();
     const [store, other] = [await storeAt(server), await storeAt(server, 'other:')];
     for (const value of [null, '', false, { id: 2n ** 60n, name: '折' }]) {
-      await store.update('k', () => value, 60_000.5);
+      await store.update('k', () => value, 3_600_000.5);
       expect(await store.get('k')).toEqual(value);
     }
-    expect(await server.send('PTTL', 'team:k')).toBeGreaterThan(30_000);
+    expect(await server.send('PTTL', 'team:k')).toBeGreaterThan(3_000_000);
     expect(await other.get('k')).toBeUndefined();
     await store.delete('k');
     expect(await server.send('KEYS', '*')).toEqual([]);
@@ -45,6 +45,6 @@ describe.skipIf(!hasRedis)('the store in Redis', () => {
     await expect(store.get('k')).rejects.toThrow('no answer');
     await expect(store.update('k', () => 2)).rejects.toThrow('not connected');
     server.signal('SIGCONT');
-    await expect.poll(() => store.get('k').catch(() => 'down'), { timeout: 10_000 }).toBe(1);
+    await expect.poll(() => store.get('k').catch(() => 'down')).toBe(1);
   });
 });

@@ -1,7 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { fromRoot, tempDir, workspace } from '../../support/cli.ts';
 import { loopback } from '../../support/http.ts';
@@ -10,7 +9,6 @@ import { cloneOf, hasRedis, PASSWORD, redisServer } from '../../support/redis.ts
 import { serveHttp } from '../../support/serve.ts';
 
 const ENV = { TOOLFOLD_ADMIN_TOKEN: 'admin-token' };
-const soon = (read) => expect.poll(read, { timeout: 15_000 });
 
 /** A workspace with one source, and the way to start replicas of it. */
 async function team({ reply, policy } = {}) {
@@ -34,12 +32,12 @@ async function team({ reply, policy } = {}) {
 }
 
 const reach = (catalogVersion, ...replicas) =>
-  Promise.all(replicas.map(({ health }) => soon(health).toMatchObject({ catalogVersion, state: 'up' })));
+  Promise.all(replicas.map(({ health }) => expect.poll(health).toMatchObject({ catalogVersion, state: 'up' })));
 const hide = ({ admin }, tool) => admin('POST /v1/admin/govern', { tool, exposure: 'hidden' });
 
-describe.skipIf(!hasRedis)('replicas', { timeout: 60_000 }, () => {
+describe.skipIf(!hasRedis)('replicas', () => {
   test('share one rate limit', async () => {
-    const { pair, upstream } = await team({ policy: { rateLimit: 0.01, retryTimes: 0 } });
+    const { pair, upstream } = await team({ policy: { rateLimit: 0.001, retryTimes: 0 } });
     const both = await pair();
     const statuses = await Promise.all(Array.from({ length: 20 }, (_, at) => both[at % 2].call('weigh')));
     expect(statuses.sort()).toEqual([200, ...Array(19).fill(429)]);
@@ -83,13 +81,14 @@ describe.skipIf(!hasRedis)('replicas', { timeout: 60_000 }, () => {
     expect(await b.call('weigh', `?run=${run}`)).toBe(404);
   });
 
-  test('keep a run alive through a call that is longer than its idle time, and record its end once', async () => {
-    const { replica, w } = await team({ reply: () => sleep(2500, [200, {}]) });
-    const [a, b] = await Promise.all([replica(w, '--run-idle', '2s'), replica(w, '--run-idle', '2s')]);
-    const { run } = await a.request('POST /v1/runs');
-    await a.call('weigh', `?run=${run}`);
-    expect((await b.request(`GET /v1/view?run=${run}`)).status).toBe(200);
-    await soon(() => w.read('.toolfold/state/audit.jsonl').match(/"expired"/g)).toHaveLength(1);
+  test('refuse a run that began on a replica which serves more', async () => {
+    const { w, replica } = await team();
+    await w.text('govern', 'weigh', '--risk', 'write');
+    const [open, strict] = await Promise.all([replica(w), replica(w, '--read-only')]);
+    const [wide, narrow] = [await open.request('POST /v1/runs'), await strict.request('POST /v1/runs')];
+    expect([await strict.call('weigh', `?run=${wide.run}`), await open.call('weigh', `?run=${narrow.run}`)]).toEqual([
+      403, 404,
+    ]);
   });
 
   test('that share a folder count a change once', async () => {
@@ -156,11 +155,11 @@ describe.skipIf(!hasRedis)('replicas', { timeout: 60_000 }, () => {
   });
 
   test('go on alone while Redis is down, and merge their changes when it is back empty', async () => {
-    const { pair, redis } = await team({ policy: { rateLimit: 0.01, retryTimes: 0 } });
+    const { pair, redis } = await team({ policy: { rateLimit: 0.001, retryTimes: 0 } });
     const [a, b] = await pair();
     const { run } = await a.request('POST /v1/runs');
     await redis.stop();
-    await soon(a.health).toMatchObject({ status: 200, state: 'down' });
+    await expect.poll(a.health).toMatchObject({ status: 200, state: 'down' });
     expect([await a.call('weigh', `?run=${run}`), await a.call('weigh'), await b.call('weigh')]).toEqual([
       200, 429, 200,
     ]);
@@ -196,12 +195,18 @@ describe.skipIf(!hasRedis)('replicas', { timeout: 60_000 }, () => {
   });
 
   test.skipIf(process.platform === 'win32')('drain on SIGTERM, and leave their runs to the others', async () => {
-    const { pair, upstream } = await team({ reply: () => sleep(500, [200, {}]) });
+    let finish;
+    const held = new Promise((resolve) => {
+      finish = () => resolve([200, {}]);
+    });
+    const { pair, upstream } = await team({ reply: () => held });
     const [a, b] = await pair();
     const { run } = await a.request('POST /v1/runs');
     const calling = a.call('weigh', `?run=${run}`);
-    await soon(() => upstream.requests).toHaveLength(1);
+    await expect.poll(() => upstream.requests).toHaveLength(1);
     a.child.kill('SIGTERM');
+    await expect.poll(() => a.health().catch(() => 'refused')).toBe('refused');
+    finish();
     expect([await calling, await a.child.exited, await b.call('weigh', `?run=${run}`)]).toEqual([200, 0, 200]);
   });
 

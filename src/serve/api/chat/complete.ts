@@ -16,7 +16,7 @@ import { ChatResponse } from './response.ts';
 const PASSED_ON = [400, 413, 422, 429];
 
 async function completeIn(lens: Lens, exchange: Exchange, request: ChatRequest) {
-  const { response, signal } = exchange;
+  const { service, client, response, signal } = exchange;
   const model = modelOf(lens, request.model);
   const prompt = chatPrompt(request, await viewOf(lens));
   const theirs = new Set(request.tools?.map((tool) => tool.function.name));
@@ -31,7 +31,10 @@ async function completeIn(lens: Lens, exchange: Exchange, request: ChatRequest) 
         answer(name, args) {
           // OpenAI's clients send a failed request again unless told not to, and this call may change something.
           if (!response.headersSent) response.setHeader('x-should-retry', 'false');
-          return answererOf(lens, callOptionsOf(exchange, {}))(name, args);
+          // The run as it is now, so that a rule made since the chat began holds.
+          return service.withLens({ ...client, run: lens.pin?.run }, (now) =>
+            answererOf(now, callOptionsOf(exchange, {}))(name, args),
+          );
         },
         isHandedBack: (name) => theirs.has(name),
         onText: (piece) => chat.text(piece),
