@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
 import { sourceContext } from '../src/gateway/runtime.ts';
 import { checkSourceName, configOf } from '../src/gateway/sources.ts';
+import { connectionRuntimeFor } from '../src/gateway/tenancy.ts';
 import type { McpConfig } from '../src/sources/mcp/types.ts';
 import type { WorkspaceState } from '../src/workspace/workspace.ts';
 import { addAndReport, variableName } from './support/add.ts';
@@ -16,12 +17,14 @@ interface Options {
   port?: number;
   browser: boolean;
   forget?: boolean;
+  tenant?: string;
 }
 
 export const examples = [
   'login tracker https://mcp.example.com/mcp',
   'login tracker',
   'login tracker --client-id my-app --port 8976 --no-browser',
+  'login tracker --tenant sales',
   'login tracker --forget',
 ];
 
@@ -35,10 +38,19 @@ export function define(command: Command, session: Session): void {
     .option('--port <port>', 'where the browser comes back to, on 127.0.0.1 (default: any free one)', integerFrom(1))
     .option('--no-browser', 'only print the address to sign in at')
     .option('--forget', 'delete the saved login')
+    .option('--tenant <name>', "for this tenant's calls alone")
     .action(async (source: string, url: string | undefined, options: Options) => {
       const { out, io } = session;
+      const { tenant } = options;
+      if (tenant !== undefined && url !== undefined) {
+        throw new ToolfoldError('usage', "A tenant's login cannot add a server.", {
+          hint: 'Add it without --tenant first, then sign in with --tenant and no URL.',
+        });
+      }
       const gateway = await session.gateway({ create: url !== undefined });
-      const { runtime, state } = gateway;
+      const catalog = tenant === undefined ? undefined : gateway.lens({ tenant }).catalog;
+      const runtime = catalog ? connectionRuntimeFor(gateway.runtime, catalog) : gateway.runtime;
+      const { state } = catalog ?? gateway;
       const config = serverOf(state, source, url);
       const context = { ...sourceContext(runtime, source, config, state.config), config };
       const { logIn, logOut } = await import('../src/sources/mcp/oauth/login.ts');
@@ -51,7 +63,7 @@ export function define(command: Command, session: Session): void {
       }
       await logIn(context, {
         ...options,
-        clientSecret: options.clientSecretEnv && runtime.secrets.resolve(`\${${options.clientSecretEnv}}`),
+        clientSecret: options.clientSecretEnv && gateway.runtime.secrets.resolve(`\${${options.clientSecretEnv}}`),
         signal: io.signal,
         visit(page) {
           out.note(`Sign in to ${source} at:\n${page.href}`);

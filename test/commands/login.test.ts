@@ -61,3 +61,16 @@ test('a sign-in that is denied saves nothing', async () => {
   });
   expect(ws.files()).toEqual({});
 });
+
+test("a tenant is never sent with another's login, and can have its own", async () => {
+  const [ws, server] = [workspace(), await protectedServer()];
+  await signIn(ws, 'far', server.url);
+  for (const name of ['red', 'blue']) await ws.text('tenant', 'add', name, '--source', 'far');
+  expect(await signIn(ws, 'far', '--tenant', 'red')).toMatchObject({ code: 0 });
+  const echoAs = (tenant) => ws.outcome('call', 'far_echo', 'message=hi', '--tenant', tenant);
+  expect(await echoAs('blue')).toMatchObject({
+    error: { code: 'auth_failed', hint: expect.stringContaining('toolfold login far --tenant blue') },
+  });
+  await ws.text('login', 'far', '--forget');
+  expect([await echoAs('red'), await echo(ws)]).toMatchObject([{ ok: true }, { ok: false }]);
+});
