@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { answererOf, promptOf } from '../src/agent/ask.ts';
-import { converse, shortfallOf } from '../src/agent/loop.ts';
+import { converse, type LoopOptions, shortfallOf } from '../src/agent/loop.ts';
 import { modelOf } from '../src/agent/model.ts';
 import { inRun } from '../src/agent/run.ts';
 import { asToolfoldError, ToolfoldError } from '../src/core/errors.ts';
@@ -37,14 +37,29 @@ export function define(command: Command, session: Session): void {
       const group = modelGroupOf(await session.lens(options), options.model).name;
       const task = words.join(' ') === '-' ? await readInput(session, '-') : words.join(' ');
       if (task.trim() === '') throw new ToolfoldError('usage', 'The task is empty.', { hint: 'Say what to do.' });
-      const runs = new Runs(await session.gateway());
-      await inRun(runs, scopeOf(options), options, (lens) => ask(session, lens, task, group, options));
+      const gateway = await session.gateway();
+      const runs = new Runs(gateway);
+      await inRun(runs, scopeOf(options), options, (lens) => {
+        const { dryRun, yes = false } = options;
+        const calling = { dryRun, signal: session.io.signal, ...dialogue(session, yes) };
+        const answer: LoopOptions['answer'] = async (name, args) => {
+          // A rule made since the task began holds. A broken edit leaves the last good ones.
+          await gateway.reload().catch(() => undefined);
+          return runs.use(lens.pin?.run ?? '', options.tenant, (now) => answererOf(now, calling)(name, args));
+        };
+        return ask(session, lens, { task, group, answer }, options);
+      });
     });
 }
 
-async function ask(session: Session, lens: Lens, task: string, group: string, options: Options): Promise<void> {
+interface Job extends Pick<LoopOptions, 'answer'> {
+  task: string;
+  group: string;
+}
+
+async function ask(session: Session, lens: Lens, { task, group, answer }: Job, options: Options): Promise<void> {
   const { out, io } = session;
-  const { maxSteps, maxTokens, dryRun, yes = false } = options;
+  const { maxSteps, maxTokens } = options;
   const [stage, viewTokens] = [await layoutOf(lens), (await countedView(lens)).tokens.total];
   if (viewTokens > (maxTokens ?? Infinity)) {
     const message = `The view alone is ${plural(viewTokens, 'token')}, over the limit on tokens. Nothing was sent.`;
@@ -59,7 +74,7 @@ async function ask(session: Session, lens: Lens, task: string, group: string, op
     maxSteps,
     maxTokens,
     signal: io.signal,
-    answer: answererOf(lens, { dryRun, signal: io.signal, ...dialogue(session, yes) }),
+    answer,
     onText: (piece) => transcript.text(piece),
     onTurn: () => transcript.endTurn(),
     onReply: (call, reply, turn) => transcript.step(call, reply, turn),

@@ -110,3 +110,13 @@ test('text shows before the turn ends, and Ctrl-C stops it', async () => {
   child.kill('SIGINT');
   expect(await child.exited).toBe(process.platform === 'win32' ? 'SIGINT' : 130);
 });
+
+test('a tool that is hidden while the model thinks is refused', async () => {
+  const hideThenWrite = () => {
+    w.edit((config) => Object.assign(config.sources.notes, { deny: ['write_note'] }));
+    return WRITE;
+  };
+  const { w, model } = await withModel(hideThenWrite, { text: 'Done.' });
+  await w.text('ask', 'Note milk');
+  expect(model.bodies()[1].messages.at(-1).content).toContain('unknown_tool');
+});
