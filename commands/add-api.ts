@@ -3,8 +3,8 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
 import { isRemote } from '../src/sources/openapi/discover/location.ts';
 import { storedPath } from '../src/workspace/layout.ts';
-import { type AddOptions, addAndReport, commonConfig, withAddOptions } from './support/add.ts';
-import { type AuthOptions, authConfig, withAuthOptions } from './support/auth.ts';
+import { type AddOptions, addAndReport, commonConfig, withAddOptions } from './add/add.ts';
+import { type AuthOptions, authConfig, withAuthOptions } from './add/auth.ts';
 import { collect } from './support/options.ts';
 import type { Session } from './support/session.ts';
 

@@ -10,7 +10,7 @@ import {
   credentialConfig,
   withAddOptions,
   withCredentialOptions,
-} from './support/add.ts';
+} from './add/add.ts';
 import type { Session } from './support/session.ts';
 
 interface Options extends AddOptions, CredentialOptions {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { defineAddFiles } from './support/add-files.ts';
+import { defineAddFiles } from './add/files.ts';
 import type { Session } from './support/session.ts';
 
 export const examples = ['add-skills skills/', 'add-skills shelf-report.yaml --name reports --append'];

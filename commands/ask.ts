@@ -7,7 +7,7 @@ import { asToolfoldError, ToolfoldError } from '../src/core/errors.ts';
 import { formatNumber, plural } from '../src/core/text.ts';
 import type { Lens } from '../src/gateway/lens.ts';
 import { modelGroupOf } from '../src/gateway/models.ts';
-import { Runs } from '../src/gateway/runs.ts';
+import { Runs } from '../src/gateway/runs/runs.ts';
 import { countedView, layoutOf, type ViewOptions } from '../src/gateway/view.ts';
 import { loadCounter } from '../src/view/tokens.ts';
 import { type ModelOptions, withModelOptions } from './ask/options.ts';

@@ -44,7 +44,7 @@ async function runDaemon({ io }: Session, dir: string): Promise<void> {
     });
   }
   const { Daemon } = await import('../src/daemon/daemon.ts');
-  const { buildOf } = await import('./support/hand-over.ts');
-  const { prepareWarmCall } = await import('./support/warm-call.ts');
+  const { buildOf } = await import('./daemon/hand-over.ts');
+  const { prepareWarmCall } = await import('./daemon/warm-call.ts');
   await new Daemon({ dir, env: io.env, build: buildOf(io.env), prepare: prepareWarmCall }).run(io.signal);
 }

@@ -8,7 +8,7 @@ import { exactSchema } from '../src/view/detail/exact.ts';
 import { partAt } from '../src/view/detail/path.ts';
 import { subjectOf } from '../src/view/detail/subject.ts';
 import { failureText } from '../src/view/result/failure.ts';
-import { callCommand, detailReport } from './support/detail-report.ts';
+import { callCommand, detailReport } from './detail/report.ts';
 import { type ScopeOptions, tenantOption } from './support/options.ts';
 import type { Session } from './support/session.ts';
 

@@ -7,7 +7,7 @@ import { revealed } from '../src/check/hidden.ts';
 import { lapsedRules } from '../src/check/lint/unused-rules.ts';
 import { someOf } from '../src/check/report/lines.ts';
 import { paintChange } from '../src/check/report/terminal.ts';
-import { printWarnings } from './support/add.ts';
+import { printWarnings } from './add/add.ts';
 import type { Style } from './support/output.ts';
 import type { Session } from './support/session.ts';
 

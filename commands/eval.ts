@@ -11,7 +11,7 @@ import { stringifyJson } from '../src/core/json.ts';
 import { STAGES } from '../src/core/tool.ts';
 import type { Lens } from '../src/gateway/lens.ts';
 import { modelGroupOf } from '../src/gateway/models.ts';
-import { Runs } from '../src/gateway/runs.ts';
+import { Runs } from '../src/gateway/runs/runs.ts';
 import type { Layout } from '../src/view/plan.ts';
 import { type ModelOptions, withModelOptions } from './ask/options.ts';
 import { dialogue } from './call/ask.ts';

@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
+import { configOf } from '../src/gateway/manage/host.ts';
+import { checkSourceName } from '../src/gateway/manage/source-names.ts';
 import { sourceContext } from '../src/gateway/runtime.ts';
-import { checkSourceName, configOf } from '../src/gateway/sources.ts';
 import { connectionRuntimeFor } from '../src/gateway/tenancy.ts';
 import type { McpConfig } from '../src/sources/mcp/types.ts';
 import type { WorkspaceState } from '../src/workspace/workspace.ts';
-import { addAndReport, variableName } from './support/add.ts';
-import { openInBrowser } from './support/browser.ts';
+import { addAndReport, variableName } from './add/add.ts';
+import { openInBrowser } from './login/browser.ts';
 import { integerFrom } from './support/options.ts';
 import type { Session } from './support/session.ts';
 

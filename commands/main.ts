@@ -44,7 +44,7 @@ export async function main(argv: string[], host: Host): Promise<number> {
   };
   const bin = host.argv[1] ?? '';
   const warm = argv.includes('call')
-    ? await (await import('./support/keep-alive.ts')).callKeptAlive(argv, io, bin)
+    ? await (await import('./daemon/keep-alive.ts')).callKeptAlive(argv, io, bin)
     : undefined;
   const code = warm ?? (await (await import('./support/run.ts')).run(argv, io));
   exitIfHeld(host, code);

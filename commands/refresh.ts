@@ -6,9 +6,9 @@ import { lapsedRules } from '../src/check/lint/unused-rules.ts';
 import { someOf } from '../src/check/report/lines.ts';
 import { paintChange } from '../src/check/report/terminal.ts';
 import { plural } from '../src/core/text.ts';
-import { refreshSources } from '../src/gateway/sources.ts';
+import { refreshSources } from '../src/gateway/manage/refresh.ts';
 import { foldOf } from '../src/gateway/view.ts';
-import { printWarnings } from './support/add.ts';
+import { printWarnings } from './add/add.ts';
 import type { Session } from './support/session.ts';
 
 export const examples = ['refresh', 'refresh shop'];

@@ -3,6 +3,7 @@ import { ToolfoldError } from '../src/core/errors.ts';
 import { RISKS, type Risk } from '../src/core/tool.ts';
 import { search, searchReply } from '../src/gateway/search.ts';
 import { searchJson } from '../src/view/search-reply.ts';
+import { printFound } from './search/report.ts';
 import {
   choiceOption,
   collect,
@@ -11,7 +12,6 @@ import {
   sourceOption,
   tenantOption,
 } from './support/options.ts';
-import { printFound } from './support/search-report.ts';
 import type { Session } from './support/session.ts';
 
 export const examples = [

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { type Command, InvalidArgumentError } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
 import { Secrets } from '../src/core/secrets.ts';
-import { Runs } from '../src/gateway/runs.ts';
+import { Runs } from '../src/gateway/runs/runs.ts';
 import { CLIENTS, type ClientName } from '../src/serve/mcp/client-config.ts';
 import type { Replica } from '../src/serve/replicas/replica.ts';
 import { Service } from '../src/serve/service.ts';

@@ -1,8 +1,8 @@
 import { Argument, type Command, InvalidArgumentError } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
 import type { Gateway } from '../src/gateway/gateway.ts';
-import { addTenant, changeTenant, type Grants, removeTenant, rotateKey } from '../src/gateway/tenants.ts';
-import { variableName } from './support/add.ts';
+import { addTenant, changeTenant, type Grants, removeTenant, rotateKey } from '../src/gateway/manage/tenants.ts';
+import { variableName } from './add/add.ts';
 import { collect, collectPair } from './support/options.ts';
 import type { Session } from './support/session.ts';
 import { table } from './support/table.ts';

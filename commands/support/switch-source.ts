@@ -1,5 +1,5 @@
 import { plural } from '../../src/core/text.ts';
-import { setEnabled } from '../../src/gateway/sources.ts';
+import { setEnabled } from '../../src/gateway/manage/sources.ts';
 import { foldOf } from '../../src/gateway/view.ts';
 import type { Session } from './session.ts';
 

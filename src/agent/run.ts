@@ -1,6 +1,6 @@
 import type { Scope } from '../catalog/scope.ts';
 import type { Lens } from '../gateway/lens.ts';
-import type { Runs } from '../gateway/runs.ts';
+import type { Runs } from '../gateway/runs/runs.ts';
 import type { ViewOptions } from '../gateway/view.ts';
 
 /** Does one task in a run of its own, which ends with it. */

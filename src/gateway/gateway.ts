@@ -115,7 +115,7 @@ export class Gateway {
   }
 
   async #refresh(source: string, list: () => Promise<Discovery>): Promise<void> {
-    const [outcome] = await (await import('./sources.ts')).refreshSources(this, [source], { list });
+    const [outcome] = await (await import('./manage/refresh.ts')).refreshSources(this, [source], { list });
     if (outcome?.error) throw outcome.error;
   }
 

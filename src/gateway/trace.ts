@@ -1,7 +1,7 @@
 import type { CallRecord } from '../call/audit/record.ts';
 import { ToolfoldError } from '../core/errors.ts';
 import { compareText } from '../core/text.ts';
-import type { RunEndRecord, RunRecord } from './run-record.ts';
+import type { RunEndRecord, RunRecord } from './runs/record.ts';
 import type { Runtime } from './runtime.ts';
 import type { TurnRecord } from './turn-record.ts';
 

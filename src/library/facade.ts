@@ -1,5 +1,5 @@
 import { messageOf, ToolfoldError } from '../core/errors.ts';
-import { removeSource } from '../gateway/sources.ts';
+import { removeSource } from '../gateway/manage/sources.ts';
 import { DEFAULT_SOURCE } from './function-source.ts';
 import type { FunctionTools } from './function-tools.ts';
 import { type Shared, scoped } from './scope.ts';

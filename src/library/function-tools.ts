@@ -2,7 +2,7 @@ import { Catalog } from '../catalog/catalog.ts';
 import { refuseCollisions } from '../catalog/collisions.ts';
 import { ToolfoldError } from '../core/errors.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import { checkSourceName } from '../gateway/sources.ts';
+import { checkSourceName } from '../gateway/manage/source-names.ts';
 import { driverFor } from '../sources/drivers.ts';
 import type { Driver } from '../sources/source.ts';
 import type { SourceConfig } from '../workspace/config/source.ts';

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { answerStep } from '../agent/answer-step.ts';
 import { checkShape } from '../core/shape.ts';
 import { Gateway as Core } from '../gateway/gateway.ts';
-import { Runs } from '../gateway/runs.ts';
+import { Runs } from '../gateway/runs/runs.ts';
 import { facade } from './facade.ts';
 import { FunctionTools } from './function-tools.ts';
 import { Lifetime } from './lifetime.ts';

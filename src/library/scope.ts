@@ -3,7 +3,7 @@ import { ToolfoldError } from '../core/errors.ts';
 import { checkShape } from '../core/shape.ts';
 import { STAGES } from '../core/tool.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import type { Runs } from '../gateway/runs.ts';
+import type { Runs } from '../gateway/runs/runs.ts';
 import { texts } from '../workspace/config/fields.ts';
 import { catalogOver, type WithLens } from './catalog.ts';
 import type { Lifetime } from './lifetime.ts';

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../core/errors.ts';
-import { refreshSources } from '../gateway/sources.ts';
+import { refreshSources } from '../gateway/manage/refresh.ts';
 import type { Service } from './service.ts';
 
 /** Rediscovers the served sources until `signal` aborts. The wait starts after each round, so rounds never overlap. */

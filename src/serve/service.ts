@@ -3,7 +3,7 @@ import { ToolfoldError } from '../core/errors.ts';
 import type { StateStore } from '../core/stores.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { Lens } from '../gateway/lens.ts';
-import type { Runs } from '../gateway/runs.ts';
+import type { Runs } from '../gateway/runs/runs.ts';
 import type { Replica } from './replicas/replica.ts';
 
 /** Who is asking, and in which run. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { call } from '../../src/gateway/call.ts';
-import { Runs } from '../../src/gateway/runs.ts';
+import { Runs } from '../../src/gateway/runs/runs.ts';
 import { apiGateway } from '../support/calls.ts';
 
 test('trace lists calls with counts for each tool, and shows the steps of one', async () => {

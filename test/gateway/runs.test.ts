@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Gateway } from '../../src/gateway/gateway.ts';
-import { Runs } from '../../src/gateway/runs.ts';
+import { Runs } from '../../src/gateway/runs/runs.ts';
 import { MemoryWorkspace } from '../../src/workspace/memory.ts';
-import { MemoryStore } from '../../src/workspace/state-store.ts';
+import { MemoryStore } from '../../src/workspace/state/memory-store.ts';
 import { tempDir } from '../support/cli.ts';
 
 const IDLE_MS = 60_000;

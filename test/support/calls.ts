@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { call } from '../../src/gateway/call.ts';
 import { Gateway } from '../../src/gateway/gateway.ts';
-import { addSource } from '../../src/gateway/sources.ts';
+import { addSource } from '../../src/gateway/manage/sources.ts';
 import { DiskWorkspace } from '../../src/workspace/disk.ts';
 import { workspace } from './cli.ts';
 import { loopback } from './http.ts';

@@ -2,7 +2,7 @@ import { asToolfoldError, type ErrorReport } from '../../core/errors.ts';
 import type { Stage } from '../../core/tool.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import type { Lens } from '../../gateway/lens.ts';
-import { type Rediscovery, rediscover, refreshedState } from '../../gateway/sources.ts';
+import { type Rediscovery, rediscover, refreshedState } from '../../gateway/manage/refresh.ts';
 import { tokensAt } from '../../gateway/tokens.ts';
 import { foldOf } from '../../gateway/view.ts';
 import type { DiscoverOptions } from '../../sources/source.ts';

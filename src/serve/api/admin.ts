@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { removeTools } from '../../gateway/file-sources.ts';
-import { applyOverride, overruled, targetsOf } from '../../gateway/govern.ts';
-import { addHttpTool } from '../../gateway/http-tools.ts';
+import { removeTools } from '../../gateway/manage/file-sources.ts';
+import { applyOverride, overruled, targetsOf } from '../../gateway/manage/govern.ts';
+import { addHttpTool } from '../../gateway/manage/http-tools.ts';
 import { described } from '../../workspace/config/fields.ts';
 import { overrideSchema } from '../../workspace/config/override.ts';
 import { route } from '../http/route.ts';

@@ -15,7 +15,7 @@ const LONGEST_TIMEOUT_MS = 3_600_000;
 const REQUEST_ID = /^[\w.:@/+=-]{1,128}$/;
 
 /** What every route that calls takes. There is no way to confirm: a model may be the one that writes these. */
-export const callFields = {
+const callFields = {
   requestId: described(z.string().check(z.regex(REQUEST_ID)), 'Default: the X-Request-Id header, else a new one.'),
   timeoutMs: z.optional(positiveCount.check(z.lte(LONGEST_TIMEOUT_MS))),
 };

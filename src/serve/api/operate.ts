@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { VERSION } from '../../core/version.ts';
-import { refreshSources } from '../../gateway/sources.ts';
+import { refreshSources } from '../../gateway/manage/refresh.ts';
 import { described, texts } from '../../workspace/config/fields.ts';
 import { route } from '../http/route.ts';
 

@@ -4,7 +4,7 @@ import { decodeText } from '../../core/files.ts';
 import { parseJson } from '../../core/json.ts';
 import { Refusal } from './errors.ts';
 
-export const MAX_BODY_BYTES = 4 * 1024 * 1024;
+const MAX_BODY_BYTES = 4 * 1024 * 1024;
 
 const tooLarge = () =>
   new Refusal(413, 'too_large', 'The request body is over the limit of 4 MiB.', { hint: 'Send less.' });

@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { isIPv4 } from 'node:net';
 import { ToolfoldError } from '../../core/errors.ts';
 import { hashOf } from '../../core/hash.ts';
-import { tenantWithKey } from '../../gateway/tenants.ts';
+import { tenantWithKey } from '../../gateway/manage/tenants.ts';
 import type { Service } from '../service.ts';
 import { Refusal } from './errors.ts';
 
@@ -17,7 +17,7 @@ export interface GuardOptions {
 }
 
 /** In rising order. An operator has the whole served catalog and the workspace's own credentials. */
-export const ROLES = ['anyone', 'tenant', 'operator', 'admin'] as const;
+const ROLES = ['anyone', 'tenant', 'operator', 'admin'] as const;
 export type Role = (typeof ROLES)[number];
 
 export interface Identity {

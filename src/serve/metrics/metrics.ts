@@ -1,6 +1,6 @@
 import type { AuditRecord } from '../../call/audit/log.ts';
 import type { CallRecord } from '../../call/audit/record.ts';
-import type { RunEndRecord } from '../../gateway/run-record.ts';
+import type { RunEndRecord } from '../../gateway/runs/record.ts';
 import { type Route, route } from '../http/route.ts';
 import type { Service } from '../service.ts';
 import { Counter, Histogram, reading } from './families.ts';

@@ -28,7 +28,7 @@ const orText = <T extends z.ZodMiniType>(key: string, schema: T) =>
     schema,
   );
 
-export const stepSchema = z.strictObject({
+const stepSchema = z.strictObject({
   id: z.optional(label),
   description: z.optional(z.string()),
   when: z.optional(z.unknown()),

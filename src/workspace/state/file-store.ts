@@ -3,7 +3,7 @@ import path from 'node:path';
 import { messageOf, systemCodeOf } from '../../core/errors.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { StateStore } from '../../core/stores.ts';
-import { MemoryStore } from '../state-store.ts';
+import { MemoryStore } from './memory-store.ts';
 
 /** A lock is held for one read and one write. A killed holder's is taken over after `stale` ms. */
 const LOCK = {

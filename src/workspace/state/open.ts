@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { StateStore } from '../../core/stores.ts';
-import { MemoryStore } from '../state-store.ts';
 import { BufferedStore } from './buffered-store.ts';
 import { FileStore } from './file-store.ts';
+import { MemoryStore } from './memory-store.ts';
 
 /** The store for a workspace. Nothing is read or written until it is used. */
 export function openStore(

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { Secrets } from '../../../src/core/secrets.ts';
 import { Credentials } from '../../../src/sources/auth/credentials.ts';
-import { MemoryStore } from '../../../src/workspace/state-store.ts';
+import { MemoryStore } from '../../../src/workspace/state/memory-store.ts';
 import { tempDir } from '../../support/cli.ts';
 import { loopback } from '../../support/http.ts';
 

@@ -2,13 +2,13 @@ import { onTestFinished } from 'vitest';
 import { Secrets } from '../../../src/core/secrets.ts';
 import { driver } from '../../../src/sources/mcp/driver.ts';
 import { SavedSnapshot } from '../../../src/workspace/snapshot-file.ts';
-import { MemoryStore } from '../../../src/workspace/state-store.ts';
+import { MemoryStore } from '../../../src/workspace/state/memory-store.ts';
 import { tempDir } from '../cli.ts';
 
 const never = () => new AbortController().signal;
 
 /** The context of a source named `test`. `server` is a command line or a URL. */
-export function contextOf(server, { env, config, ...rest } = {}) {
+function contextOf(server, { env, config, ...rest } = {}) {
   const dir = tempDir();
   const reach = Array.isArray(server) ? { command: server[0], args: server.slice(1) } : { url: server };
   const secrets = new Secrets({ PATH: process.env.PATH, ...env }, dir);

@@ -6,7 +6,7 @@ import { joinPairs, pairsOf } from './styles.ts';
 import { asText, badArgument, encodeReservedInQuery, isAbsent, percentEncode, verbatim } from './text.ts';
 
 export const FORM_TYPE = 'application/x-www-form-urlencoded';
-export const BYTES_TYPE = 'application/octet-stream';
+const BYTES_TYPE = 'application/octet-stream';
 
 /** A body in pieces, so that a file is read only to be sent. */
 export interface Content {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { call } from '../../../../src/gateway/call.ts';
 import { Gateway } from '../../../../src/gateway/gateway.ts';
-import { addSource } from '../../../../src/gateway/sources.ts';
+import { addSource } from '../../../../src/gateway/manage/sources.ts';
 import { MemoryWorkspace } from '../../../../src/workspace/memory.ts';
 import { tempDir } from '../../../support/cli.ts';
 import { loopback } from '../../../support/http.ts';

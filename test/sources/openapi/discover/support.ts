@@ -1,5 +1,5 @@
 import { Gateway } from '../../../../src/gateway/gateway.ts';
-import { addSource } from '../../../../src/gateway/sources.ts';
+import { addSource } from '../../../../src/gateway/manage/sources.ts';
 import { MemoryWorkspace } from '../../../../src/workspace/memory.ts';
 import { workspace } from '../../../support/cli.ts';
 

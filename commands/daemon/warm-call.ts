@@ -2,9 +2,9 @@ import { asToolfoldError, EXIT_CODES, ToolfoldError } from '../../src/core/error
 import { isKeptAlive, needsDaemon } from '../../src/daemon/kept-alive.ts';
 import type { Gateway } from '../../src/gateway/gateway.ts';
 import type { Driver } from '../../src/sources/source.ts';
-import type { Io } from './io.ts';
-import { buildCommand, run } from './run.ts';
-import { Session } from './session.ts';
+import type { Io } from '../support/io.ts';
+import { buildCommand, run } from '../support/run.ts';
+import { Session } from '../support/session.ts';
 
 /** The gateway for a `call` line, if that line belongs to the daemon. */
 async function gatewayFor(argv: string[], io: Io, dir: string): Promise<Gateway | undefined> {

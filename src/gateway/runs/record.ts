@@ -1,8 +1,8 @@
-import type { AuditRecord } from '../call/audit/log.ts';
-import type { Layout } from '../view/plan.ts';
-import type { Lens, Pin } from './lens.ts';
-import type { Runtime } from './runtime.ts';
-import { foldOf, planOf, type ViewOptions } from './view.ts';
+import type { AuditRecord } from '../../call/audit/log.ts';
+import type { Layout } from '../../view/plan.ts';
+import type { Lens, Pin } from '../lens.ts';
+import type { Runtime } from '../runtime.ts';
+import { foldOf, planOf, type ViewOptions } from '../view.ts';
 
 const MOST_TOOLS = 200;
 

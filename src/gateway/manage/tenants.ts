@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto';
-import { ToolfoldError } from '../core/errors.ts';
-import { isGlob } from '../core/glob.ts';
-import { hashOf } from '../core/hash.ts';
-import type { Config } from '../workspace/config/config.ts';
-import type { TenantConfig } from '../workspace/config/tenant.ts';
-import type { WorkspaceState } from '../workspace/workspace.ts';
-import { checkSourceName, configOf, type Host } from './sources.ts';
-import { tenantNamed } from './tenancy.ts';
+import { ToolfoldError } from '../../core/errors.ts';
+import { isGlob } from '../../core/glob.ts';
+import { hashOf } from '../../core/hash.ts';
+import type { Config } from '../../workspace/config/config.ts';
+import type { TenantConfig } from '../../workspace/config/tenant.ts';
+import type { WorkspaceState } from '../../workspace/workspace.ts';
+import { tenantNamed } from '../tenancy.ts';
+import { configOf, type Host } from './host.ts';
+import { checkSourceName } from './source-names.ts';
 
 export type Grants = Omit<TenantConfig, 'keyHash'>;
 

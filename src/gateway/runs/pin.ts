@@ -1,9 +1,9 @@
-import type { Scope } from '../catalog/scope.ts';
-import type { SourceKind } from '../workspace/config/source.ts';
-import { SavedSnapshot } from '../workspace/snapshot-file.ts';
-import type { Gateway } from './gateway.ts';
-import type { Lens, Pin } from './lens.ts';
-import { planOf, type ViewOptions, viewOf } from './view.ts';
+import type { Scope } from '../../catalog/scope.ts';
+import type { SourceKind } from '../../workspace/config/source.ts';
+import { SavedSnapshot } from '../../workspace/snapshot-file.ts';
+import type { Gateway } from '../gateway.ts';
+import type { Lens, Pin } from '../lens.ts';
+import { planOf, type ViewOptions, viewOf } from '../view.ts';
 
 /** All that a run keeps from its start, as plain data. */
 export interface Pinned {

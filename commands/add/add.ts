@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { plural } from '../../src/core/text.ts';
-import { type Added, addSource } from '../../src/gateway/sources.ts';
+import { type Added, addSource } from '../../src/gateway/manage/sources.ts';
 import { foldOf } from '../../src/gateway/view.ts';
 import type { SourceConfig, SourceConfigOf } from '../../src/workspace/config/source.ts';
-import { collect, integerFrom } from './options.ts';
-import type { Session } from './session.ts';
+import { collect, integerFrom } from '../support/options.ts';
+import type { Session } from '../support/session.ts';
 
 export interface AddOptions {
   prefix?: string;

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { ToolfoldError } from '../core/errors.ts';
-import { hashOf } from '../core/hash.ts';
-import { isObject, type JsonObject, stringifyJson } from '../core/json.ts';
-import { routedTools } from '../sources/declared/routed-tool.ts';
-import { DATA_DIR } from '../workspace/layout.ts';
+import { ToolfoldError } from '../../core/errors.ts';
+import { hashOf } from '../../core/hash.ts';
+import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
+import { routedTools } from '../../sources/declared/routed-tool.ts';
+import { DATA_DIR } from '../../workspace/layout.ts';
+import type { Gateway } from '../gateway.ts';
 import { appendTools } from './file-sources.ts';
-import type { Gateway } from './gateway.ts';
-import { checkSourceName } from './sources.ts';
+import { checkSourceName } from './source-names.ts';
 
 const ORIGIN = 'The request body';
 /** The tool chooses where its request goes, so it may read only the variables that were set aside for it. */

@@ -2,8 +2,8 @@ import { formatNumber, oneLine } from '../../src/core/text.ts';
 import type { Reason } from '../../src/search/explain.ts';
 import type { Found, Hit } from '../../src/search/find.ts';
 import { suggestionLines } from '../../src/view/search-reply.ts';
-import type { Output, Style } from './output.ts';
-import { table } from './table.ts';
+import type { Output, Style } from '../support/output.ts';
+import { table } from '../support/table.ts';
 
 const BOOSTS: Partial<Record<Reason['kind'], string>> = {
   coverage: 'the query covers its name, summary or path',

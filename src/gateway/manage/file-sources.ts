@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Catalog } from '../catalog/catalog.ts';
-import { ToolfoldError } from '../core/errors.ts';
-import { fileOf } from '../sources/file-source.ts';
-import { versionedName } from '../sources/local-files.ts';
-import type { SourceConfigOf } from '../workspace/config/source.ts';
-import type { Gateway } from './gateway.ts';
-import { sourceContext } from './runtime.ts';
-import { type Added, addSource, configOf, type Host, removeSource } from './sources.ts';
+import { Catalog } from '../../catalog/catalog.ts';
+import { ToolfoldError } from '../../core/errors.ts';
+import { fileOf } from '../../sources/file-source.ts';
+import { versionedName } from '../../sources/local-files.ts';
+import type { SourceConfigOf } from '../../workspace/config/source.ts';
+import type { Gateway } from '../gateway.ts';
+import { sourceContext } from '../runtime.ts';
+import { configOf, type Host } from './host.ts';
+import { type Added, addSource, removeSource } from './sources.ts';
 
 /** A source whose tools come from the user's own files, so that single ones can be added and removed. */
 export type FilesConfig = SourceConfigOf<'declared' | 'skill'>;

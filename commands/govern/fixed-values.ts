@@ -6,7 +6,7 @@ import { ToolfoldError } from '../../src/core/errors.ts';
 import { isObject, type JsonObject } from '../../src/core/json.ts';
 import { didYouMean } from '../../src/core/suggest.ts';
 import { withPairs } from '../call/pairs.ts';
-import type { Session } from './session.ts';
+import type { Session } from '../support/session.ts';
 
 /** Types each `--fix key=value` by the first of the tools that takes that argument. */
 export async function fixedValues(

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { ToolfoldError } from '../../src/core/errors.ts';
 import type { AuthConfig } from '../../src/workspace/config/auth.ts';
+import { choiceOption, collect } from '../support/options.ts';
 import { type CredentialOptions, credentialConfig, variableName, withCredentialOptions } from './add.ts';
-import { choiceOption, collect } from './options.ts';
 
 export interface AuthOptions extends CredentialOptions {
   username?: string;

@@ -3,7 +3,7 @@ import type { Environment } from '../../src/core/secrets.ts';
 import { VERSION } from '../../src/core/version.ts';
 import { connect } from '../../src/daemon/address.ts';
 import { type Relayed, relay } from '../../src/daemon/relay.ts';
-import type { Io } from './io.ts';
+import type { Io } from '../support/io.ts';
 
 /** A daemon that is leaving takes no command. More tries than this mean that two versions keep replacing each other. */
 const MOST_TRIES = 5;

@@ -1,11 +1,11 @@
-import type { Catalog, CatalogSource } from '../catalog/catalog.ts';
-import { toolMatcher } from '../catalog/rules.ts';
-import type { Tool } from '../catalog/tool.ts';
-import { ToolfoldError } from '../core/errors.ts';
-import { isGlob } from '../core/glob.ts';
-import type { Override } from '../workspace/config/override.ts';
-import type { WorkspaceState } from '../workspace/workspace.ts';
-import { configOf } from './sources.ts';
+import type { Catalog, CatalogSource } from '../../catalog/catalog.ts';
+import { toolMatcher } from '../../catalog/rules.ts';
+import type { Tool } from '../../catalog/tool.ts';
+import { ToolfoldError } from '../../core/errors.ts';
+import { isGlob } from '../../core/glob.ts';
+import type { Override } from '../../workspace/config/override.ts';
+import type { WorkspaceState } from '../../workspace/workspace.ts';
+import { configOf } from './host.ts';
 
 /** One place in toolfold.json for an override, and the tools that it reaches. No `key` means the source's defaults. */
 export interface Target {

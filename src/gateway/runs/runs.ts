@@ -1,15 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import type { Scope } from '../catalog/scope.ts';
-import { ToolfoldError } from '../core/errors.ts';
-import { isStateUnavailable, type StateStore } from '../core/stores.ts';
-import { SavedSnapshot } from '../workspace/snapshot-file.ts';
-import type { WorkspaceState } from '../workspace/workspace.ts';
-import type { Gateway } from './gateway.ts';
-import type { Lens } from './lens.ts';
-import { type Pinned, pinnedLens, pinOf } from './run-pin.ts';
-import { recordRunEnd, recordRunStart } from './run-record.ts';
-import { SharedRuns } from './shared-runs.ts';
-import type { ViewOptions } from './view.ts';
+import type { Scope } from '../../catalog/scope.ts';
+import { ToolfoldError } from '../../core/errors.ts';
+import { isStateUnavailable, type StateStore } from '../../core/stores.ts';
+import { SavedSnapshot } from '../../workspace/snapshot-file.ts';
+import type { WorkspaceState } from '../../workspace/workspace.ts';
+import type { Gateway } from '../gateway.ts';
+import type { Lens } from '../lens.ts';
+import type { ViewOptions } from '../view.ts';
+import { type Pinned, pinnedLens, pinOf } from './pin.ts';
+import { recordRunEnd, recordRunStart } from './record.ts';
+import { SharedRuns } from './shared.ts';
 
 const IDLE_MS = 30 * 60_000;
 const MOST_RUNS = 10_000;

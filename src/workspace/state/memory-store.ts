@@ -1,4 +1,4 @@
-import type { StateStore } from '../core/stores.ts';
+import type { StateStore } from '../../core/stores.ts';
 
 const SWEEP_INTERVAL_MS = 60_000;
 

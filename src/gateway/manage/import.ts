@@ -1,7 +1,8 @@
-import { asToolfoldError, type ErrorCode, type ToolfoldError } from '../core/errors.ts';
-import type { FoundServer } from '../sources/mcp/import/find.ts';
-import type { DiscoverOptions } from '../sources/source.ts';
-import { addSource, type Host } from './sources.ts';
+import { asToolfoldError, type ErrorCode, type ToolfoldError } from '../../core/errors.ts';
+import type { FoundServer } from '../../sources/mcp/import/find.ts';
+import type { DiscoverOptions } from '../../sources/source.ts';
+import type { Host } from './host.ts';
+import { addSource } from './sources.ts';
 
 export type ImportOutcome = { source: string } & (
   | { status: 'added' | 'replaced'; warnings: string[]; error?: undefined }

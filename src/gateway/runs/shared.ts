@@ -1,7 +1,7 @@
-import type { StateStore } from '../core/stores.ts';
-import { SavedSnapshot } from '../workspace/snapshot-file.ts';
-import type { WorkspaceState } from '../workspace/workspace.ts';
-import type { Pinned } from './run-pin.ts';
+import type { StateStore } from '../../core/stores.ts';
+import { SavedSnapshot } from '../../workspace/snapshot-file.ts';
+import type { WorkspaceState } from '../../workspace/workspace.ts';
+import type { Pinned } from './pin.ts';
 
 const DAY_MS = 24 * 3_600_000;
 /** How long after its start a run can move to another replica. */

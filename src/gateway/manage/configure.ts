@@ -1,11 +1,11 @@
-import { Catalog } from '../catalog/catalog.ts';
-import { refuseCollisions } from '../catalog/collisions.ts';
-import { ToolfoldError } from '../core/errors.ts';
-import { thresholdsOf } from '../view/stage.ts';
-import { configSchema } from '../workspace/config/config.ts';
-import type { ConfigKey } from '../workspace/config/keys.ts';
-import { withSecretsMasked } from '../workspace/credentials.ts';
-import { configOf, type Host } from './sources.ts';
+import { Catalog } from '../../catalog/catalog.ts';
+import { refuseCollisions } from '../../catalog/collisions.ts';
+import { ToolfoldError } from '../../core/errors.ts';
+import { thresholdsOf } from '../../view/stage.ts';
+import { configSchema } from '../../workspace/config/config.ts';
+import type { ConfigKey } from '../../workspace/config/keys.ts';
+import { withSecretsMasked } from '../../workspace/credentials.ts';
+import { configOf, type Host } from './host.ts';
 
 /** toolfold.json with the defaults of its settings filled in, and any literal credential masked. */
 export function effectiveConfig(catalog: Catalog): object {

@@ -7,7 +7,7 @@ import type { Field } from '../../src/view/detail/field.ts';
 import { type Fold, UNFOLDED } from '../../src/view/detail/fold.ts';
 import type { Subject } from '../../src/view/detail/subject.ts';
 import { descriptionOf, Writer } from '../../src/view/detail/writer.ts';
-import type { Style } from './output.ts';
+import type { Style } from '../support/output.ts';
 
 const HEADINGS = {
   path: 'Path parameters',

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CONFIG_FILE, findWorkspace } from '../../src/workspace/layout.ts';
-import type { Io } from './io.ts';
+import type { Io } from '../support/io.ts';
 
 /** Takes `--workspace` out of a command line, without the parser. */
 function splitWorkspace(argv: readonly string[]): { named?: string; rest: string[] } {

@@ -1,0 +1,66 @@
+import { asToolfoldError, type ToolfoldError } from '../../core/errors.ts';
+import type { SavedSnapshot } from '../../workspace/snapshot-file.ts';
+import { draftOf, type WorkspaceState } from '../../workspace/workspace.ts';
+import { type AskOptions, discover, place } from './discover.ts';
+import { configOf, type Host } from './host.ts';
+
+/** What one source offers now, or why it could not say. */
+export type Rediscovery = { source: string } & (
+  | { snapshot: SavedSnapshot; warnings: string[]; error?: undefined }
+  | { error: ToolfoldError }
+);
+
+/** Asks sources, all at once, what they offer now. Saves nothing. With no names, asks every enabled source. */
+export function rediscover(host: Host, names: readonly string[], options: AskOptions = {}): Promise<Rediscovery[]> {
+  const enabled = Object.keys(host.state.config.sources ?? {}).filter(
+    (name) => configOf(host.state, name).enabled !== false,
+  );
+  const wanted = (names.length > 0 ? names : enabled.sort()).map((name) => [name, configOf(host.state, name)] as const);
+  return Promise.all(
+    wanted.map(([source, config]) =>
+      discover(host, source, config, options).then(
+        (found) => ({ source, ...found }),
+        (error: unknown) => ({ source, error: asToolfoldError(error) }),
+      ),
+    ),
+  );
+}
+
+/** Puts each new snapshot in a draft. One that is refused becomes a failure, and spoils nothing else. */
+function placeAll(draft: WorkspaceState, found: Rediscovery[], asked: WorkspaceState): Rediscovery[] {
+  return found.map((each) => {
+    if (each.error) return each;
+    try {
+      if (configOf(draft, each.source).snapshot !== configOf(asked, each.source).snapshot) return each;
+      place(draft, each.source, each.snapshot);
+      return each;
+    } catch (error) {
+      return { source: each.source, error: asToolfoldError(error) };
+    }
+  });
+}
+
+/** The state that a refresh would leave. */
+export function refreshedState(
+  state: WorkspaceState,
+  found: Rediscovery[],
+): { state: WorkspaceState; outcomes: Rediscovery[] } {
+  const draft = draftOf(state);
+  return { state: draft, outcomes: placeAll(draft, found, state) };
+}
+
+/** A source that fails keeps its old snapshot, and so does one that another command replaced meanwhile. */
+export async function refreshSources(
+  host: Host,
+  names: readonly string[],
+  options: AskOptions = {},
+): Promise<Rediscovery[]> {
+  const asked = host.state;
+  let outcomes = await rediscover(host, names, options);
+  options.signal?.throwIfAborted();
+  if (outcomes.every(({ error }) => error)) return outcomes;
+  await host.update((draft) => {
+    outcomes = placeAll(draft, outcomes, asked);
+  });
+  return outcomes;
+}
