@@ -25,7 +25,8 @@ async function canonical(value: unknown): Promise<unknown> {
 async function keyOf({ host, tool, caller }: Call, args: JsonObject): Promise<string> {
   // A source that is pointed elsewhere, or given other credentials, is not the one that gave the result.
   const { policy, tools, defaults, ...source } = host.catalog.source(tool.source).config;
-  const identity = [caller.tenant, caller.run, caller.context, source, tool.name, tool.version, args];
+  const added = host.catalog.config.tenants?.[caller.tenant ?? '']?.added;
+  const identity = [caller.tenant, added, caller.run, caller.context, source, tool.name, tool.version, args];
   return `${FALLBACK_KEYS}${hashOf(stringifyJson(await canonical(identity)), 64)}`;
 }
 

@@ -22,7 +22,8 @@ function fingerprintOf({ config, snapshot }: CatalogSource, catalog: Catalog): s
   const { description, prefix, enabled, allow, deny, policy, defaults, tools, snapshot: _, ...reach } = config;
   const saved = config.kind === 'mcp' ? undefined : snapshot.id;
   const { auth, headers, tenants } = catalog.config;
-  return JSON.stringify([reach, saved, auth, headers, tenants?.[catalog.scope.tenant ?? '']?.secrets]);
+  const tenant = tenants?.[catalog.scope.tenant ?? ''];
+  return JSON.stringify([reach, saved, auth, headers, tenant?.added, tenant?.secrets]);
 }
 
 /** Opens a source's connection on first use, keeps it warm, and closes it once it is outdated and idle. */

@@ -122,9 +122,10 @@ export function connectionRuntimeFor(runtime: Runtime, catalog: Catalog): Runtim
   const { tenant } = catalog.scope;
   if (tenant === undefined) return runtime;
   const { authenticator, state } = runtime;
+  const { added = '' } = tenantNamed(catalog.config, tenant);
   return {
     ...runtimeFor(runtime, catalog),
-    state: withPrefix(state, `tenant:${tenant}:`),
+    state: withPrefix(state, `tenant:${tenant}:${added}`),
     authenticator: authenticator && ((request, context) => authenticator(request, { ...context, tenant })),
   };
 }

@@ -1,6 +1,7 @@
 import type { CallRecord } from '../call/audit/record.ts';
 import { ToolfoldError } from '../core/errors.ts';
 import { compareText } from '../core/text.ts';
+import type { Config } from '../workspace/config/config.ts';
 import type { RunEndRecord, RunRecord } from './runs/record.ts';
 import type { Runtime } from './runtime.ts';
 import type { TurnRecord } from './turn-record.ts';
@@ -16,6 +17,12 @@ export interface ToolStats {
 
 /** A tenant's calls, oldest first. No tenant means the calls that had none. */
 export const callsOf = ({ audit }: Runtime, tenant?: string): CallRecord[] => audit.read<CallRecord>('call', tenant);
+
+/** The calls that a tenant may read itself: not those of an earlier tenant of the same name. */
+export function ownCallsOf(runtime: Runtime, { tenants }: Config, tenant?: string): CallRecord[] {
+  const added = tenants?.[tenant ?? '']?.added;
+  return callsOf(runtime, tenant).filter(({ time }) => !added || Date.parse(time) >= Date.parse(added));
+}
 
 /** A tenant's turns of models, oldest first. */
 export const turnsOf = ({ audit }: Runtime, tenant?: string): TurnRecord[] => audit.read<TurnRecord>('turn', tenant);

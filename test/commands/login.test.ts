@@ -73,4 +73,8 @@ test("a tenant is never sent with another's login, and can have its own", async 
   });
   await ws.text('login', 'far', '--forget');
   expect([await echoAs('red'), await echo(ws)]).toMatchObject([{ ok: true }, { ok: false }]);
+
+  await ws.text('tenant', 'remove', 'red');
+  await ws.text('tenant', 'add', 'red', '--source', 'far');
+  expect(await echoAs('red')).toMatchObject({ error: { code: 'auth_failed' } });
 });

@@ -125,6 +125,29 @@ test("stored results, fallbacks, runs, connections and the audit trail are a ten
   ]);
 });
 
+test("a tenant that is given a removed one's name inherits no fallback and no audit trail", async () => {
+  const { w, blue, as } = await team({
+    answer: ({ number }) => (number === 1 ? [200, { grams: 5 }] : [503, {}]),
+    prepare: (w) => w.text('config', 'set', 'policy', '{"retryTimes": 0, "fallback": {"cacheSeconds": 600}}'),
+  });
+  const asKey = async (...args) => {
+    const request = as((await w.json('tenant', ...args)).key);
+    await expect.poll(async () => (await request('GET /v1/view')).status).toBe(200);
+    return request;
+  };
+  await blue('POST /v1/call', { tool: 'weigh' });
+
+  const rotated = await asKey('rotate', 'blue');
+  expect((await rotated('GET /v1/trace')).calls).toHaveLength(1);
+  expect(await rotated('POST /v1/call', { tool: 'weigh' })).toMatchObject({ fallback: { kind: 'cached' } });
+
+  await w.text('tenant', 'remove', 'blue');
+  const heir = await asKey('add', 'blue', '--source', 'depot', '--bearer-env', 'depot=BLUE');
+  expect((await heir('GET /v1/trace')).calls).toEqual([]);
+  expect(await heir('POST /v1/call', { tool: 'weigh' })).toMatchObject({ ok: false });
+  expect((await w.json('trace', '--tenant', 'blue')).calls).toHaveLength(3);
+});
+
 test("a tenant's rate limit holds over all its tools, and touches no other tenant", async () => {
   const { red, blue } = await team({ prepare: (w) => w.text('tenant', 'set', 'blue', '--rate-limit', '0.001') });
   const answers = [];

@@ -9,7 +9,7 @@ import { tenantNamed } from '../tenancy.ts';
 import { configOf, type Host } from './host.ts';
 import { checkSourceName } from './source-names.ts';
 
-export type Grants = Omit<TenantConfig, 'keyHash'>;
+export type Grants = Omit<TenantConfig, 'keyHash' | 'added'>;
 
 /** A key is 256 random bits, so a fast hash is as safe as a slow one. */
 const keyHashOf = (key: string) => `sha256:${hashOf(key, 64)}`;
@@ -46,7 +46,7 @@ export async function addTenant(host: Host, name: string, grants: Grants): Promi
       const hint = 'Change it with `toolfold tenant set`, or give it a new key with `toolfold tenant rotate`.';
       throw new ToolfoldError('name_collision', `There is a tenant named ${name}.`, { hint });
     }
-    grant(draft, name, { keyHash: keyHashOf(key) }, grants);
+    grant(draft, name, { keyHash: keyHashOf(key), added: new Date().toISOString() }, grants);
   });
   return key;
 }

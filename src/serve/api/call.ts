@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import type { CallOptions } from '../../call/types.ts';
 import { call, callJson } from '../../gateway/call.ts';
 import { reply } from '../../gateway/reply.ts';
-import { callsOf, callsOfRequest, statsOf } from '../../gateway/trace.ts';
+import { callsOfRequest, ownCallsOf, statsOf } from '../../gateway/trace.ts';
 import { selector } from '../../view/result/select.ts';
 import { described, positiveCount } from '../../workspace/config/fields.ts';
 import { statusFor } from '../http/errors.ts';
@@ -90,8 +90,8 @@ export const callRoutes = [
       requestId: described(z.string(), 'Only the calls of this request.'),
       limit: described(queryCount(1000), 'Default 20.'),
     }),
-    async handle({ service, client }, { requestId, limit = 20 }) {
-      const calls = callsOf(service.gateway.runtime, client.tenant);
+    async handle({ service: { gateway }, client }, { requestId, limit = 20 }) {
+      const calls = ownCallsOf(gateway.runtime, gateway.state.config, client.tenant);
       return requestId === undefined
         ? { calls: calls.slice(-limit), tools: statsOf(calls) }
         : { calls: callsOfRequest(calls, requestId) };

@@ -10,6 +10,7 @@ const credentialsSchema = z.strictObject({
 
 export const tenantSchema = z.strictObject({
   keyHash: z.string().check(z.regex(/^sha256:[0-9a-f]{64}$/)),
+  added: described(z.iso.datetime(), 'When it was added. It gets nothing from an earlier tenant of the same name.'),
   sources: described(texts, 'The sources that it may use, as names or globs. Default: none.'),
   tools: described(texts, 'Globs. When given, only these tools of those sources.'),
   models: described(texts, 'The model groups that it may use, as names or globs. Default: none.'),
