@@ -3,6 +3,7 @@ import { GoogleGenAI } from '@google/genai';
 import OpenAI from 'openai';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { converse } from '../../src/agent/loop.ts';
+import { provider as openai } from '../../src/agent/providers/openai.ts';
 import { refusal } from '../support/local.ts';
 import { KINDS, modelServer } from '../support/models.ts';
 import { modelWith, PROMPT, TOOL } from './support.ts';
@@ -233,6 +234,19 @@ describe('a compatible host', () => {
   ])('fails with %s', async (_, turn, reason) => {
     expect(await refusal(turnOf(turn))).toMatch(reason);
   });
+});
+
+test('a compatible host is told of a pattern in words, and OpenAI is given the keyword', async () => {
+  const code = { type: 'string', description: 'A shelf.', pattern: '\\d+' };
+  const inputSchema = { type: 'object', properties: { pattern: { type: 'array', items: code } } };
+  const tools = [{ ...TOOL, inputSchema }];
+  const server = await modelServer('openai', { text: 'Done.' });
+  await (await modelWith(server.provider)).turn({ tools });
+  expect(JSON.parse(server.requests[0].body).tools[0].function.parameters.properties).toEqual({
+    pattern: { type: 'array', items: { type: 'string', description: 'A shelf. Must match /\\d+/.' } },
+  });
+  const { body } = openai.request({ ...PROMPT, tools }, { model: 'any' });
+  expect(body.tools[0].function.parameters).toEqual(inputSchema);
 });
 
 test('each try at a turn is in the audit log, without its text or key', async () => {

@@ -5,6 +5,7 @@ import type {
 import { stringifyJson } from '../../core/json.ts';
 import { formatView } from '../../view/formats/formats.ts';
 import { unlessEmpty } from '../../view/formats/provider.ts';
+import { patternsInWords } from '../../view/formats/rules.ts';
 import { argumentsOf } from '../calls.ts';
 import type { Message, Prompt } from '../types.ts';
 import { thinkingFor } from './history.ts';
@@ -39,7 +40,8 @@ export const provider: Provider = {
   headers: (apiKey) => ({ ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
 
   request(prompt, { model, url = provider.url }) {
-    const { messages, tools } = formatView(prompt, 'openai');
+    const isOpenAi = /\.openai\.(?:azure\.)?com\//.test(url);
+    const { messages, tools } = formatView(prompt, 'openai', { hostRules: isOpenAi ? [] : [patternsInWords] });
     const { toolChoice: choice } = prompt;
     const body: ChatCompletionCreateParamsStreaming = {
       model,
@@ -51,7 +53,7 @@ export const provider: Provider = {
       stop: prompt.stop,
       response_format: formatOf(prompt),
       // OpenAI's newer models refuse the older name, which is the only one that many other hosts know.
-      [/\.openai\.(?:azure\.)?com\//.test(url) ? 'max_completion_tokens' : 'max_tokens']: prompt.maxOutputTokens,
+      [isOpenAi ? 'max_completion_tokens' : 'max_tokens']: prompt.maxOutputTokens,
       stream: true,
       stream_options: { include_usage: true },
     };

@@ -19,6 +19,8 @@ export const FORMATS = Object.keys(PROVIDERS) as Format[];
 export interface FormatOptions {
   /** Picks the tools that the provider's own tool search loads. */
   defer?(name: string): boolean;
+  /** What a host that speaks the format demands beyond it. */
+  hostRules?: Rule[];
 }
 
 /** Why a provider would refuse a request. */
@@ -40,14 +42,14 @@ function mended(schema: JsonSchema, rules: Rule[], onBroken?: (rule: Rule) => vo
 }
 
 /** The tools with their schemas rewritten to keep a provider's rules. */
-export const toolsFor = (format: Format, tools: readonly ViewTool[]): ViewTool[] =>
-  tools.map((tool) => ({ ...tool, inputSchema: mended(tool.inputSchema, PROVIDERS[format].rules) }));
+export const toolsFor = (format: Format, tools: readonly ViewTool[], hostRules: Rule[] = []): ViewTool[] =>
+  tools.map((tool) => ({ ...tool, inputSchema: mended(tool.inputSchema, [...PROVIDERS[format].rules, ...hostRules]) }));
 
 /** A view as the part of a request that holds it. */
 export function formatView<F extends Format>(
   view: Pick<View, 'instruction' | 'tools'>,
   format: F,
-  { defer }: FormatOptions = {},
+  { defer, hostRules }: FormatOptions = {},
 ): Fragment<F> {
   const provider: Provider = PROVIDERS[format];
   if (defer && !provider.hasToolSearch) {
@@ -56,7 +58,10 @@ export function formatView<F extends Format>(
       hint: `Use the format ${able.join(' or ')}.`,
     });
   }
-  const tools = toolsFor(format, view.tools).map((tool) => ({ ...tool, isDeferred: defer?.(tool.name) ?? false }));
+  const tools = toolsFor(format, view.tools, hostRules).map((tool) => ({
+    ...tool,
+    isDeferred: defer?.(tool.name) ?? false,
+  }));
   return provider.fragment(view.instruction, tools) as Fragment<F>;
 }
 

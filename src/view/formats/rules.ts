@@ -69,6 +69,16 @@ export const arraysHaveItems: Rule = {
   mend: (schema) => ({ ...schema, items: {} }),
 };
 
+/** For a host that compiles schemas to a grammar, and refuses a whole request over one pattern that it cannot. */
+export const patternsInWords: Rule = {
+  problem: 'a string has a pattern',
+  isBroken: ({ pattern }) => typeof pattern === 'string',
+  mend: ({ pattern, description, ...rest }) => ({
+    ...rest,
+    description: [description, `Must match /${pattern}/.`].filter(Boolean).join(' '),
+  }),
+};
+
 /** `restoreArguments` maps a rewritten key back. */
 export function keysMatch(allowed: RegExp): Rule {
   const renamed = (key: string) => (allowed.test(key) ? key : portableKey(key));
