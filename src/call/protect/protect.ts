@@ -37,7 +37,7 @@ export async function protect<T>(protection: Protection, attempt: Attempt<T>): P
     // Every route gets one try, at once, however few retries there are.
     const fresh = routes.filter((other) => !tried.has(other));
     if ((await shutMs(protection, fresh)) === 0) continue;
-    if (routes.length === fresh.length || tries > retryTimes) throw withWait(error);
+    if (routes.length === fresh.length || tries > retryTimes) throw givenUp(error, tries);
 
     const backoffMs = Math.min(retryDelayMs * 2 ** waits++, LONGEST_BACKOFF_MS) * (1 + Math.random() / 4);
     const waitMs = isSpent ? backoffMs : Math.max(retryAfterMs ?? 0, backoffMs);
@@ -46,9 +46,13 @@ export async function protect<T>(protection: Protection, attempt: Attempt<T>): P
   }
 }
 
-function withWait(error: ToolfoldError): ToolfoldError {
-  const { retryAfterMs, status } = error.details;
-  if (!retryAfterMs || !status) return error;
-  const hint = `The server asks for a wait of ${waitText(retryAfterMs)}. Try again after that.`;
-  return new ToolfoldError(error.code, error.message, { ...error.details, hint });
+/** Says why the failure took so long, and when to come back. */
+function givenUp({ code, message, details }: ToolfoldError, tries: number): ToolfoldError {
+  const { retryAfterMs, status } = details;
+  const advice =
+    retryAfterMs && status
+      ? `The server asks for a wait of ${waitText(retryAfterMs)}. Try again after that.`
+      : details.hint;
+  const hint = [tries > 1 && `It was tried ${tries} times.`, advice].filter(Boolean).join(' ');
+  return new ToolfoldError(code, message, { ...details, hint: hint || undefined });
 }

@@ -55,7 +55,11 @@ test('Retry-After is waited for, and one past a minute is handed to the caller',
     times.push(performance.now());
     return [429, '', { 'retry-after': number === 1 ? '0.3' : '3600' }];
   });
-  expect((await attempt('write')).error).toMatchObject({ status: 429, retryAfterMs: 3_600_000 });
+  expect((await attempt('write')).error).toMatchObject({
+    status: 429,
+    retryAfterMs: 3_600_000,
+    hint: expect.stringMatching(/^It was tried 2 times. The server asks for a wait/),
+  });
   expect(times).toHaveLength(2);
   expect(times[1] - times[0]).toBeGreaterThan(290);
 });
