@@ -6,6 +6,7 @@ import { foldOf } from '../src/gateway/view.ts';
 import type { Layout } from '../src/view/plan.ts';
 import { type Fold, thresholdsOf } from '../src/view/stage.ts';
 import { MODES } from '../src/workspace/config/settings.ts';
+import { CONFIG_FILE } from '../src/workspace/layout.ts';
 import { choiceFrom, sourceOption, tenantOption, tokenizerOption, type ViewFlags } from './support/options.ts';
 import type { Style } from './support/output.ts';
 import type { Session } from './support/session.ts';
@@ -30,6 +31,7 @@ export function define(command: Command, session: Session): void {
         await (await session.gateway()).update(({ config }) => {
           config.mode = mode === 'auto' ? undefined : mode;
         });
+        if (!session.out.isJson) session.out.note(`Saved to ${CONFIG_FILE}.`);
       }
       const lens = await session.lens(options);
       session.out.status('Counting tokens…');

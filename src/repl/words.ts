@@ -17,9 +17,27 @@ const WORD = /(?:[^\s'"\\]|\\.?|'[^']*'?|"(?:[^"\\]|\\.?)*"?)+/gs;
 
 const SHELL_OPERATOR = /^(?:\|\|?|&&|<|2?>>?)$/;
 
-/** The words of a command, up to a comment. A pipe or a redirection is refused, as it would pass for more arguments. */
+/** The JSON object that starts a text and is a word of its own, if there is one. */
+function leadingObject(text: string): string | undefined {
+  if (!text.startsWith('{')) return undefined;
+  const candidates = [...text.matchAll(/\}(?=\s|$)/g)].map(({ index }) => text.slice(0, index + 1));
+  return candidates.find((candidate) => {
+    try {
+      return JSON.parse(candidate);
+    } catch {
+      return false;
+    }
+  });
+}
+
+/**
+ * The words of a command, up to a comment. A JSON object needs no quotes, as it needs none in a played call. A pipe or a
+ * redirection is refused, as it would pass for more arguments.
+ */
 export function argvOf(line: string): string[] {
   for (const { 0: raw, index } of line.matchAll(WORD)) {
+    const json = leadingObject(line.slice(index));
+    if (json) return [...wordsOf(line.slice(0, index)), json, ...argvOf(line.slice(index + json.length))];
     if (raw === '#') return wordsOf(line.slice(0, index));
     if (!SHELL_OPERATOR.test(raw)) continue;
     const hint = `Run the line from a shell, or write '${raw}' in quotes if it is an argument.`;

@@ -35,6 +35,14 @@ describe('piped lines', () => {
     expect(stderr).toMatch(/^error: This is not a shell, so > .*\nhint: .*\nLine 2 failed with exit code 2.\n$/);
   });
 
+  test('take a JSON object without quotes, and say when a stage is saved', async () => {
+    const note = { title: "it's } # a | b", text: 'say "x"' };
+    const line = `call notes_write_note --args ${JSON.stringify(note, null, 1).replaceAll('\n', '')} --dry-run --json`;
+    const { code, stdout, stderr } = await script(await samples(), `${line} # {}`, 'mode list');
+    expect([code, stderr]).toEqual([0, 'Saved to toolfold.json.\n']);
+    expect(JSON.parse(stdout.split('\n')[0]).request.payload).toMatchObject({ arguments: note });
+  });
+
   test('each print one JSON value under --json, failures too', async () => {
     const { stdout } = await (await samples()).runWith({ input: 'mode\nsearch "open' }, 'repl', '--json');
     expect(
