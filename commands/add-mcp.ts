@@ -36,6 +36,9 @@ export function define(command: Command, session: Session): void {
     .option('--keep-alive', 'keep the server connected between commands, with its state')
     .option('--per-run', 'give each run of an agent a connection of its own');
   withAddOptions(withCredentialOptions(command)).action(async (name: string, words: string[], options: Options) => {
+    if (session.args.at(-words.length - 2) === '--') {
+      throw misuse('The source needs a name, before --.', `For example: toolfold add-mcp myserver -- ${name} …`);
+    }
     const { dir } = (await session.gateway({ create: true })).runtime.workspace;
     const reach = /^https?:\/\//i.test(words[0] ?? '')
       ? remote(words, options)

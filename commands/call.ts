@@ -108,5 +108,6 @@ function deliver(session: Session, result: CallResult, file: string | undefined)
   if (file && bytes) save(session.resolve(file), bytes);
   if (out.isJson) out.json({ ...callJson(rest), ...(saved && { result: saved }) });
   else printResult(out, rest);
+  if (result.error && out.isJson) out.failure(result.error);
   if (saved && !out.isJson) out.note(`Wrote ${plural(saved.bytes, 'byte')} to ${file}.`);
 }

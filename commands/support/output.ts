@@ -71,6 +71,11 @@ export class Output {
     if (hint) this.#labelled('hint', 36, hint);
   }
 
+  /** As `error`, unless its JSON is on the screen already. In a pipe, a program such as jq would swallow that. */
+  failure(error: ErrorReport): void {
+    if (!this.isJson || !this.io.stdout.isTTY) this.error(error);
+  }
+
   masked(error: ErrorReport): ErrorReport {
     return { ...error, message: this.mask(error.message), hint: this.mask(error.hint) };
   }

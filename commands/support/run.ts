@@ -1,6 +1,5 @@
 import { Command, CommanderError } from 'commander';
 import { asToolfoldError, EXIT_CODES, ToolfoldError } from '../../src/core/errors.ts';
-import { didYouMean } from '../../src/core/suggest.ts';
 import { VERSION } from '../../src/core/version.ts';
 import type { Gateway } from '../../src/gateway/gateway.ts';
 import { commandIndex } from '../../src/repl/commands.ts';
@@ -8,12 +7,13 @@ import { COMMANDS } from './commands.ts';
 import { type Io, isInteractive } from './io.ts';
 import { overview } from './overview.ts';
 import { Session } from './session.ts';
+import { beforeDashes, refuseMissingValues, unknownCommand, usageError } from './usage.ts';
 
 /** Runs one command line and gives its exit code. The REPL and the TUI pass their own gateway, which stays open. */
 export async function run(argv: readonly string[], io: Io, gateway?: Gateway): Promise<number> {
   const session = new Session(io, gateway);
   // Read ahead of the parser, so that the parser's own complaints are JSON too.
-  session.out.isJson = argv.slice(0, argv.includes('--') ? argv.indexOf('--') : undefined).includes('--json');
+  session.out.isJson = beforeDashes(argv).includes('--json');
   try {
     await dispatch(argv, session);
     return session.exitCode;
@@ -30,19 +30,20 @@ async function dispatch(argv: readonly string[], session: Session): Promise<void
   const at = commandIndex(argv);
   const [name, args] = [argv[at], argv.filter((_, index) => index !== at)];
   if (name === 'help' && args.length > 0) return dispatch([...args, '--help'], session);
-  if (name === undefined && (args.includes('--version') || args.includes('-V')))
+  if (name === undefined && args.some((word) => ['--version', '-V', '-v'].includes(word)))
     return session.out.result({ version: VERSION }, () => VERSION);
   const isBare = name === undefined && args.every((word) => !word.startsWith('-') || word.startsWith('--workspace'));
   if (isBare && !session.shared && isInteractive(session.io)) return dispatch(['tui', ...args], session);
   if (name === undefined || name === 'help') return session.out.print(overview().trimEnd());
 
+  const command = await buildCommand(name, session);
+  refuseMissingValues(command, args);
+  session.args = args;
   try {
-    await (await buildCommand(name, session)).parseAsync(args, { from: 'user' });
+    await command.parseAsync(args, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode === 0) return;
-    const message = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()).replace('\n', ' ');
-    throw new ToolfoldError('usage', message, { hint: `See \`toolfold ${name} --help\`.` });
+    if (error.exitCode !== 0) throw usageError(command, error);
   }
 }
 
@@ -53,10 +54,7 @@ const plainChoices = (text: string) =>
 /** A command's parser, ready to run. Completion reads its options. */
 export async function buildCommand(name: string, session: Session): Promise<Command> {
   const entry = COMMANDS.get(name);
-  if (!entry) {
-    const hint = didYouMean(name, COMMANDS.keys()) ?? 'See `toolfold --help`.';
-    throw new ToolfoldError('usage', `There is no command ${JSON.stringify(name)}.`, { hint });
-  }
+  if (!entry) throw unknownCommand(name);
   const { define, examples } = await entry.load();
   const { stdout } = session.io;
   const command = new Command(`toolfold ${name}`)

@@ -18,6 +18,8 @@ interface OpenOptions extends Pick<GatewayOptions, 'resident' | 'state'> {
 export class Session {
   readonly out: Output;
   exitCode = 0;
+  /** The command's words as they were typed. */
+  args: readonly string[] = [];
   workspaceOption: string | undefined;
   #own: Gateway | undefined;
 
@@ -61,7 +63,7 @@ export class Session {
 
   report(error: ToolfoldError): void {
     if (this.out.isJson) this.out.json({ ok: false, error: this.out.masked(error.toJSON()) });
-    else this.out.error(error.toJSON());
+    this.out.failure(error.toJSON());
     if (this.io.env.TOOLFOLD_DEBUG) this.out.note((error.cause instanceof Error ? error.cause : error).stack ?? '');
   }
 

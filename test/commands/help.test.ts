@@ -42,6 +42,29 @@ test('bad usage exits 2 with a suggestion, as JSON when asked', async () => {
   });
 });
 
+test.each([
+  [['view'], 'Did you mean render-instruction'],
+  [['tools'], 'Did you mean list'],
+  [['list', 'shop'], 'give --source NAME'],
+  [['call', 'weigh', '--id', '7'], 'as key=value'],
+  [['check', '--snapshot', '--update'], '--snapshot needs a value'],
+  [['add-mcp', '--', 'node', 'server.js'], 'needs a name, before --'],
+])('the likely slip %j is told its fix', async (words, fix) => {
+  const w = workspace();
+  expect(await w.run(...words)).toMatchObject({ code: 2, stderr: expect.stringContaining(fix) });
+  expect(w.files()).toEqual({});
+});
+
+test('a failure under --json is told on stderr too, unless the JSON is on the screen', async () => {
+  const w = workspace();
+  await w.text('add-tools', w.write('in.json', toolList('weigh')), '--name', 'depot');
+  for (const command of ['detail', 'call']) {
+    const { stdout, stderr } = await w.run(command, 'nothing', '--json');
+    expect(stderr).toContain(`error: ${JSON.parse(stdout).error.message}`);
+    expect(await onTerminal(80, w.env, command, 'nothing', '--json')).not.toContain('error: ');
+  }
+});
+
 test('an error breaks between words on a terminal, and keeps a command whole', async () => {
   expect(await onTerminal(28, { NO_COLOR: '1' }, 'list', '--colourful')).toBe(
     "error: Unknown option\n  '--colourful'\nhint: See\n  `toolfold list --help`.\n",
