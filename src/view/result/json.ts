@@ -9,7 +9,7 @@ export interface CallJson extends Omit<CallResult, 'output'> {
   status?: number;
 }
 
-export function resultOf(output: ToolOutput | undefined): unknown {
+function resultOf(output: ToolOutput | undefined): unknown {
   if (output?.kind !== 'binary') return output?.value ?? null;
   const { bytes, mediaType } = output;
   return { mediaType, bytes: bytes.length, base64: Buffer.from(bytes).toString('base64') };

@@ -25,6 +25,7 @@ jobs:
         run: npx toolfold check --base "origin/$GITHUB_BASE_REF" --reporter "markdown=$GITHUB_STEP_SUMMARY"
         env:
           FORCE_COLOR: "1"
+      # If your sources are files of this repository, drop the condition: an edit without a refresh then fails at once.
       - name: Look for drift # the only step that needs the sources, and any secrets of theirs
         if: github.event_name == 'schedule'
         run: npx toolfold check --live --reporter "markdown=$GITHUB_STEP_SUMMARY"
