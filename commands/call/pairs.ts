@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { jsonIn, literalFor } from '../../src/call/arguments/literals.ts';
+import { literalFor } from '../../src/call/arguments/literals.ts';
 import { withValueAt } from '../../src/call/arguments/paths.ts';
 import type { Place } from '../../src/call/arguments/place.ts';
 import { ToolfoldError } from '../../src/core/errors.ts';
 import { decodeText, readBytes } from '../../src/core/files.ts';
-import { stringifyJson } from '../../src/core/json.ts';
+import { jsonIn, stringifyJson } from '../../src/core/json.ts';
 import { clip } from '../../src/core/text.ts';
 
 type Step = string | number;

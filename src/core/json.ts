@@ -16,6 +16,21 @@ export function parseJson(text: string): unknown {
   return parse(text, null, { parseNumber: toNumber, onDuplicateKey: ({ newValue }) => newValue });
 }
 
+/** The value that a text spells as JSON, or `undefined`. */
+export function jsonIn(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The value that a text spells as JSON, else the text. */
+export function jsonOrText(text: string): unknown {
+  const value = jsonIn(text);
+  return value === undefined ? text : value;
+}
+
 /** `JSON.stringify` that writes a bigint as its digits, and `undefined` as `null`. */
 export function stringifyJson(value: unknown, indent?: number): string {
   try {

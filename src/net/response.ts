@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { parseJson } from '../core/json.ts';
+import { jsonOrText } from '../core/json.ts';
 import type { ToolOutput } from '../core/output.ts';
 import { charsetOf, essenceOf, isJsonType } from './media-type.ts';
 import type { HttpResponse } from './message.ts';
@@ -30,15 +30,6 @@ function isText(response: HttpResponse): boolean {
   );
 }
 
-/** A body that claims to be JSON and is not, such as a gateway's error page, is still worth reading. */
-function jsonOrText(text: string): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    return text;
-  }
-}
-
 /** The body as `null`, parsed JSON, text or bytes, whatever the status. */
 export function bodyOf(response: HttpResponse): ToolOutput {
   const { status, bytes, headers } = response;
@@ -46,6 +37,7 @@ export function bodyOf(response: HttpResponse): ToolOutput {
   if (bytes.length === 0) return { kind: 'data', value: null, status };
   if (!isText(response)) return { kind: 'binary', bytes, mediaType: type || 'application/octet-stream', status };
   const text = textOf(response);
+  // A body that claims to be JSON and is not, such as a gateway's error page, is still worth reading.
   return { kind: 'data', value: type === '' || isJsonType(type) ? jsonOrText(text) : text, status };
 }
 

@@ -1,5 +1,6 @@
 import { split } from 'shlex';
 import { ToolfoldError } from '../core/errors.ts';
+import { jsonIn } from '../core/json.ts';
 
 /** Splits a line as a POSIX shell would, but expands nothing. On Windows a backslash is a part of a path. */
 function wordsOf(line: string): string[] {
@@ -21,13 +22,7 @@ const SHELL_OPERATOR = /^(?:\|\|?|&&|<|2?>>?)$/;
 function leadingObject(text: string): string | undefined {
   if (!text.startsWith('{')) return undefined;
   const candidates = [...text.matchAll(/\}(?=\s|$)/g)].map(({ index }) => text.slice(0, index + 1));
-  return candidates.find((candidate) => {
-    try {
-      return JSON.parse(candidate);
-    } catch {
-      return false;
-    }
-  });
+  return candidates.find((candidate) => jsonIn(candidate) !== undefined);
 }
 
 /**

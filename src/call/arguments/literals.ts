@@ -1,17 +1,8 @@
-import { parseJson } from '../../core/json.ts';
+import { jsonIn } from '../../core/json.ts';
 import { type Place, typeOf } from './place.ts';
 
 const DECIMAL = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 const WHOLE = /^([+-]?\d+)(?:\.0*)?$/;
-
-/** The value that a text spells as JSON, or `undefined`. */
-export function jsonIn(text: string): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
-}
 
 function numberIn(text: string): number | bigint | undefined {
   const digits = WHOLE.exec(text)?.[1];

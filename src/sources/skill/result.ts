@@ -1,13 +1,5 @@
-import { parseJson } from '../../core/json.ts';
+import { jsonOrText } from '../../core/json.ts';
 import type { ToolOutput } from '../../core/output.ts';
-
-export function jsonOrText(text: string): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    return text;
-  }
-}
 
 /** A tool's output as later steps see it. */
 export function resultOf(output: ToolOutput): unknown {

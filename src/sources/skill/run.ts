@@ -1,12 +1,12 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { ToolfoldError } from '../../core/errors.ts';
-import { isObject, type JsonObject } from '../../core/json.ts';
+import { isObject, type JsonObject, jsonOrText } from '../../core/json.ts';
 import { clip, formatNumber } from '../../core/text.ts';
 import type { Invocation } from '../source.ts';
 import { textOf } from '../template-filters.ts';
 import type { Values } from './bindings.ts';
 import type { Journal } from './journal.ts';
-import { jsonOrText, resultOf } from './result.ts';
+import { resultOf } from './result.ts';
 import type { Action, Step } from './steps.ts';
 
 const MOST_ITEMS = 1000;

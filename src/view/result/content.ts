@@ -1,4 +1,4 @@
-import { isObject, parseJson } from '../../core/json.ts';
+import { isObject, jsonOrText } from '../../core/json.ts';
 import type { ContentBlock, McpResult, ToolOutput } from '../../core/output.ts';
 import { plural } from '../../core/text.ts';
 
@@ -37,12 +37,7 @@ function blockText(block: ContentBlock): string {
 
 /** The object or list that a text spells, else the text. */
 export function dataIn(value: unknown): unknown {
-  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
-  try {
-    return parseJson(value);
-  } catch {
-    return value;
-  }
+  return typeof value === 'string' && /^\s*[[{]/.test(value) ? jsonOrText(value) : value;
 }
 
 function mcpContent({ content = [], structuredContent }: McpResult): Content {
