@@ -4,6 +4,7 @@ import { isObject, type JsonObject, parseJson, stringifyJson } from '../core/jso
 import type { ToolOutput } from '../core/output.ts';
 import { FALLBACK_KEYS } from '../core/stores.ts';
 import { compareText } from '../core/text.ts';
+import { findTenant } from '../workspace/tenants.ts';
 import type { Call } from './call.ts';
 import { maskOutput } from './mask.ts';
 import { isOutage } from './protect/recourse.ts';
@@ -25,7 +26,7 @@ async function canonical(value: unknown): Promise<unknown> {
 async function keyOf({ host, tool, caller }: Call, args: JsonObject): Promise<string> {
   // A source that is pointed elsewhere, or given other credentials, is not the one that gave the result.
   const { policy, tools, defaults, ...source } = host.catalog.source(tool.source).config;
-  const added = host.catalog.config.tenants?.[caller.tenant ?? '']?.added;
+  const added = findTenant(host.catalog.config, caller.tenant)?.added;
   const identity = [caller.tenant, added, caller.run, caller.context, source, tool.name, tool.version, args];
   return `${FALLBACK_KEYS}${hashOf(stringifyJson(await canonical(identity)), 64)}`;
 }

@@ -4,6 +4,7 @@ import type { Gateway } from '../gateway/gateway.ts';
 import type { Lens } from '../gateway/lens.ts';
 import { tokensAt } from '../gateway/tokens.ts';
 import { layoutOf } from '../gateway/view.ts';
+import { findTenant } from '../workspace/tenants.ts';
 import { stateAt } from './git.ts';
 import { asWarning, atMost, biggest, type CheckResult, verdict } from './result.ts';
 import type { Subject } from './subject.ts';
@@ -15,7 +16,7 @@ export const DEFAULT_GROWTH = '10%';
 async function lensAt(gateway: Gateway, ref: string, scope: Scope): Promise<Lens | undefined> {
   const { workspace, secrets } = gateway.runtime;
   const state = await stateAt(ref, workspace.dir, secrets.env);
-  if (!state || (scope.tenant !== undefined && !Object.hasOwn(state.config.tenants ?? {}, scope.tenant))) return;
+  if (!state || (scope.tenant !== undefined && !findTenant(state.config, scope.tenant))) return;
   const sources = scope.sources?.filter((name) => state.snapshots.has(name));
   const lens = gateway.lensOn(state, { ...scope, sources });
   return lens.catalog.sources.length > 0 ? lens : undefined;

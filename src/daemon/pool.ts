@@ -5,6 +5,7 @@ import { reachOf } from '../sources/mcp/reach.ts';
 import type { McpContext } from '../sources/mcp/types.ts';
 import type { Connection, Driver } from '../sources/source.ts';
 import type { Config } from '../workspace/config/config.ts';
+import { findTenant } from '../workspace/tenants.ts';
 import type { DaemonStatus } from './channel.ts';
 import { isKeptAlive } from './kept-alive.ts';
 
@@ -35,9 +36,10 @@ export class Pool {
   }
 
   /** Closes the connections of sources that were removed, disabled or taken from their tenant, or are no longer kept alive. */
-  async keepOnly({ sources, tenants }: Config): Promise<void> {
+  async keepOnly(config: Config): Promise<void> {
     const isWanted = ({ name, tenant }: McpContext) =>
-      isKeptAlive(sources?.[name]) && (tenant === undefined || isGranted(tenants?.[tenant]?.sources, name));
+      isKeptAlive(config.sources?.[name]) &&
+      (tenant === undefined || isGranted(findTenant(config, tenant)?.sources, name));
     await Promise.all([...this.#current].map(([key, { context }]) => isWanted(context) || this.#retire(key)));
   }
 

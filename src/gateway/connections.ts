@@ -2,6 +2,7 @@ import type { Caller } from '../call/types.ts';
 import type { Catalog, CatalogSource } from '../catalog/catalog.ts';
 import type { Discovery } from '../core/snapshot.ts';
 import type { Connection } from '../sources/source.ts';
+import { findTenant } from '../workspace/tenants.ts';
 import { type Runtime, sourceContext } from './runtime.ts';
 import { connectionRuntimeFor } from './tenancy.ts';
 
@@ -21,8 +22,8 @@ interface Entry {
 function fingerprintOf({ config, snapshot }: CatalogSource, catalog: Catalog): string {
   const { description, prefix, enabled, allow, deny, policy, defaults, tools, snapshot: _, ...reach } = config;
   const saved = config.kind === 'mcp' ? undefined : snapshot.id;
-  const { auth, headers, tenants } = catalog.config;
-  const tenant = tenants?.[catalog.scope.tenant ?? ''];
+  const { auth, headers } = catalog.config;
+  const tenant = findTenant(catalog.config, catalog.scope.tenant);
   return JSON.stringify([reach, saved, auth, headers, tenant?.added, tenant?.secrets]);
 }
 

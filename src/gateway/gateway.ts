@@ -6,6 +6,7 @@ import { type Environment, Secrets } from '../core/secrets.ts';
 import type { Discovery } from '../core/snapshot.ts';
 import type { StateStore } from '../core/stores.ts';
 import { openStore } from '../workspace/state/open.ts';
+import { findTenant } from '../workspace/tenants.ts';
 import type { Workspace, WorkspaceState } from '../workspace/workspace.ts';
 import { Connections } from './connections.ts';
 import { Lens } from './lens.ts';
@@ -106,7 +107,7 @@ export class Gateway {
       if (fingerprintOf(state) === fingerprintOf(this.#state)) return;
       this.#state = state;
       this.#lenses = new Map();
-      const exists = (tenant?: string) => tenant === undefined || Object.hasOwn(state.config.tenants ?? {}, tenant);
+      const exists = (tenant?: string) => tenant === undefined || findTenant(state.config, tenant) !== undefined;
       void this.connections.keepOnly((tenant) => (exists(tenant) ? this.lens({ tenant }).catalog : undefined));
       for (const listener of this.#listeners) listener();
     });

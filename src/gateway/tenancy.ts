@@ -9,13 +9,14 @@ import type { Config } from '../workspace/config/config.ts';
 import type { SourceConfig } from '../workspace/config/source.ts';
 import type { TenantConfig } from '../workspace/config/tenant.ts';
 import { withSecretsMasked } from '../workspace/credentials.ts';
+import { findTenant } from '../workspace/tenants.ts';
 import type { WorkspaceState } from '../workspace/workspace.ts';
 import type { Runtime } from './runtime.ts';
 
-export function tenantNamed({ tenants = {} }: Config, name: string): TenantConfig {
-  const tenant = Object.hasOwn(tenants, name) ? tenants[name] : undefined;
+export function tenantNamed(config: Config, name: string): TenantConfig {
+  const tenant = findTenant(config, name);
   if (tenant) return tenant;
-  const hint = didYouMean(name, Object.keys(tenants)) ?? 'See them with `toolfold tenant list`.';
+  const hint = didYouMean(name, Object.keys(config.tenants ?? {})) ?? 'See them with `toolfold tenant list`.';
   throw new ToolfoldError('not_found', `No tenant is named ${JSON.stringify(name)}.`, { hint });
 }
 

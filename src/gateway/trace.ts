@@ -2,6 +2,7 @@ import type { CallRecord } from '../call/audit/record.ts';
 import { ToolfoldError } from '../core/errors.ts';
 import { compareText } from '../core/text.ts';
 import type { Config } from '../workspace/config/config.ts';
+import { findTenant } from '../workspace/tenants.ts';
 import type { RunEndRecord, RunRecord } from './runs/record.ts';
 import type { Runtime } from './runtime.ts';
 import type { TurnRecord } from './turn-record.ts';
@@ -19,8 +20,8 @@ export interface ToolStats {
 export const callsOf = ({ audit }: Runtime, tenant?: string): CallRecord[] => audit.read<CallRecord>('call', tenant);
 
 /** The calls that a tenant may read itself: not those of an earlier tenant of the same name. */
-export function ownCallsOf(runtime: Runtime, { tenants }: Config, tenant?: string): CallRecord[] {
-  const added = tenants?.[tenant ?? '']?.added;
+export function ownCallsOf(runtime: Runtime, config: Config, tenant?: string): CallRecord[] {
+  const added = findTenant(config, tenant)?.added;
   return callsOf(runtime, tenant).filter(({ time }) => !added || Date.parse(time) >= Date.parse(added));
 }
 

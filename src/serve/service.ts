@@ -4,6 +4,7 @@ import type { StateStore } from '../core/stores.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { Lens } from '../gateway/lens.ts';
 import type { Runs } from '../gateway/runs/runs.ts';
+import { findTenant } from '../workspace/tenants.ts';
 import type { Replica } from './replicas/replica.ts';
 
 /** Who is asking, and in which run. */
@@ -35,7 +36,7 @@ export class Service {
   scopeOf({ tenant = this.tenant }: Client): Scope {
     const { config } = this.gateway.state;
     // It was removed while its request was under way. The usual error would suggest other tenants' names.
-    if (tenant !== undefined && !Object.hasOwn(config.tenants ?? {}, tenant)) {
+    if (tenant !== undefined && !findTenant(config, tenant)) {
       throw new ToolfoldError('forbidden', `The tenant ${tenant} was removed.`, {
         hint: 'Ask whoever runs the gateway.',
       });
