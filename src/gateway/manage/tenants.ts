@@ -4,6 +4,7 @@ import { isGlob } from '../../core/glob.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { Config } from '../../workspace/config/config.ts';
 import type { TenantConfig } from '../../workspace/config/tenant.ts';
+import { findTenant } from '../../workspace/tenants.ts';
 import type { WorkspaceState } from '../../workspace/workspace.ts';
 import { tenantNamed } from '../tenancy.ts';
 import { configOf, type Host } from './host.ts';
@@ -42,7 +43,7 @@ export async function addTenant(host: Host, name: string, grants: Grants): Promi
   checkSourceName(name, 'tenant');
   const key = newKey();
   await host.update((draft) => {
-    if (Object.hasOwn(draft.config.tenants ?? {}, name)) {
+    if (findTenant(draft.config, name)) {
       const hint = 'Change it with `toolfold tenant set`, or give it a new key with `toolfold tenant rotate`.';
       throw new ToolfoldError('name_collision', `There is a tenant named ${name}.`, { hint });
     }

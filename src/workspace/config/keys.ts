@@ -1,5 +1,5 @@
 import { ToolfoldError } from '../../core/errors.ts';
-import { isObject, type JsonObject, parseJson } from '../../core/json.ts';
+import { isObject, type JsonObject, jsonIn } from '../../core/json.ts';
 import { didYouMean } from '../../core/suggest.ts';
 import type { JsonSchema } from '../../core/tool.ts';
 import { configJsonSchema } from './json-schema.ts';
@@ -39,12 +39,9 @@ export class ConfigKey {
       .find((each) => each === text.toLowerCase());
     if (choice !== undefined || types.includes('string')) return choice ?? text;
     const isList = types.includes('array');
-    try {
-      const value = parseJson(text);
-      return isList && !Array.isArray(value) ? [text] : value;
-    } catch {
-      return isList && !text.startsWith('[') ? [text] : text;
-    }
+    const value = jsonIn(text);
+    if (value === undefined) return isList && !text.startsWith('[') ? [text] : text;
+    return isList && !Array.isArray(value) ? [text] : value;
   }
 
   #stepInto(forms: JsonSchema[], part: string): JsonSchema[] {

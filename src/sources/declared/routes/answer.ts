@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { messageOf, ToolfoldError } from '../../../core/errors.ts';
-import { parseJson } from '../../../core/json.ts';
+import { jsonIn } from '../../../core/json.ts';
 import type { ToolOutput } from '../../../core/output.ts';
 import { clip, oneLine } from '../../../core/text.ts';
 import { Template } from '../../template.ts';
@@ -31,20 +31,12 @@ class HeaderMap extends Map<string, unknown> {
   override has = (name: string) => super.has(name.toLowerCase());
 }
 
-function attempt(text: string): { body: unknown } | undefined {
-  try {
-    return { body: parseJson(text) };
-  } catch {
-    return undefined;
-  }
-}
-
 /** In `auto`, text that is no JSON object or list and no XML document stays text, unless its media type says JSON. */
 export async function parseText(text: string, parse: AnswerConfig['parse'], mediaType = ''): Promise<Answer> {
   if (parse === 'text') return { body: text };
   if (text.trim() === '') return { body: null };
-  const json = parse === 'json' || /[/+]json\b/i.test(mediaType) || /^\s*[{[]/.test(text) ? attempt(text) : undefined;
-  if (json) return json;
+  const json = parse === 'json' || /[/+]json\b/i.test(mediaType) || /^\s*[{[]/.test(text) ? jsonIn(text) : undefined;
+  if (json !== undefined) return { body: json };
   if (parse === 'json') {
     throw new ToolfoldError('tool_error', `The response is not JSON: ${clip(oneLine(text.slice(0, 500)), 200)}`, {
       hint: 'Check the route, or set its "parse" to auto or text.',

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { messageOf, systemCodeOf, ToolfoldError } from '../../../core/errors.ts';
-import { isObject, parseJson, stringifyJson } from '../../../core/json.ts';
+import { isObject, jsonIn, stringifyJson } from '../../../core/json.ts';
 import { conform } from '../conform.ts';
 import { tooLarge } from '../failures.ts';
 import { type Link, MAX_MESSAGE_BYTES, type McpContext } from '../types.ts';
@@ -93,12 +93,8 @@ export class StdioLink implements Link, Transport {
   }
 
   #receive(line: string): void {
-    let message: unknown;
-    try {
-      message = parseJson(line.trim());
-    } catch {
-      // Many servers log to stdout by mistake.
-    }
+    // Many servers log to stdout by mistake.
+    const message = jsonIn(line.trim());
     if (isObject(message) && 'jsonrpc' in message) this.onmessage?.(conform(message) as JSONRPCMessage);
     else this.#keep(`${line}\n`);
   }
