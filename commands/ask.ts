@@ -5,9 +5,9 @@ import { modelOf } from '../src/agent/model.ts';
 import { inRun } from '../src/agent/run.ts';
 import { asToolfoldError, ToolfoldError } from '../src/core/errors.ts';
 import { formatNumber, plural } from '../src/core/text.ts';
-import type { Lens } from '../src/gateway/lens.ts';
 import { modelGroupOf } from '../src/gateway/models.ts';
 import { Runs } from '../src/gateway/runs/runs.ts';
+import type { ScopedGateway } from '../src/gateway/scoped-gateway.ts';
 import { countedView, layoutOf, type ViewOptions } from '../src/gateway/view.ts';
 import { loadCounter } from '../src/view/tokens.ts';
 import { type ModelOptions, withModelOptions } from './ask/options.ts';
@@ -34,43 +34,48 @@ export function define(command: Command, session: Session): void {
     .addOption(flatOption())
     .option('--dry-run', "send none of the model's calls: it is shown each request instead")
     .action(async (words: string[], options: Options) => {
-      const group = modelGroupOf(await session.lens(options), options.model).name;
+      const group = modelGroupOf(await session.scoped(options), options.model).name;
       const task = words.join(' ') === '-' ? await readInput(session, '-') : words.join(' ');
       if (task.trim() === '') throw new ToolfoldError('usage', 'The task is empty.', { hint: 'Say what to do.' });
       const gateway = await session.gateway();
       const runs = new Runs(gateway);
-      await inRun(runs, scopeOf(options), options, (lens) => {
+      await inRun(runs, scopeOf(options), options, (scoped) => {
         const { dryRun, yes = false } = options;
         const calling = { dryRun, signal: session.io.signal, ...dialogue(session, yes) };
         const answer: LoopOptions['answer'] = async (name, args) => {
           // A rule made since the task began holds. A broken edit leaves the last good ones.
           await gateway.reload().catch(() => undefined);
-          return runs.use(lens.pin?.run ?? '', options.tenant, (now) => answererOf(now, calling)(name, args));
+          return runs.use(scoped.pin?.run ?? '', options.tenant, (now) => answererOf(now, calling)(name, args));
         };
-        return ask(session, lens, { task, group, answer }, options);
+        return ask(session, scoped, { task, group, answer }, options);
       });
     });
 }
 
-interface Job extends Pick<LoopOptions, 'answer'> {
+interface AskJob extends Pick<LoopOptions, 'answer'> {
   task: string;
   group: string;
 }
 
-async function ask(session: Session, lens: Lens, { task, group, answer }: Job, options: Options): Promise<void> {
+async function ask(
+  session: Session,
+  scoped: ScopedGateway,
+  { task, group, answer }: AskJob,
+  options: Options,
+): Promise<void> {
   const { out, io } = session;
   const { maxSteps, maxTokens } = options;
-  const [stage, viewTokens] = [await layoutOf(lens), (await countedView(lens)).tokens.total];
+  const [stage, viewTokens] = [await layoutOf(scoped), (await countedView(scoped)).tokens.total];
   if (viewTokens > (maxTokens ?? Infinity)) {
     const message = `The view alone is ${plural(viewTokens, 'token')}, over the limit on tokens. Nothing was sent.`;
     throw new ToolfoldError('model_failed', message, { hint: 'Raise --max-tokens, or use a more folded stage.' });
   }
   const transcript = new Transcript(session, await loadCounter());
-  const about = { model: group, stage, run: lens.pin?.run, viewTokens, steps: transcript.steps };
+  const about = { model: group, stage, run: scoped.pin?.run, viewTokens, steps: transcript.steps };
   if (!out.isJson) out.note(`${group} · ${stage} · view ${plural(viewTokens, 'token')}`);
   out.status('Waiting for the model');
 
-  const outcome = await converse(modelOf(lens, group), await promptOf(lens, task), {
+  const outcome = await converse(modelOf(scoped, group), await promptOf(scoped, task), {
     maxSteps,
     maxTokens,
     signal: io.signal,

@@ -2,17 +2,17 @@ import { type Command, Option } from 'commander';
 import type { CallResult } from '../src/call/types.ts';
 import { asToolfoldError, ToolfoldError } from '../src/core/errors.ts';
 import { plural } from '../src/core/text.ts';
-import { call, callJson, callReply } from '../src/gateway/call.ts';
-import type { Lens } from '../src/gateway/lens.ts';
+import { call, callJson, callReply } from '../src/gateway/call-tool.ts';
+import type { ScopedGateway } from '../src/gateway/scoped-gateway.ts';
 import { type Selector, selectFrom, selector } from '../src/view/result/select.ts';
 import { argumentsOf } from './call/arguments.ts';
 import { dialogue } from './call/ask.ts';
 import { printResult } from './call/print.ts';
 import { bytesOf, checkWritable, save } from './call/save.ts';
-import { integerFrom, type ScopeOptions, sourceOption, tenantOption } from './support/options.ts';
+import { integerFrom, type ScopeFlags, sourceOption, tenantOption } from './support/options.ts';
 import type { Session } from './support/session.ts';
 
-interface Options extends ScopeOptions {
+interface Options extends ScopeFlags {
   args?: string;
   intent?: string;
   select?: string;
@@ -55,9 +55,9 @@ export function define(command: Command, session: Session): void {
 
 async function run(session: Session, words: string[], options: Options): Promise<void> {
   const { out, io } = session;
-  const lens = await session.lens({ source: options.source, tenant: options.tenant });
+  const scoped = await session.scoped({ source: options.source, tenant: options.tenant });
   const [spelling, ...pairs] =
-    options.intent === undefined ? words : [await intended(session, lens, options), ...words];
+    options.intent === undefined ? words : [await intended(session, scoped, options), ...words];
   if (spelling === undefined) {
     throw new ToolfoldError('usage', 'Name the tool to call.', { hint: 'Find it with `toolfold search <words>`.' });
   }
@@ -66,20 +66,20 @@ async function run(session: Session, words: string[], options: Options): Promise
     throw new ToolfoldError('usage', '--json and --output - both want stdout.', { hint: 'Name a file for --output.' });
   }
   if (options.output && options.output !== '-') checkWritable(session.resolve(options.output));
-  const args = await argumentsOf(session, lens, spelling, pairs, options.args);
+  const args = await argumentsOf(session, scoped, spelling, pairs, options.args);
 
   out.status(`Calling ${spelling}`);
   const { timeout: timeoutMs, dryRun, repair, readOnly, yes = false } = options;
   const settings = { timeoutMs, dryRun, repair, readOnly, signal: io.signal, ...dialogue(session, yes) };
-  const result = await call(lens, spelling, args, settings);
+  const result = await call(scoped, spelling, args, settings);
   if (options.llm) {
-    out.print((await callReply(lens, result, { select: options.select, canReadOn: true })).text);
+    out.print((await callReply(scoped, result, { select: options.select, canReadOn: true })).text);
     if (result.error) session.fail(result.error);
   } else deliver(session, select ? selected(result, select) : result, options.output);
 }
 
-async function intended(session: Session, lens: Lens, { intent = '' }: Options): Promise<string> {
-  const name = await (await import('./call/intent.ts')).toolForIntent(lens, intent, session.io.signal);
+async function intended(session: Session, scoped: ScopedGateway, { intent = '' }: Options): Promise<string> {
+  const name = await (await import('./call/intent.ts')).toolForIntent(scoped, intent, session.io.signal);
   session.out.note(`Calling ${name}.`);
   return name;
 }

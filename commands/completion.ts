@@ -19,7 +19,7 @@ async function printWords(session: Session, line: string): Promise<void> {
   const { before, current } = wordsSoFar(line);
   const named = before.lastIndexOf('--workspace');
   if (named >= 0) session.workspaceOption = before[named + 1];
-  const catalog = async () => (await session.gateway().catch(() => undefined))?.lens().catalog;
+  const catalog = async () => (await session.gateway().catch(() => undefined))?.scoped().catalog;
   const found = await completeCommand(before.slice(1), current.text, { ...grammarOf(session), catalog });
   const candidates = found.filter(({ word }) => oneLine(word) === word);
   await session.out.result({ candidates }, () =>

@@ -31,7 +31,7 @@ export function define(command: Command, session: Session): void {
       const gateway = await session.gateway();
       if (key && action !== 'get') await setConfig(gateway, key, text === undefined ? undefined : key.parse(text));
 
-      const config = effectiveConfig(gateway.lens().catalog);
+      const config = effectiveConfig(gateway.scoped().catalog);
       const value = key ? key.read(config) : config;
       await session.out.result({ key: name, value: value ?? null }, () => {
         if (action === 'get') return value === undefined ? '' : shown(value, 2);

@@ -2,14 +2,14 @@ import type { Command } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
 import { clip } from '../src/core/text.ts';
 import { detailJson, detailReply } from '../src/gateway/detail.ts';
-import type { Lens } from '../src/gateway/lens.ts';
+import type { ScopedGateway } from '../src/gateway/scoped-gateway.ts';
 import { type DetailOptions, detailText } from '../src/view/detail/detail.ts';
 import { exactSchema } from '../src/view/detail/exact.ts';
 import { partAt } from '../src/view/detail/path.ts';
 import { subjectOf } from '../src/view/detail/subject.ts';
 import { failureText } from '../src/view/result/failure.ts';
 import { callCommand, detailReport } from './detail/report.ts';
-import { type ScopeOptions, tenantOption } from './support/options.ts';
+import { type ScopeFlags, tenantOption } from './support/options.ts';
 import type { Session } from './support/session.ts';
 
 export const examples = [
@@ -19,32 +19,37 @@ export const examples = [
   'detail shop_create_order --schema',
 ];
 
-interface Options extends DetailOptions, ScopeOptions {
+interface Options extends DetailOptions, ScopeFlags {
   llm?: boolean;
 }
 
 /** A model reads a failure too, so that is printed as it would get it. */
-async function printReply(session: Session, lens: Lens, spelling: string, options: DetailOptions): Promise<void> {
+async function printReply(
+  session: Session,
+  scoped: ScopedGateway,
+  spelling: string,
+  options: DetailOptions,
+): Promise<void> {
   const { out } = session;
-  const text = await detailReply(lens, spelling, options).catch((error: unknown) => {
+  const text = await detailReply(scoped, spelling, options).catch((error: unknown) => {
     if (out.isJson || !(error instanceof ToolfoldError)) throw error;
     session.fail(error);
-    return clip(failureText(error.toJSON()), lens.catalog.settings.maxContextLength);
+    return clip(failureText(error.toJSON()), scoped.catalog.settings.maxContextLength);
   });
   await out.result({ text }, () => text);
 }
 
 async function run(session: Session, spelling: string, { llm, path, schema, ...scope }: Options): Promise<void> {
   const { out } = session;
-  const lens = await session.lens(scope);
-  if (llm) return printReply(session, lens, spelling, { path, schema });
-  const { catalog } = lens;
+  const scoped = await session.scoped(scope);
+  if (llm) return printReply(session, scoped, spelling, { path, schema });
+  const { catalog } = scoped;
   const subject = subjectOf(catalog, catalog.lookup.get(spelling));
   const { field } = partAt(subject, path ?? '');
   if (schema) return out.json(exactSchema(field), out.isJson ? undefined : 2);
   if (path && out.isJson) return out.json({ name: subject.tool.name, path, schema: exactSchema(field) });
   if (path) return out.print(detailText(subject, { path }, () => true));
-  if (out.isJson) return out.json({ ...detailJson(lens, spelling), command: callCommand(subject) });
+  if (out.isJson) return out.json({ ...detailJson(scoped, spelling), command: callCommand(subject) });
   out.print(detailReport(catalog, subject, await out.style()));
 }
 

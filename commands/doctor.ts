@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import { oneLine, plural, printable } from '../src/core/text.ts';
 import { type Diagnosis, doctor } from '../src/gateway/doctor.ts';
-import { integerFrom, type ScopeOptions, sourceOption } from './support/options.ts';
-import type { Style } from './support/output.ts';
+import { integerFrom, type ScopeFlags, sourceOption } from './support/options.ts';
+import type { Colors } from './support/output.ts';
 import type { Session } from './support/session.ts';
 
 export const examples = ['doctor', 'doctor --source shop --timeout 5000'];
 
-function describe({ source, kind, elapsedMs, detail = '', error }: Diagnosis, style: Style): string {
+function describe({ source, kind, elapsedMs, detail = '', error }: Diagnosis, style: Colors): string {
   const head = `${style.bold(source)} ${style.dim(`(${kind}, ${elapsedMs} ms)`)}`;
   if (!error) return `${style.green('ok    ')} ${head}: ${oneLine(detail)}`;
   const lines = printable(`${error.message}\nfix: ${error.hint}`).replaceAll('\n', '\n       ');
@@ -18,11 +18,11 @@ export function define(command: Command, session: Session): void {
   command
     .option('--timeout <ms>', 'how long to wait for each source', integerFrom(1))
     .addOption(sourceOption())
-    .action(async ({ source, timeout }: ScopeOptions & { timeout?: number }) => {
+    .action(async ({ source, timeout }: ScopeFlags & { timeout?: number }) => {
       const { signal } = session.io;
-      const lens = (await session.gateway()).lens({ sources: source });
+      const scoped = (await session.gateway()).scoped({ sources: source });
       session.out.status('Trying each source');
-      const sources = await doctor(lens, { timeoutMs: timeout, signal });
+      const sources = await doctor(scoped, { timeoutMs: timeout, signal });
       signal.throwIfAborted();
       const working = sources.filter(({ ok }) => ok).length;
       if (working < sources.length) session.fail({ code: 'source_failed' });

@@ -4,14 +4,14 @@ import { scoreOf } from '../src/agent/eval/score.ts';
 import { readTasks } from '../src/agent/eval/tasks.ts';
 import { type ModelFor, runTrial, type Trial } from '../src/agent/eval/trial.ts';
 import { modelOf } from '../src/agent/model.ts';
-import { patient } from '../src/agent/patient.ts';
+import { withRateLimitWait } from '../src/agent/rate-limit-wait.ts';
 import { inRun } from '../src/agent/run.ts';
 import { ToolfoldError } from '../src/core/errors.ts';
 import { stringifyJson } from '../src/core/json.ts';
 import { STAGES } from '../src/core/tool.ts';
-import type { Lens } from '../src/gateway/lens.ts';
 import { modelGroupOf } from '../src/gateway/models.ts';
 import { Runs } from '../src/gateway/runs/runs.ts';
+import type { ScopedGateway } from '../src/gateway/scoped-gateway.ts';
 import type { Layout } from '../src/view/plan.ts';
 import { type ModelOptions, withModelOptions } from './ask/options.ts';
 import { dialogue } from './call/ask.ts';
@@ -59,21 +59,25 @@ export function define(command: Command, session: Session): void {
 }
 
 /** Where the turns come from, and the recording that is made or read. */
-async function sourceOfTurns(session: Session, lens: Lens, { model, replay }: Options): Promise<[ModelFor, Recording]> {
+async function sourceOfTurns(
+  session: Session,
+  scoped: ScopedGateway,
+  { model, replay }: Options,
+): Promise<[ModelFor, Recording]> {
   if (replay !== undefined) {
     const recording = await readRecording(session.resolve(replay), replay);
     return [replayed(recording, replay), recording];
   }
-  const recording: Recording = { version: 1, model: modelGroupOf(lens, model).name, trials: [] };
-  return [recorded(patient(modelOf(lens, model)), recording), recording];
+  const recording: Recording = { version: 1, model: modelGroupOf(scoped, model).name, trials: [] };
+  return [recorded(withRateLimitWait(modelOf(scoped, model)), recording), recording];
 }
 
 async function run(session: Session, file: string, options: Options): Promise<void> {
   const { out, io } = session;
   const { record, live, yes = false, maxSteps, maxTokens, minSuccess = 0 } = options;
-  const lens = await session.lens(options);
-  const tasks = await readTasks(session.resolve(file), file, lens.catalog);
-  const [modelFor, recording] = await sourceOfTurns(session, lens, options);
+  const scoped = await session.scoped(options);
+  const tasks = await readTasks(session.resolve(file), file, scoped.catalog);
+  const [modelFor, recording] = await sourceOfTurns(session, scoped, options);
   if (record !== undefined && session.resolve(record) === session.resolve(file))
     throw new ToolfoldError('usage', `--record would overwrite the tasks in ${file}.`, { hint: 'Name another file.' });
   if (record !== undefined) checkWritable(session.resolve(record));
@@ -88,12 +92,12 @@ async function run(session: Session, file: string, options: Options): Promise<vo
     for (const task of tasks) {
       out.status(`${trials.length + 1}/${layouts.length * tasks.length} ${layout}: ${task.name}`);
       const view = layout === 'FLAT' ? { flat: true } : { stage: layout };
-      const trial = (pinned: Lens) => runTrial(pinned, task, { modelFor, callOptions, maxSteps, maxTokens });
+      const trial = (pinned: ScopedGateway) => runTrial(pinned, task, { modelFor, callOptions, maxSteps, maxTokens });
       trials.push(await inRun(runs, scopeOf(options), view, trial));
     }
   }
   if (record !== undefined)
-    save(session.resolve(record), Buffer.from(`${stringifyJson(lens.runtime.secrets.maskDeep(recording), 2)}\n`));
+    save(session.resolve(record), Buffer.from(`${stringifyJson(scoped.runtime.secrets.maskDeep(recording), 2)}\n`));
 
   await report(
     session,

@@ -3,12 +3,12 @@ import type { Catalog } from '../src/catalog/catalog.ts';
 import type { Tool } from '../src/catalog/tool.ts';
 import { plural } from '../src/core/text.ts';
 import { EXPOSURES, RISKS } from '../src/core/tool.ts';
-import { applyOverride, overruled, type Target, targetsOf } from '../src/gateway/manage/govern.ts';
+import { applyOverride, type OverrideTarget, overruled, targetsOf } from '../src/gateway/manage/govern.ts';
 import { foldOf, planOf } from '../src/gateway/view.ts';
 import { directWarning } from '../src/view/direct.ts';
 import type { Override } from '../src/workspace/config/override.ts';
 import { fixedValues } from './govern/fixed-values.ts';
-import { choiceOption, collect, collectPair, type ScopeOptions, sourceOption } from './support/options.ts';
+import { choiceOption, collect, collectPair, type ScopeFlags, sourceOption } from './support/options.ts';
 import type { Session } from './support/session.ts';
 import { table } from './support/table.ts';
 
@@ -20,7 +20,7 @@ export const examples = [
   'govern shop_refund_order --reset',
 ];
 
-interface Options extends ScopeOptions, Pick<Override, 'exposure' | 'risk' | 'confirm' | 'description' | 'group'> {
+interface Options extends ScopeFlags, Pick<Override, 'exposure' | 'risk' | 'confirm' | 'description' | 'group'> {
   keyword?: string[];
   fix?: Record<string, string>;
   useVersion?: string;
@@ -44,8 +44,8 @@ export function define(command: Command, session: Session): void {
     .option('--reset', 'first remove what was set for this tool or glob')
     .addOption(sourceOption())
     .action(async (text: string, options: Options) => {
-      const { catalog } = await session.lens(options);
-      const targets: Target[] = options.defaults
+      const { catalog } = await session.scoped(options);
+      const targets: OverrideTarget[] = options.defaults
         ? [{ source: text, tools: catalog.source(text).tools }]
         : targetsOf(catalog, text);
       const {
@@ -73,13 +73,16 @@ export function define(command: Command, session: Session): void {
 
 async function report(session: Session, names: Set<string>, change: Override): Promise<void> {
   const { out } = session;
-  const lens = await session.lens();
-  const governed = lens.catalog.all.filter(({ name }) => names.has(name));
-  const { stage } = await foldOf(lens);
-  const warnings = [overruled(governed, change) ?? [], directWarning(lens.catalog, await planOf(lens)) ?? []].flat();
+  const scoped = await session.scoped();
+  const governed = scoped.catalog.all.filter(({ name }) => names.has(name));
+  const { stage } = await foldOf(scoped);
+  const warnings = [
+    overruled(governed, change) ?? [],
+    directWarning(scoped.catalog, await planOf(scoped)) ?? [],
+  ].flat();
   for (const warning of warnings) out.warn(warning);
 
-  const tools = governed.map((tool) => rowOf(lens.catalog, tool));
+  const tools = governed.map((tool) => rowOf(scoped.catalog, tool));
   await out.result({ ok: true, tools, stage, warnings }, ({ bold }) =>
     table(out, tools, [
       { head: 'name', cell: ({ name }) => name, paint: bold },

@@ -53,7 +53,7 @@ export function define(command: Command, session: Session): void {
         signal: io.signal,
         onStatus: (text) => out.status(text),
       });
-      const reports = outcomes.map((outcome) => report(session, outcome, gateway.lens().catalog));
+      const reports = outcomes.map((outcome) => report(session, outcome, gateway.scoped().catalog));
       const ok = outcomes.every(({ status }) => status !== 'failed');
       if (!ok) session.fail({ code: 'source_failed' });
       await out.result({ ok, sources: reports, warnings }, () => reports.flatMap(summary).join('\n'));

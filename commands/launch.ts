@@ -13,7 +13,7 @@ import QUICK from './support/quick.json' with { type: 'json' };
 /** A hash of the scripts, given by the build. V8 itself checks only the length. */
 declare const QUICK_HASH: string;
 
-type Entry = { main: typeof main };
+type MainModule = { main: typeof main };
 
 function readCompiled(file: string): Buffer | undefined {
   try {
@@ -42,7 +42,7 @@ const lazily = (load: NodeJS.Require) => (name: string) =>
   SELDOM_USED.test(name) ? Object.create(new Proxy({}, { get: (_, key) => load(name)[key] })) : load(name);
 
 /** Each command keeps its own compiled code, saved as it exits, when all that it needs has been compiled. */
-function loadQuick(name: string, command: string, isTypicalRun: boolean): Entry {
+function loadQuick(name: string, command: string, isTypicalRun: boolean): MainModule {
   const filename = path.join(__dirname, 'quick', `${name}.js`);
   const file = path.join(__dirname, 'compiled', `${command}-${QUICK_HASH}-${process.version}-${process.arch}`);
   const cachedData = readCompiled(file);
@@ -50,7 +50,7 @@ function loadQuick(name: string, command: string, isTypicalRun: boolean): Entry 
   if (isTypicalRun && (!cachedData || script.cachedDataRejected))
     process.once('exit', (code) => code === 0 && saveCompiled(file, script));
 
-  const module = { exports: {} as Entry };
+  const module = { exports: {} as MainModule };
   const url = `${pathToFileURL(filename)}#${QUICK_HASH}`;
   script.runInThisContext()(module, lazily(createRequire(filename)), url, (specifier: string) => import(specifier));
   return module.exports;
@@ -66,7 +66,7 @@ export async function launch(host: NodeJS.Process): Promise<void> {
   const argv = host.argv.slice(2);
   const command = argv[commandIndex(argv)] ?? argv.join(' ');
   const [script] = Object.entries(QUICK).find(([, commands]) => commands.includes(command)) ?? [];
-  const entry: Entry = script
+  const entry: MainModule = script
     ? loadQuick(script, command, !argv.includes('--help', 1))
     : await import(pathToFileURL(path.join(__dirname, 'cli.js')).href);
   host.exitCode = await entry.main(argv, script === 'look' ? withDirectOutput(host) : host);

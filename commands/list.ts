@@ -9,7 +9,7 @@ import {
   tokenizerOption,
   type ViewFlags,
 } from './support/options.ts';
-import type { Style } from './support/output.ts';
+import type { Colors } from './support/output.ts';
 import type { Session } from './support/session.ts';
 import { type Column, table } from './support/table.ts';
 
@@ -41,14 +41,14 @@ export function define(command: Command, session: Session): void {
     .addOption(tokenizerOption())
     .action(async (options: Options) => {
       const { out } = session;
-      const lens = await session.lens(options);
+      const scoped = await session.scoped(options);
       out.status('Counting tokens…');
-      const tools = (await listTools(lens, options)).sort(ORDERS[options.sort]);
+      const tools = (await listTools(scoped, options)).sort(ORDERS[options.sort]);
       await out.result({ tools }, (style) =>
         tools.length === 0 ? '' : table(out, tools, columns(tools, options, style)),
       );
 
-      const hidden = lens.catalog.all.length - tools.length;
+      const hidden = scoped.catalog.all.length - tools.length;
       if (!out.isJson && (out.columns !== undefined || tools.length === 0)) {
         out.note(`${plural(tools.length, 'tool')}.${hidden > 0 ? ` --all shows ${formatNumber(hidden)} hidden.` : ''}`);
       }
@@ -57,7 +57,7 @@ export function define(command: Command, session: Session): void {
 
 const BAR_WIDTH = 20;
 
-function columns(tools: Listing[], { all, sort }: Options, style: Style): Column<Listing>[] {
+function columns(tools: Listing[], { all, sort }: Options, style: Colors): Column<Listing>[] {
   const most = tools.reduce((largest, { tokens }) => Math.max(largest, tokens), 1);
   const riskPaint = { read: String, write: style.yellow, destructive: style.red };
   const bar: Column<Listing> = {

@@ -49,7 +49,7 @@ export function define(command: Command, session: Session): void {
         });
       }
       const gateway = await session.gateway({ create: url !== undefined });
-      const catalog = tenant === undefined ? undefined : gateway.lens({ tenant }).catalog;
+      const catalog = tenant === undefined ? undefined : gateway.scoped({ tenant }).catalog;
       const runtime = catalog ? connectionRuntimeFor(gateway.runtime, catalog) : gateway.runtime;
       const { state } = catalog ?? gateway;
       const config = serverOf(state, source, url);

@@ -2,18 +2,18 @@ import type { Io } from './support/io.ts';
 import { overview } from './support/overview.ts';
 
 /** The part of `process` that the command uses. */
-type Host = Omit<Io, 'cwd' | 'signal'> & Pick<NodeJS.Process, 'argv' | 'cwd' | 'on' | 'off' | 'exit'>;
+type HostProcess = Omit<Io, 'cwd' | 'signal'> & Pick<NodeJS.Process, 'argv' | 'cwd' | 'on' | 'off' | 'exit'>;
 
 const LINGER_MS = 500;
 
 /** A user's module may leave a timer or a socket open. All output is taken first: a plain exit would cut a pipe. */
-function exitIfHeld(host: Host, code: number): void {
+function exitIfHeld(host: HostProcess, code: number): void {
   const flushThenExit = () => host.stdout.write('', () => host.stderr.write('', () => host.exit(code)));
   setTimeout(flushThenExit, LINGER_MS).unref();
 }
 
 /** Runs the command, and gives its exit code. */
-export async function main(argv: string[], host: Host): Promise<number> {
+export async function main(argv: string[], host: HostProcess): Promise<number> {
   // A reader that stops early, such as `head`, is no error.
   host.stdout.on('error', () => undefined);
   if (argv.length === 1 && (argv[0] === '--help' || argv[0] === '-h')) {

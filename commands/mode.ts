@@ -4,11 +4,11 @@ import { STAGES } from '../src/core/tool.ts';
 import { costsOf } from '../src/gateway/tokens.ts';
 import { foldOf } from '../src/gateway/view.ts';
 import type { Layout } from '../src/view/plan.ts';
-import { type Fold, thresholdsOf } from '../src/view/stage.ts';
+import { type StageChoice, thresholdsOf } from '../src/view/stage.ts';
 import { MODES } from '../src/workspace/config/settings.ts';
 import { CONFIG_FILE } from '../src/workspace/layout.ts';
 import { choiceFrom, sourceOption, tenantOption, tokenizerOption, type ViewFlags } from './support/options.ts';
-import type { Style } from './support/output.ts';
+import type { Colors } from './support/output.ts';
 import type { Session } from './support/session.ts';
 
 export const examples = [
@@ -27,25 +27,25 @@ export function define(command: Command, session: Session): void {
     .action(async (mode: (typeof MODES)[number] | undefined, options: ViewFlags) => {
       if (mode) {
         // A wrong --source must fail before anything is saved.
-        await session.lens(options);
+        await session.scoped(options);
         await (await session.gateway()).update(({ config }) => {
           config.mode = mode === 'auto' ? undefined : mode;
         });
         if (!session.out.isJson) session.out.note(`Saved to ${CONFIG_FILE}.`);
       }
-      const lens = await session.lens(options);
+      const scoped = await session.scoped(options);
       session.out.status('Counting tokens…');
-      const fold = await foldOf(lens);
-      const costs = await costsOf(lens, options.tokenizer);
+      const fold = await foldOf(scoped);
+      const costs = await costsOf(scoped, options.tokenizer);
       if (fold.warning) session.out.warn(fold.warning);
 
-      const thresholds = thresholdsOf(lens.catalog);
+      const thresholds = thresholdsOf(scoped.catalog);
       const { stage, toolCount, reason, decidedBy, next } = fold;
       const stages = STAGES.map((each) => [
         each,
         { tokens: costs[each], maxTools: each === 'SEARCH' ? undefined : thresholds[each] },
       ]);
-      const { proxyStyle, settings } = lens.catalog;
+      const { proxyStyle, settings } = scoped.catalog;
       await session.out.result(
         {
           ...{
@@ -66,10 +66,10 @@ export function define(command: Command, session: Session): void {
 }
 
 function describe(
-  fold: Fold,
+  fold: StageChoice,
   costs: Record<Layout, number>,
   thresholds: Record<string, number>,
-  { bold, dim, green }: Style,
+  { bold, dim, green }: Colors,
 ): string {
   const tokens = costs[fold.stage];
   const row = (mark: string, name: string, range: string, cost: string) =>

@@ -19,18 +19,18 @@ export function define(command: Command, session: Session): void {
   command.argument('[source...]', 'default: every enabled source').action(async (names: string[]) => {
     const { out, io } = session;
     const gateway = await session.gateway();
-    const before = gateway.lens();
+    const before = gateway.scoped();
     out.status('Refreshing…');
     const outcomes = await refreshSources(gateway, names, { signal: io.signal, onStatus: (text) => out.status(text) });
-    const lens = gateway.lens();
-    const { stage } = await foldOf(lens);
+    const scoped = gateway.scoped();
+    const { stage } = await foldOf(scoped);
 
     const sources = outcomes.map((outcome) => {
       const { source } = outcome;
       if (outcome.error) return { source, ok: false, error: out.masked(outcome.error.toJSON()) };
-      const toolCount = lens.catalog.tools.filter((tool) => tool.source === source).length;
+      const toolCount = scoped.catalog.tools.filter((tool) => tool.source === source).length;
       // An old snapshot that is damaged cannot be compared with.
-      const compared = outcomeOf(before, lens, outcome);
+      const compared = outcomeOf(before, scoped, outcome);
       return { source, ok: true, toolCount, warnings: outcome.warnings, diff: compared.ok ? compared : undefined };
     });
     for (const { source, error, warnings = [] } of sources) {
@@ -40,11 +40,11 @@ export function define(command: Command, session: Session): void {
       );
       if (error) out.error({ ...error, message: `${source} keeps its old tools. ${error.message}` });
     }
-    const warnings = outcomes.flatMap(({ source }) => lapsedRules(before.catalog, lens.catalog, source));
+    const warnings = outcomes.flatMap(({ source }) => lapsedRules(before.catalog, scoped.catalog, source));
     printWarnings(session, warnings);
     const error = sources.find((each) => each.error)?.error;
     if (error) session.fail({ code: 'source_failed' });
-    const effect = sources.some(({ diff }) => diff && sizeOf(diff) > 0) ? await effectOf(before, lens) : undefined;
+    const effect = sources.some(({ diff }) => diff && sizeOf(diff) > 0) ? await effectOf(before, scoped) : undefined;
     const json = sources.map(({ diff, ...source }) => ({ ...diff, ...source }));
     await out.result({ ok: !error, sources: json, stage, ...effect, warnings, error }, (style) => {
       const lines = sources.flatMap(({ source, toolCount, diff }) => {

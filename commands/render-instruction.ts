@@ -46,12 +46,12 @@ export function define(command: Command, session: Session): void {
         const hint = 'For example: `toolfold render-instruction --format anthropic --flat --defer`.';
         throw new ToolfoldError('usage', '--defer needs --flat and --format.', { hint });
       }
-      const lens = await session.lens(options);
-      const warning = options.stage || options.flat ? undefined : (await foldOf(lens)).warning;
+      const scoped = await session.scoped(options);
+      const warning = options.stage || options.flat ? undefined : (await foldOf(scoped)).warning;
       if (warning) out.warn(warning);
-      const fragment = options.format && (await fragmentOf(lens, options.format, options));
-      if (out.isJson) return out.json({ ...(await countedView(lens, options)), ...fragment });
+      const fragment = options.format && (await fragmentOf(scoped, options.format, options));
+      if (out.isJson) return out.json({ ...(await countedView(scoped, options)), ...fragment });
       if (fragment) return out.json(fragment, 2);
-      await out.result(undefined, async () => viewText(await viewOf(lens, options)));
+      await out.result(undefined, async () => viewText(await viewOf(scoped, options)));
     });
 }

@@ -4,14 +4,7 @@ import { RISKS, type Risk } from '../src/core/tool.ts';
 import { search, searchReply } from '../src/gateway/search.ts';
 import { searchJson } from '../src/view/search-reply.ts';
 import { printFound } from './search/report.ts';
-import {
-  choiceOption,
-  collect,
-  integerFrom,
-  type ScopeOptions,
-  sourceOption,
-  tenantOption,
-} from './support/options.ts';
+import { choiceOption, collect, integerFrom, type ScopeFlags, sourceOption, tenantOption } from './support/options.ts';
 import type { Session } from './support/session.ts';
 
 export const examples = [
@@ -23,7 +16,7 @@ export const examples = [
 
 const LIMIT = 10;
 
-interface Options extends ScopeOptions {
+interface Options extends ScopeFlags {
   limit?: number;
   page?: number;
   allWords?: boolean;
@@ -47,10 +40,10 @@ async function run(session: Session, words: string[], options: Options): Promise
     throw new ToolfoldError('usage', message, { hint: 'For example: `toolfold search refund an order`.' });
   }
   const { out, io } = session;
-  const lens = await session.lens(options);
+  const scoped = await session.scoped(options);
   const common = { allWords, groups: options.group, risks: options.risk, signal: io.signal };
   const offset = (page - 1) * limit;
-  const find = (query: string) => search(lens, query, { ...common, limit, offset, explain });
+  const find = (query: string) => search(scoped, query, { ...common, limit, offset, explain });
 
   if (batch !== undefined) {
     const text = await (await import('./support/input.ts')).readInput(session, batch);
@@ -62,9 +55,9 @@ async function run(session: Session, words: string[], options: Options): Promise
     }
     return;
   }
-  if (lens.catalog.config.embeddings?.url) out.status('Searching');
+  if (scoped.catalog.config.embeddings?.url) out.status('Searching');
   if (options.llm) {
-    const text = await searchReply(lens, words.join(' '), { ...common, page, limit: options.limit });
+    const text = await searchReply(scoped, words.join(' '), { ...common, page, limit: options.limit });
     return out.result({ text }, () => text);
   }
   const found = await find(words.join(' '));

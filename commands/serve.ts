@@ -12,7 +12,7 @@ import {
   duration,
   instructionOption,
   readOnlyOption,
-  type ScopeOptions,
+  type ScopeFlags,
   scopeOf,
   sourceOption,
   tenantOption,
@@ -29,7 +29,7 @@ export const examples = [
 
 const DRAIN_MS = 30_000;
 
-interface Options extends ScopeOptions {
+interface Options extends ScopeFlags {
   http?: number;
   host: string;
   allowHost?: string[];
@@ -72,13 +72,13 @@ export function define(command: Command, session: Session): void {
     .action(async (options: Options) => {
       if (options.http === undefined) refuseHttpOptions(command);
       if (options.printConfig) {
-        await session.lens(options);
+        await session.scoped(options);
         return (await import('./serve/print-config.ts')).printConfig(session, options.printConfig, options);
       }
       const replica = await connectReplica(session, options);
       const gateway = await session.gateway({ resident: true, state: replica?.state });
       const leave = await replica?.follow(gateway);
-      await session.lens(options);
+      await session.scoped(options);
       const runs = new Runs(gateway, { idleMs: options.runIdle, shared: replica?.shared });
       const service = new Service(gateway, runs, scopeOf(options), replica);
       const stop = new AbortController();

@@ -10,7 +10,7 @@ export const examples = ['sources', "sources --json | jq -r '.sources[].name'"];
 export function define(command: Command, session: Session): void {
   command.action(async () => {
     const { out } = session;
-    const sources = (await session.lens()).catalog.sources.map(rowOf);
+    const sources = (await session.scoped()).catalog.sources.map(rowOf);
     await out.result({ sources }, ({ bold, dim, red }) => {
       if (sources.length === 0) {
         out.note('No sources yet. Add one with `toolfold add-api`, `add-mcp`, `add-tools` or `import`.');

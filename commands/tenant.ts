@@ -83,7 +83,7 @@ export function define(command: Command, session: Session): void {
 async function list(session: Session): Promise<void> {
   const gateway = await session.gateway();
   const tenants = Object.entries(gateway.state.config.tenants ?? {}).map(([name, { models = [], rateLimit }]) => {
-    const { sources, tools } = gateway.lens({ tenant: name }).catalog;
+    const { sources, tools } = gateway.scoped({ tenant: name }).catalog;
     return { name, sources: sources.map((source) => source.name), toolCount: tools.length, models, rateLimit };
   });
   if (tenants.length === 0 && !session.out.isJson)

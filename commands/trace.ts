@@ -30,7 +30,7 @@ export function define(command: Command, session: Session): void {
 }
 
 async function list(out: Output, gateway: Gateway, { limit, tool, errors, tenant }: Options): Promise<void> {
-  const name = tool && (gateway.lens().catalog.lookup.find(tool)?.name ?? tool);
+  const name = tool && (gateway.scoped().catalog.lookup.find(tool)?.name ?? tool);
   const records = callsOf(gateway.runtime, tenant).filter((record) => !name || record.tool === name);
   const calls = records.filter(({ ok, fallback }) => !errors || !ok || fallback).slice(-limit);
   const tools = statsOf(records);

@@ -85,10 +85,10 @@ export async function addAndReport(session: Session, name: string | undefined, c
 export async function reportAdded(session: Session, added: Added, verb: string): Promise<void> {
   const { out } = session;
   const { source, replaced } = added;
-  const lens = (await session.gateway()).lens();
-  const { tools } = lens.catalog.source(source);
+  const scoped = (await session.gateway()).scoped();
+  const { tools } = scoped.catalog.source(source);
   const toolCount = tools.filter(({ exposure }) => exposure !== 'hidden').length;
-  const fold = await foldOf(lens);
+  const fold = await foldOf(scoped);
   const allHidden =
     toolCount === 0 && tools.length > 0 ? 'Every tool is hidden. `toolfold list --all` says why.' : undefined;
   const warnings = [...added.warnings, allHidden ?? [], fold.warning ?? []].flat();
@@ -96,7 +96,7 @@ export async function reportAdded(session: Session, added: Added, verb: string):
   printWarnings(session, warnings);
   await out.result({ ok: true, source, replaced, toolCount, stage: fold.stage, warnings }, ({ bold, dim }) => {
     const hidden = tools.length > toolCount ? dim(` (${tools.length - toolCount} more hidden)`) : '';
-    const whole = `The catalog has ${plural(lens.catalog.tools.length, 'tool')}, at stage ${bold(fold.stage)}.`;
+    const whole = `The catalog has ${plural(scoped.catalog.tools.length, 'tool')}, at stage ${bold(fold.stage)}.`;
     return `${verb} ${bold(source)}: ${plural(toolCount, 'tool')}${hidden}. ${whole}`;
   });
 }

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { type Limits, MAX_STEPS, MAX_TOKENS } from '../../src/agent/loop.ts';
-import { integerFrom, readOnlyOption, type ScopeOptions, sourceOption, tenantOption } from '../support/options.ts';
+import { type LoopLimits, MAX_STEPS, MAX_TOKENS } from '../../src/agent/loop.ts';
+import { integerFrom, readOnlyOption, type ScopeFlags, sourceOption, tenantOption } from '../support/options.ts';
 
-export interface ModelOptions extends Limits, ScopeOptions {
+export interface ModelOptions extends LoopLimits, ScopeFlags {
   model?: string;
   yes?: boolean;
 }

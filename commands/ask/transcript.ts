@@ -5,7 +5,7 @@ import { clip, oneLine, plural, printable } from '../../src/core/text.ts';
 import type { CountTokens } from '../../src/view/types.ts';
 import type { Session } from '../support/session.ts';
 
-interface Step {
+interface TranscriptStep {
   turn: number;
   tool: string;
   /** The text that the model wrote, when it is no JSON object. */
@@ -18,7 +18,7 @@ interface Step {
 
 /** Shows a task as it goes: what the model writes on stdout, and its tool calls on stderr. */
 export class Transcript {
-  readonly steps: Step[] = [];
+  readonly steps: TranscriptStep[] = [];
   #isMidLine = false;
   #isMidTurn = false;
 

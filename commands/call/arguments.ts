@@ -1,7 +1,7 @@
-import { Place } from '../../src/call/arguments/place.ts';
+import { ArgumentSchema } from '../../src/call/arguments/place.ts';
 import { messageOf, ToolfoldError } from '../../src/core/errors.ts';
 import { isObject, parseJson } from '../../src/core/json.ts';
-import type { Lens } from '../../src/gateway/lens.ts';
+import type { ScopedGateway } from '../../src/gateway/scoped-gateway.ts';
 import { readInput } from '../support/input.ts';
 import type { Session } from '../support/session.ts';
 import { withPairs } from './pairs.ts';
@@ -9,7 +9,7 @@ import { withPairs } from './pairs.ts';
 /** What `--args` gives, with each `key=value` set over it. */
 export async function argumentsOf(
   session: Session,
-  { catalog }: Lens,
+  { catalog }: ScopedGateway,
   spelling: string,
   pairs: string[],
   json?: string,
@@ -31,6 +31,6 @@ export async function argumentsOf(
   // An unknown tool is the pipeline's to refuse, and to audit.
   const tool = catalog.lookup.find(spelling);
   if (!tool) return base;
-  const place = Place.of(catalog.definition(tool).inputSchema, catalog.schemas(tool));
+  const place = ArgumentSchema.of(catalog.definition(tool).inputSchema, catalog.schemas(tool));
   return withPairs(base, pairs, place, (file) => session.resolve(file));
 }

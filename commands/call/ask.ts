@@ -1,5 +1,5 @@
 import { literalFor } from '../../src/call/arguments/literals.ts';
-import { Place } from '../../src/call/arguments/place.ts';
+import { ArgumentSchema } from '../../src/call/arguments/place.ts';
 import type { CallOptions } from '../../src/call/types.ts';
 import { stringifyJson } from '../../src/core/json.ts';
 import type { InputRequest, InputResponse, Progress } from '../../src/core/output.ts';
@@ -12,7 +12,7 @@ import type { Session } from '../support/session.ts';
 
 const noSchemas = () => undefined;
 
-function answerFor(line: string, place: Place): unknown {
+function answerFor(line: string, place: ArgumentSchema): unknown {
   if (place.types.has('array')) return line.split(',').map((item) => answerFor(item.trim(), place.child(0)));
   if (place.types.has('boolean') && /^(?:y|yes|n|no)$/i.test(line)) return /^y/i.test(line);
   return place.allows('string') ? line : (literalFor(place, line) ?? line);
@@ -20,7 +20,7 @@ function answerFor(line: string, place: Place): unknown {
 
 /** Asks until the answer fits. An empty one takes the default, or leaves an optional field out. */
 async function askField(session: Session, name: string, schema: JsonSchema, isRequired: boolean): Promise<unknown> {
-  const place = Place.of(schema, noSchemas);
+  const place = ArgumentSchema.of(schema, noSchemas);
   const kinds = place.choices ?? place.child(0).choices ?? [...place.types];
   const about = [schema.description, kinds.join(' | '), isRequired ? '' : 'optional'].filter(Boolean).join('; ');
   const preset = schema.default === undefined ? '' : ` [${stringifyJson(schema.default)}]`;

@@ -1,13 +1,13 @@
 import { ToolfoldError } from '../../src/core/errors.ts';
-import type { Lens } from '../../src/gateway/lens.ts';
+import type { ScopedGateway } from '../../src/gateway/scoped-gateway.ts';
 import { search } from '../../src/gateway/search.ts';
 import { clearWinner } from '../../src/search/find.ts';
 
 const CANDIDATES = 5;
 
 /** The name of the one tool that the words clearly ask for, if it only reads. Otherwise the error lists the candidates. */
-export async function toolForIntent(lens: Lens, words: string, signal: AbortSignal): Promise<string> {
-  const found = await search(lens, words, { limit: CANDIDATES, signal });
+export async function toolForIntent(scoped: ScopedGateway, words: string, signal: AbortSignal): Promise<string> {
+  const found = await search(scoped, words, { limit: CANDIDATES, signal });
   const winner = clearWinner(found);
   if (winner && [winner, ...(winner.versions ?? [])].every(({ risk }) => risk === 'read')) return winner.name;
   if (found.hits.length === 0) {

@@ -1,19 +1,19 @@
 import path from 'node:path';
 import { literalFor } from '../../src/call/arguments/literals.ts';
 import { withValueAt } from '../../src/call/arguments/paths.ts';
-import type { Place } from '../../src/call/arguments/place.ts';
+import type { ArgumentSchema } from '../../src/call/arguments/place.ts';
 import { ToolfoldError } from '../../src/core/errors.ts';
 import { decodeText, readBytes } from '../../src/core/files.ts';
 import { jsonIn, stringifyJson } from '../../src/core/json.ts';
 import { clip } from '../../src/core/text.ts';
 
-type Step = string | number;
+type PathSegment = string | number;
 
 /** A list cannot be made to hold more than this by naming a high index. */
 const INDEX = /^\d{1,4}$/;
 
 /** Where a key leads. An exact property name beats a dotted path, at every level. */
-function walk(key: string, place: Place): { steps: Step[]; place: Place } {
+function walk(key: string, place: ArgumentSchema): { steps: PathSegment[]; place: ArgumentSchema } {
   if (place.has(key)) return { steps: [key], place: place.child(key) };
   const dotted = key.replace(/\[\]$/, '').replace(/\[([^\]]+)\]/g, '.$1');
   const parts = dotted.split('.');
@@ -30,7 +30,7 @@ function walk(key: string, place: Place): { steps: Step[]; place: Place } {
 }
 
 /** Text as the type that its place wants. What cannot be that stays text, for validation to explain. */
-function typed(text: string, place: Place): unknown {
+function typed(text: string, place: ArgumentSchema): unknown {
   if (place.types.size === 0) {
     // With no type to go by, 1.10 and 007 are text: as numbers they would not be what was typed.
     const value = jsonIn(text);
@@ -42,7 +42,7 @@ function typed(text: string, place: Place): unknown {
   return text === 'null' && place.allows('null') ? null : (literal ?? text);
 }
 
-async function fileValue(file: string, place: Place): Promise<unknown> {
+async function fileValue(file: string, place: ArgumentSchema): Promise<unknown> {
   const bytes = readBytes(file);
   if (place.binary === 'base64') return bytes.toString('base64');
   if (!place.binary) return typed(decodeText(bytes, file), place);
@@ -50,14 +50,14 @@ async function fileValue(file: string, place: Place): Promise<unknown> {
   return new File([bytes], path.basename(file), { type: mime.getType(file) ?? '' });
 }
 
-const valueFor = (text: string, place: Place, resolve: (file: string) => string) =>
+const valueFor = (text: string, place: ArgumentSchema, resolve: (file: string) => string) =>
   /^@[^@]/.test(text) ? fileValue(resolve(text.slice(1)), place) : typed(text.replace(/^@@/, '@'), place);
 
 /** Sets each `key=value` over `base`, typed by the schema. A key that is repeated makes a list. */
 export async function withPairs(
   base: unknown,
   pairs: string[],
-  root: Place,
+  root: ArgumentSchema,
   resolve: (file: string) => string,
 ): Promise<unknown> {
   const lists = new Map<string, unknown[]>();

@@ -15,12 +15,12 @@ async function gatewayFor(argv: string[], io: Io, dir: string): Promise<Gateway 
     const { operands, unknown } = command.parseOptions(argv);
     const { intent, source } = command.opts<{ intent?: string; source?: string[] }>();
     const gateway = await session.gateway();
-    const lens = gateway.lens({ sources: source });
+    const scoped = gateway.scoped({ sources: source });
     const spelling =
       intent === undefined
         ? operands[1]
-        : await (await import('../call/intent.ts')).toolForIntent(lens, intent, io.signal);
-    return unknown.length === 0 && needsDaemon(lens.catalog, spelling ?? '') ? gateway : undefined;
+        : await (await import('../call/intent.ts')).toolForIntent(scoped, intent, io.signal);
+    return unknown.length === 0 && needsDaemon(scoped.catalog, spelling ?? '') ? gateway : undefined;
   } catch {
     // The line fails the same way when it runs in its own process, which reports it.
     return undefined;

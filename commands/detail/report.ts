@@ -3,11 +3,11 @@ import type { Catalog } from '../../src/catalog/catalog.ts';
 import { isObject, stringifyJson } from '../../src/core/json.ts';
 import { oneLine, printable } from '../../src/core/text.ts';
 import { A_FILE, exampleArguments } from '../../src/view/detail/example.ts';
-import type { Field } from '../../src/view/detail/field.ts';
-import { type Fold, UNFOLDED } from '../../src/view/detail/fold.ts';
-import type { Subject } from '../../src/view/detail/subject.ts';
+import type { SchemaField } from '../../src/view/detail/field.ts';
+import { type DetailFold, UNFOLDED } from '../../src/view/detail/fold.ts';
+import type { DetailSubject } from '../../src/view/detail/subject.ts';
 import { descriptionOf, Writer } from '../../src/view/detail/writer.ts';
-import type { Style } from '../support/output.ts';
+import type { Colors } from '../support/output.ts';
 
 const HEADINGS = {
   path: 'Path parameters',
@@ -19,7 +19,7 @@ const HEADINGS = {
 };
 
 /** A response can reach thousands of fields, and nobody reads those in a terminal. */
-const RESPONSE: Fold = { ...UNFOLDED, note: 100, innerNote: 100, choices: 12, fields: 60 };
+const RESPONSE: DetailFold = { ...UNFOLDED, note: 100, innerNote: 100, choices: 12, fields: 60 };
 const FIELD_LINE = /^( *)((?:"(?:[^"\\]|\\.)*"|option \d+|[^\s:]+)\*?): (.*?)( - .*)?$/;
 
 /** `a.b=1` for each value. An object is spread only where its keys cannot be misread as paths. */
@@ -33,14 +33,14 @@ function pairsOf(value: unknown, key: string): string[] {
   return [`${key}=${typeof single === 'string' ? single.replace(/^@/, '@@') : stringifyJson(single)}`];
 }
 
-export function callCommand({ tool, input }: Subject): string {
+export function callCommand({ tool, input }: DetailSubject): string {
   const pairs = pairsOf(exampleArguments(input), '').map((pair) => quote(oneLine(pair)));
   const separator = pairs.some((pair) => /^'?-/.test(pair)) ? ['--'] : [];
   return ['toolfold call', tool.name, ...separator, ...pairs].join(' ');
 }
 
 /** A tool for a person: its arguments by location, its response, and a command to copy. */
-export function detailReport(catalog: Catalog, subject: Subject, style: Style): string {
+export function detailReport(catalog: Catalog, subject: DetailSubject, style: Colors): string {
   const { tool, description, input, output } = subject;
   const { locations = {} } = catalog.definition(tool);
   const [writer, responseWriter] = [new Writer(UNFOLDED), new Writer(RESPONSE)];
@@ -52,7 +52,7 @@ export function detailReport(catalog: Catalog, subject: Subject, style: Style): 
   const section = (heading: string, lines: string[]) =>
     lines.length > 0 ? [style.bold(heading), ...lines.map((line) => `  ${painted(line)}`)].join('\n') : '';
 
-  const placeOf = ({ name }: Field) => (Object.hasOwn(locations, name) ? locations[name] : 'none');
+  const placeOf = ({ name }: SchemaField) => (Object.hasOwn(locations, name) ? locations[name] : 'none');
   const parameters = Object.entries(HEADINGS).map(([place, heading]) =>
     section(heading, writer.lines(input.fields.filter((field) => placeOf(field) === place))),
   );

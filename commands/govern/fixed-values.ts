@@ -1,4 +1,4 @@
-import { Place, typeOf } from '../../src/call/arguments/place.ts';
+import { ArgumentSchema, typeOf } from '../../src/call/arguments/place.ts';
 import type { Catalog } from '../../src/catalog/catalog.ts';
 import { fixedArguments } from '../../src/catalog/supplied.ts';
 import type { Tool } from '../../src/catalog/tool.ts';
@@ -25,7 +25,7 @@ export async function fixedValues(
     for (const [schema, lookup] of schemas) {
       const [found] = fixedArguments({ [key]: text }, schema, lookup);
       if (!found) continue;
-      const root = Place.of(schema, lookup);
+      const root = ArgumentSchema.of(schema, lookup);
       const args = await withPairs({}, [`${key}=${text}`], root, (file) => session.resolve(file));
       const place = found.path.reduce((outer, step) => outer.child(step), root);
       const value = found.path.reduce((outer, step) => (isObject(outer) ? outer[step] : undefined), args);
@@ -35,7 +35,7 @@ export async function fixedValues(
       const hint = `It takes ${(place.choices ?? [...place.types]).join(' or ')}.`;
       throw new ToolfoldError('invalid_arguments', `${key} cannot be ${JSON.stringify(text)}.`, { hint });
     }
-    const names = schemas.flatMap(([schema, lookup]) => Place.of(schema, lookup).names);
+    const names = schemas.flatMap(([schema, lookup]) => ArgumentSchema.of(schema, lookup).names);
     const hint =
       didYouMean(key, new Set(names)) ??
       'See the arguments with `toolfold detail <tool>`. A body field is body.<field>.';

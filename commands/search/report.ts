@@ -1,8 +1,8 @@
 import { formatNumber, oneLine } from '../../src/core/text.ts';
 import type { Reason } from '../../src/search/explain.ts';
-import type { Found, Hit } from '../../src/search/find.ts';
+import type { Hit, SearchHits } from '../../src/search/find.ts';
 import { suggestionLines } from '../../src/view/search-reply.ts';
-import type { Output, Style } from '../support/output.ts';
+import type { Colors, Output } from '../support/output.ts';
 import { table } from '../support/table.ts';
 
 const BOOSTS: Partial<Record<Reason['kind'], string>> = {
@@ -17,7 +17,7 @@ function reasonText({ kind, word, term, fields = [] }: Reason): string {
   return BOOSTS[kind] ?? `"${word}"${kind === 'word' ? '' : ` as ${term} (${kind})`} in ${fields.join(', ')}`;
 }
 
-function explained({ tool, score, explanation = [] }: Hit, style: Style): string {
+function explained({ tool, score, explanation = [] }: Hit, style: Colors): string {
   const points = (value: number) => value.toFixed(2).padStart(7);
   return [
     `${style.bold(`${points(score)}  ${tool.name}`)}  ${oneLine(tool.summary)}`,
@@ -26,7 +26,11 @@ function explained({ tool, score, explanation = [] }: Hit, style: Style): string
 }
 
 /** Hits for a person. What is not a hit goes to stderr. */
-export async function printFound(out: Output, { hits, total, suggestions }: Found, skipped: number): Promise<void> {
+export async function printFound(
+  out: Output,
+  { hits, total, suggestions }: SearchHits,
+  skipped: number,
+): Promise<void> {
   if (suggestions) return out.note(['No tool matches.', ...suggestionLines(suggestions)].join('\n'));
   if (hits.length === 0) return out.note(`That page is past the last of ${formatNumber(total)}.`);
   const style = await out.style();

@@ -1,18 +1,21 @@
 import { isIPv6 } from 'node:net';
 import { stringify as stringifyToml } from 'smol-toml';
 import { ToolfoldError } from '../../src/core/errors.ts';
-import { type ClientName, clientConfig, FORMATS, type Target } from '../../src/serve/mcp/client-config.ts';
-import type { ScopeOptions } from '../support/options.ts';
+import { type ClientName, clientConfig, FORMATS, type ServerAddress } from '../../src/serve/mcp/client-config.ts';
+import type { ScopeFlags } from '../support/options.ts';
 import type { Session } from '../support/session.ts';
 
-interface Options extends ScopeOptions {
+interface Options extends ScopeFlags {
   http?: number;
   host: string;
   refreshEvery?: number;
 }
 
 /** Every path is absolute, because a desktop app has neither the shell's PATH nor its folder. */
-function commandOf(session: Session, { source = [], tenant, readOnly, instructionIn, refreshEvery }: Options): Target {
+function commandOf(
+  session: Session,
+  { source = [], tenant, readOnly, instructionIn, refreshEvery }: Options,
+): ServerAddress {
   const args = [
     [process.argv[1] ?? '', 'serve', '--workspace', session.workspaceDir()],
     source.flatMap((name) => ['--source', name]),
@@ -24,7 +27,7 @@ function commandOf(session: Session, { source = [], tenant, readOnly, instructio
   return { command: process.execPath, args: args.flat() };
 }
 
-async function addressOf(session: Session, client: ClientName, { http: port, host }: Options): Promise<Target> {
+async function addressOf(session: Session, client: ClientName, { http: port, host }: Options): Promise<ServerAddress> {
   if (!FORMATS[client].keyed) {
     throw new ToolfoldError('usage', `${FORMATS[client].file} takes a command, and no URL.`, {
       hint: 'Leave out --http.',

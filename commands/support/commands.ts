@@ -8,15 +8,15 @@ export interface CommandModule {
   define(command: Command, session: Session): void;
 }
 
-interface Entry {
+interface CommandEntry {
   summary: string;
   load(): Promise<CommandModule>;
 }
 
-const entry = (summary: string, load: Entry['load']): Entry => ({ summary, load });
+const entry = (summary: string, load: CommandEntry['load']): CommandEntry => ({ summary, load });
 
 /** Every command, under its heading in the help. Only the one that runs is loaded. */
-export const SECTIONS: Record<string, Record<string, Entry>> = {
+export const SECTIONS: Record<string, Record<string, CommandEntry>> = {
   'Add and manage sources': {
     'add-api': entry('Add the operations of an OpenAPI document', () => import('../add-api.ts')),
     'add-mcp': entry('Add an MCP server, by its command or its URL', () => import('../add-mcp.ts')),

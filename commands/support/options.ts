@@ -44,7 +44,7 @@ export const choiceFrom =
 export const choiceOption = (flags: string, description: string, choices: readonly string[]): Option =>
   new Option(flags, description).choices(choices).argParser(choiceFrom(choices));
 
-export interface ScopeOptions {
+export interface ScopeFlags {
   source?: string[];
   tenant?: string;
   readOnly?: boolean;
@@ -65,7 +65,7 @@ export const instructionOption = (): Option =>
     ['instructions', 'tool'],
   );
 
-export const scopeOf = ({ source, tenant, readOnly, instructionIn }: ScopeOptions): Scope => ({
+export const scopeOf = ({ source, tenant, readOnly, instructionIn }: ScopeFlags): Scope => ({
   sources: source,
   tenant,
   readOnly,
@@ -73,7 +73,7 @@ export const scopeOf = ({ source, tenant, readOnly, instructionIn }: ScopeOption
 });
 
 /** The options that choose a view. */
-export interface ViewFlags extends ScopeOptions {
+export interface ViewFlags extends ScopeFlags {
   stage?: Stage;
   flat?: boolean;
   tokenizer?: Tokenizer;

@@ -4,10 +4,10 @@ import { clip, escapeControls, oneLine, printable, wrapWords } from '../../src/c
 import type { Io, OutputStream } from './io.ts';
 
 type Paint = (text: string) => string;
-export type Style = Record<'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' | 'inverse', Paint>;
+export type Colors = Record<'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' | 'inverse', Paint>;
 
 const plain: Paint = (text) => text;
-const PLAIN: Style = { bold: plain, dim: plain, red: plain, green: plain, yellow: plain, cyan: plain, inverse: plain };
+const PLAIN: Colors = { bold: plain, dim: plain, red: plain, green: plain, yellow: plain, cyan: plain, inverse: plain };
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const CLEAR_LINE = '\r\x1b[2K';
@@ -28,7 +28,7 @@ export class Output {
   }
 
   /** Prints `value` for `--json`, and else what `render` makes for a person. */
-  async result(value: unknown, render: (style: Style) => string | Promise<string>): Promise<void> {
+  async result(value: unknown, render: (style: Colors) => string | Promise<string>): Promise<void> {
     if (this.isJson) return this.json(value);
     const text = await render(await this.style());
     if (text !== '') this.print(text);
@@ -50,12 +50,12 @@ export class Output {
   }
 
   /** Colours, where stdout is a terminal that wants them. */
-  async style(): Promise<Style> {
+  async style(): Promise<Colors> {
     if (!this.#hasColor(this.io.stdout)) return PLAIN;
     const chalk = new (await import('chalk')).Chalk({ level: 1 });
     // Chalk prints every argument, and a table hands a paint its row too.
-    const names = Object.keys(PLAIN) as (keyof Style)[];
-    return Object.fromEntries(names.map((name) => [name, (text: string) => chalk[name](text)])) as Style;
+    const names = Object.keys(PLAIN) as (keyof Colors)[];
+    return Object.fromEntries(names.map((name) => [name, (text: string) => chalk[name](text)])) as Colors;
   }
 
   note(text: string): void {

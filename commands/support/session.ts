@@ -2,11 +2,11 @@ import path from 'node:path';
 import { answerStep } from '../../src/agent/answer-step.ts';
 import { type ErrorReport, EXIT_CODES, ToolfoldError } from '../../src/core/errors.ts';
 import { Gateway, type GatewayOptions } from '../../src/gateway/gateway.ts';
-import type { Lens } from '../../src/gateway/lens.ts';
+import type { ScopedGateway } from '../../src/gateway/scoped-gateway.ts';
 import { DiskWorkspace } from '../../src/workspace/disk.ts';
 import { CONFIG_FILE, findWorkspace, isWorkspace } from '../../src/workspace/layout.ts';
 import type { Io } from './io.ts';
-import { type ScopeOptions, scopeOf } from './options.ts';
+import { type ScopeFlags, scopeOf } from './options.ts';
 import { Output } from './output.ts';
 
 interface OpenOptions extends Pick<GatewayOptions, 'resident' | 'state'> {
@@ -43,12 +43,12 @@ export class Session {
   }
 
   /** The catalog that a command's `--source` options ask for. */
-  async lens(options: ScopeOptions = {}): Promise<Lens> {
-    const lens = (await this.gateway()).lens(scopeOf(options));
-    for (const { config, problem } of lens.catalog.sources) {
+  async scoped(options: ScopeFlags = {}): Promise<ScopedGateway> {
+    const scoped = (await this.gateway()).scoped(scopeOf(options));
+    for (const { config, problem } of scoped.catalog.sources) {
       if (problem && config.enabled !== false) this.out.warn(`${problem.message} ${problem.details.hint ?? ''}`);
     }
-    return lens;
+    return scoped;
   }
 
   /** A path as the person typed it, made absolute. */

@@ -5,11 +5,11 @@ import type { Session } from './session.ts';
 
 export async function switchSource(session: Session, source: string, enabled: boolean): Promise<void> {
   await setEnabled(await session.gateway(), source, enabled);
-  const lens = await session.lens();
-  const { stage } = await foldOf(lens);
+  const scoped = await session.scoped();
+  const { stage } = await foldOf(scoped);
   await session.out.result(
     { ok: true, source, enabled, stage },
     () =>
-      `${enabled ? 'Enabled' : 'Disabled'} ${source}. The catalog has ${plural(lens.catalog.tools.length, 'tool')}, at stage ${stage}.`,
+      `${enabled ? 'Enabled' : 'Disabled'} ${source}. The catalog has ${plural(scoped.catalog.tools.length, 'tool')}, at stage ${stage}.`,
   );
 }

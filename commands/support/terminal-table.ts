@@ -1,6 +1,6 @@
 import Table from 'cli-table3';
 import stringWidth from 'string-width';
-import type { Style } from './output.ts';
+import type { Colors } from './output.ts';
 import type { Column } from './table.ts';
 
 const GAP = 2;
@@ -29,7 +29,7 @@ export function terminalTable<Row>(
   cells: string[][],
   columns: Column<Row>[],
   width: number,
-  style: Style,
+  style: Colors,
 ): string {
   const natural = columns.map(({ head }, index) =>
     cells.reduce((widest, line) => Math.max(widest, stringWidth(line[index] ?? '')), head.length),

@@ -3,7 +3,7 @@ import { stringifyJson } from '../../src/core/json.ts';
 import { formatNumber, oneLine, plural } from '../../src/core/text.ts';
 import type { ToolStats, TracedRun } from '../../src/gateway/trace.ts';
 import type { TurnRecord } from '../../src/gateway/turn-record.ts';
-import type { Style } from '../support/output.ts';
+import type { Colors } from '../support/output.ts';
 import type { Column } from '../support/table.ts';
 
 const outcomeOf = ({ error, fallback, dryRun }: CallRecord) =>
@@ -11,7 +11,7 @@ const outcomeOf = ({ error, fallback, dryRun }: CallRecord) =>
 
 const timeText = (time: string, isNarrow: boolean) => (isNarrow ? time.slice(5, 19).replace('T', ' ') : time);
 
-export const callColumns = (style: Style, isNarrow: boolean): Column<CallRecord>[] => [
+export const callColumns = (style: Colors, isNarrow: boolean): Column<CallRecord>[] => [
   { head: 'id', cell: ({ requestId }) => (isNarrow ? requestId.slice(0, 8) : requestId) },
   { head: 'time (UTC)', cell: ({ time }) => timeText(time, isNarrow) },
   { head: 'tool', cell: ({ tool }) => tool, flexible: true },
@@ -31,7 +31,7 @@ export const STATS_COLUMNS: Column<ToolStats>[] = [
   ),
 ];
 
-export function describeCall(record: CallRecord, style: Style): string {
+export function describeCall(record: CallRecord, style: Colors): string {
   const { tool, version, parent, requestId, time, args, steps, elapsedMs, error } = record;
   const line = (ms: number, step: string, detail: string) =>
     `${style.dim(`${formatNumber(ms)} ms`.padStart(10))}  ${step.padEnd(16)} ${oneLine(detail)}`.trimEnd();
@@ -54,7 +54,7 @@ export const runColumns = (isNarrow: boolean): Column<TracedRun>[] => [
 /** What a run was given, and why. */
 export function describeRun(
   { run, time, stage, reason, given, givenCount, proxied, hidden }: TracedRun,
-  style: Style,
+  style: Colors,
 ): string {
   const counted = (label: string, counts: Record<string, number>) =>
     Object.entries(counts).map(([key, count]) => `${label}: ${plural(count, 'tool')} (${key})`);

@@ -6,21 +6,21 @@ import { clip, plural } from '../core/text.ts';
 import { failureText } from '../view/result/failure.ts';
 import type { Reply } from '../view/types.ts';
 import { argumentsOf } from './calls.ts';
-import { patient } from './patient.ts';
+import { withRateLimitWait } from './rate-limit-wait.ts';
 import type { Message, Model, Prompt, StopReason, ToolCall, ToolMessage, Turn, TurnOptions, Usage } from './types.ts';
 
 export const MAX_STEPS = 20;
 export const MAX_TOKENS = 500_000;
 const CALLS_AT_ONCE = 4;
 
-export interface Limits {
+export interface LoopLimits {
   /** The most turns of the model. */
   maxSteps?: number;
   /** The most tokens that it reads and writes, over all its turns. */
   maxTokens?: number;
 }
 
-export interface LoopOptions extends Limits, TurnOptions {
+export interface LoopOptions extends LoopLimits, TurnOptions {
   /** Gives the reply to one call. */
   answer(name: string, args: JsonObject): Promise<Reply>;
   /** Picks the tools that someone else runs. A turn that calls one is the last. */
@@ -30,7 +30,7 @@ export interface LoopOptions extends Limits, TurnOptions {
   onReply?(call: ToolCall, reply: ToolMessage, turn: number): void;
 }
 
-export interface Outcome {
+export interface LoopOutcome {
   /** `tool_calls` means that some were handed back. */
   stop: StopReason | 'max_steps' | 'max_tokens';
   /** The text of the last turn. */
@@ -46,7 +46,7 @@ async function replyTo(call: ToolCall, { answer }: LoopOptions): Promise<ToolMes
   const args = argumentsOf(call);
   const malformed = (): Reply => {
     const message = `The arguments are not a valid JSON object: ${clip(call.arguments, 200)}`;
-    const hint = 'Nothing was sent: mend them and call again.';
+    const hint = 'Nothing was sent: fix them and call again.';
     return { text: failureText({ code: 'invalid_arguments', message, hint }), isError: true };
   };
   const { text, isError } = args ? await answer(call.name, args) : malformed();
@@ -54,7 +54,7 @@ async function replyTo(call: ToolCall, { answer }: LoopOptions): Promise<ToolMes
 }
 
 /** Lets a model take turns, and answers its tool calls, until it stops calling or reaches a limit. */
-export async function converse(model: Model, prompt: Prompt, options: LoopOptions): Promise<Outcome> {
+export async function converse(model: Model, prompt: Prompt, options: LoopOptions): Promise<LoopOutcome> {
   const { maxSteps = MAX_STEPS, maxTokens = MAX_TOKENS, signal, isHandedBack = () => false } = options;
   const inTurn = pLimit(CALLS_AT_ONCE);
   const usage = { input: 0, output: 0 };
@@ -73,7 +73,7 @@ export async function converse(model: Model, prompt: Prompt, options: LoopOption
     };
     const toolChoice = turns === 1 ? prompt.toolChoice : laterChoice;
     // A task that was let in is not dropped halfway for its pace.
-    const turn = await (turns === 1 ? model : patient(model))(
+    const turn = await (turns === 1 ? model : withRateLimitWait(model))(
       { ...prompt, toolChoice, messages: [...prompt.messages, ...messages] },
       { signal, onText },
     );
@@ -82,7 +82,7 @@ export async function converse(model: Model, prompt: Prompt, options: LoopOption
     usage.output += turn.usage.output;
     messages.push(turn.message);
     const { text: answer, calls } = turn.message;
-    const ending = (stop: Outcome['stop'], handedBack: ToolCall[] = []) => ({
+    const ending = (stop: LoopOutcome['stop'], handedBack: ToolCall[] = []) => ({
       stop,
       answer,
       turns,
@@ -114,11 +114,11 @@ export async function converse(model: Model, prompt: Prompt, options: LoopOption
 
 /** Why an outcome is no whole answer, if it is not. `names` are what the person calls the two limits. */
 export function shortfallOf(
-  { stop, turns, usage }: Outcome,
+  { stop, turns, usage }: LoopOutcome,
   names = { steps: '--max-steps', tokens: '--max-tokens' },
 ): ToolfoldError | undefined {
   const spent = `${plural(turns, 'turn')} and ${plural(usage.input + usage.output, 'token')}`;
-  const reasons: Partial<Record<Outcome['stop'], [string, string]>> = {
+  const reasons: Partial<Record<LoopOutcome['stop'], [string, string]>> = {
     max_steps: [`The model reached the limit on steps, after ${spent}.`, `Raise ${names.steps}.`],
     max_tokens: [`The model reached the limit on tokens, after ${spent}.`, `Raise ${names.tokens}.`],
     length: ['The model ran out of room in the middle of its turn.', "Raise the provider's maxOutputTokens."],

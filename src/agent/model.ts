@@ -1,10 +1,10 @@
 import { protect } from '../call/protect/protect.ts';
 import type { Attempt } from '../call/protect/protection.ts';
-import { type Recourse, recourseFor } from '../call/protect/recourse.ts';
+import { type RetryDecision, retryDecisionFor } from '../call/protect/retry-decision.ts';
 import { admitTenant } from '../call/tenant-limit.ts';
 import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
-import type { Lens } from '../gateway/lens.ts';
 import { modelGroupOf } from '../gateway/models.ts';
+import type { ScopedGateway } from '../gateway/scoped-gateway.ts';
 import { withTurnRecord } from '../gateway/turn-record.ts';
 import type { ProviderConfig } from '../workspace/config/models.ts';
 import { type TurnRequest, tryTurn } from './providers/turn.ts';
@@ -14,10 +14,10 @@ import type { Model, Turn } from './types.ts';
 const DEFAULTS = { timeoutMs: 120_000, maxResponseBytes: 64 * 1024 * 1024 };
 
 /** A model group as one model: each turn goes to one of its providers, under the protection that calls have. */
-export function modelOf(lens: Lens, group?: string): Model {
-  const { catalog, runtime } = lens;
+export function modelOf(scoped: ScopedGateway, group?: string): Model {
+  const { catalog, runtime } = scoped;
   const { secrets, state } = runtime;
-  const { name, providers, policy: own } = modelGroupOf(lens, group);
+  const { name, providers, policy: own } = modelGroupOf(scoped, group);
   const policy = { ...DEFAULTS, ...own };
   const weights = providers.map(({ weight = 1 }) => weight);
 
@@ -37,14 +37,14 @@ export function modelOf(lens: Lens, group?: string): Model {
           if (text) onText?.(text);
         },
       };
-      return withTurnRecord(lens, { group: name, model: provider.model }, () => tryTurn(provider, prompt, request));
+      return withTurnRecord(scoped, { group: name, model: provider.model }, () => tryTurn(provider, prompt, request));
     };
     // What one provider refuses for good, such as a key or a model's name, another may not.
-    const recourse = (error: ToolfoldError): Recourse =>
-      hasBegun ? 'none' : recourseFor(error, true) === 'retry' ? 'retry' : 'failover';
+    const decision = (error: ToolfoldError): RetryDecision =>
+      hasBegun ? 'none' : retryDecisionFor(error, true) === 'retry' ? 'retry' : 'failover';
     const { tenant } = catalog.scope;
     try {
-      return await protect({ state, name: `Model group ${name}`, tenant, policy, weights, signal, recourse }, attempt);
+      return await protect({ state, name: `Model group ${name}`, tenant, policy, weights, signal, decision }, attempt);
     } catch (thrown) {
       const { code, message, details } = asToolfoldError(thrown);
       const hint = code === 'timeout' ? `Allow more time with models.${name}.policy.timeoutMs.` : details.hint;

@@ -1,6 +1,6 @@
 import type { Scope } from '../catalog/scope.ts';
-import type { Lens } from '../gateway/lens.ts';
 import type { Runs } from '../gateway/runs/runs.ts';
+import type { ScopedGateway } from '../gateway/scoped-gateway.ts';
 import type { ViewOptions } from '../gateway/view.ts';
 
 /** Does one task in a run of its own, which ends with it. */
@@ -8,7 +8,7 @@ export async function inRun<T>(
   runs: Runs,
   scope: Scope,
   options: ViewOptions,
-  work: (lens: Lens) => Promise<T>,
+  work: (scoped: ScopedGateway) => Promise<T>,
 ): Promise<T> {
   const run = await runs.start(scope, options);
   try {

@@ -2,20 +2,20 @@ import { maskResult } from '../call/mask.ts';
 import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
 import { clip } from '../core/text.ts';
-import { callReply } from '../gateway/call.ts';
-import type { Lens } from '../gateway/lens.ts';
+import { callReply } from '../gateway/call-tool.ts';
+import type { ScopedGateway } from '../gateway/scoped-gateway.ts';
 import type { ModelRequest } from '../sources/source.ts';
 import { viewTool } from '../view/view.ts';
 import { converse, shortfallOf } from './loop.ts';
 import { modelOf } from './model.ts';
-import { patient } from './patient.ts';
+import { withRateLimitWait } from './rate-limit-wait.ts';
 
 /** Runs a skill's `model` step: the model is given that step's tools, each as a tool of its own, and no others. */
-export async function runStep(lens: Lens, request: ModelRequest): Promise<string> {
-  const { catalog, runtime } = lens;
+export async function runStep(scoped: ScopedGateway, request: ModelRequest): Promise<string> {
+  const { catalog, runtime } = scoped;
   const { prompt, group, maxSteps, maxTokens, signal } = request;
   // The skill was let in, and may have changed things already.
-  const model = patient(modelOf(lens, group));
+  const model = withRateLimitWait(modelOf(scoped, group));
   const given = new Map(
     request.tools.map((spelling) => {
       const tool = catalog.lookup.get(spelling);
@@ -40,7 +40,7 @@ export async function runStep(lens: Lens, request: ModelRequest): Promise<string
       },
     );
     const result = { tool: name, requestId: request.requestId, elapsedMs: 0, repairs: [], ...ending };
-    return callReply(lens, maskResult(result, runtime.secrets), { canReadOn: false });
+    return callReply(scoped, maskResult(result, runtime.secrets), { canReadOn: false });
   }
 
   const tools = [...given.values()].map(({ tool }) => viewTool(catalog, tool));

@@ -2,13 +2,13 @@ import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { RequestPreview, ToolOutput } from '../core/output.ts';
 import type { Invocation } from '../sources/source.ts';
-import { type Call, chainOf } from './call.ts';
+import { type Call, chainOf } from './context.ts';
 import { type CallNested, invocationOf } from './invocation.ts';
 import { sharedLimits } from './policy.ts';
 import { MORE_TIME, withDeadline } from './protect/deadline.ts';
 import { protect } from './protect/protect.ts';
 import type { Protection } from './protect/protection.ts';
-import { didNotRun, isOutage, type Recourse, recourseFor } from './protect/recourse.ts';
+import { didNotRun, isOutage, type RetryDecision, retryDecisionFor } from './protect/retry-decision.ts';
 
 /** One try. The calls that led to it count a write from its start, until it proves not to have run. */
 async function attempt(call: Call, invocation: Invocation): Promise<ToolOutput> {
@@ -56,8 +56,8 @@ export async function execute(call: Call, args: JsonObject, nest: CallNested): P
     return nest(...request);
   };
   // A nested call has had its own retries, so all that is left is another route.
-  const recourse = (error: ToolfoldError): Recourse => {
-    if (!hasNested) return recourseFor(error, policy.idempotent);
+  const decision = (error: ToolfoldError): RetryDecision => {
+    if (!hasNested) return retryDecisionFor(error, policy.idempotent);
     return isOutage(error) && (call.writes === 0 || policy.idempotent) ? 'failover' : 'none';
   };
   const protection = {
@@ -68,7 +68,7 @@ export async function execute(call: Call, args: JsonObject, nest: CallNested): P
     tenant: call.caller.tenant,
     weights: definition.routes?.map(({ weight }) => weight),
     signal: options.signal,
-    recourse,
+    decision,
     onStep: trail.step,
   };
   try {

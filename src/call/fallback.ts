@@ -5,11 +5,11 @@ import type { ToolOutput } from '../core/output.ts';
 import { FALLBACK_KEYS } from '../core/stores.ts';
 import { compareText } from '../core/text.ts';
 import { findTenant } from '../workspace/tenants.ts';
-import type { Call } from './call.ts';
+import type { Call } from './context.ts';
 import { maskOutput } from './mask.ts';
-import { isOutage } from './protect/recourse.ts';
+import { isOutage } from './protect/retry-decision.ts';
 
-export interface StandIn {
+export interface Fallback {
   kind: 'cached' | 'default';
   output: ToolOutput;
 }
@@ -52,7 +52,7 @@ export async function remember(call: Call, args: JsonObject, output: ToolOutput)
 }
 
 /** What stands in for a tool that failed. A refusal, or a fault in the request, is never covered up. */
-export async function standIn(call: Call, args: JsonObject, error: ToolfoldError): Promise<StandIn | undefined> {
+export async function fallbackFor(call: Call, args: JsonObject, error: ToolfoldError): Promise<Fallback | undefined> {
   const { fallback } = call.policy;
   const isToolsFault = isOutage(error) || error.code === 'tool_error';
   if (!fallback || !isToolsFault || call.options.signal?.aborted) return undefined;

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../core/json.ts';
 import type { ToolOutput } from '../core/output.ts';
 import type { Invocation } from '../sources/source.ts';
-import type { Call } from './call.ts';
+import type { Call } from './context.ts';
 import type { Deadline } from './protect/deadline.ts';
 import type { CallOptions } from './types.ts';
 

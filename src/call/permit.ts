@@ -1,5 +1,5 @@
 import { ToolfoldError } from '../core/errors.ts';
-import { type Call, chainOf } from './call.ts';
+import { type Call, chainOf } from './context.ts';
 
 const DEEPEST = 16;
 

@@ -2,10 +2,10 @@ import { asToolfoldError, type ToolfoldError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
 import { checkArguments } from './arguments/check.ts';
 import { Trail } from './audit/trail.ts';
-import { type Call, type CallHost, chainOf } from './call.ts';
 import { confirm } from './confirm.ts';
+import { type Call, type CallHost, chainOf } from './context.ts';
 import { execute, preview } from './execute.ts';
-import { remember, standIn } from './fallback.ts';
+import { fallbackFor, remember } from './fallback.ts';
 import type { CallNested } from './invocation.ts';
 import { lookUp } from './look-up.ts';
 import { learnSecrets, maskResult } from './mask.ts';
@@ -80,7 +80,7 @@ async function send(call: Call, args: JsonObject): Promise<Pick<CallResult, 'out
     return { output, fallback: call.fallback };
   } catch (thrown) {
     const error = asToolfoldError(thrown);
-    const found = await standIn(call, args, error);
+    const found = await fallbackFor(call, args, error);
     if (!found) throw error;
     call.trail.step('fall back', found.kind);
     return { output: found.output, fallback: { kind: found.kind, reason: error.toJSON() } };

@@ -12,7 +12,7 @@ export function toolMatcher(glob: string): (tool: Matchable) => boolean {
     pattern.test(name) || pattern.test(remoteName) || (endpoint !== undefined && pattern.test(endpoint));
 }
 
-export interface Verdict {
+export interface RuleVerdict {
   exposure: Exposure;
   rule: string;
   override: Override;
@@ -29,7 +29,7 @@ const merge = (base: Override, nearer: Override): Override => ({
 const compile = (globs: string[] = []) => globs.map((glob) => ({ glob, matches: toolMatcher(glob) }));
 
 /** Compiles a source's allow and deny lists and overrides into the function that judges each of its tools. */
-export function sourceRules(config: SourceConfig): (tool: Matchable & { deprecated?: boolean }) => Verdict {
+export function sourceRules(config: SourceConfig): (tool: Matchable & { deprecated?: boolean }) => RuleVerdict {
   const allow = compile(config.allow);
   const deny = compile(config.deny);
   const keys = Object.keys(config.tools ?? {});
@@ -43,7 +43,7 @@ export function sourceRules(config: SourceConfig): (tool: Matchable & { deprecat
     ),
   ];
   const defaults = config.defaults ?? {};
-  const usual: Verdict = {
+  const usual: RuleVerdict = {
     exposure: defaults.exposure ?? 'auto',
     rule: defaults.exposure ? 'source default' : 'default',
     override: defaults,
@@ -58,7 +58,7 @@ export function sourceRules(config: SourceConfig): (tool: Matchable & { deprecat
       override = merge(override, nearer);
       if (nearer.exposure) rule = `govern "${key}"`;
     }
-    const hiddenBy = (why: string): Verdict => ({ exposure: 'hidden', rule: why, override });
+    const hiddenBy = (why: string): RuleVerdict => ({ exposure: 'hidden', rule: why, override });
     const denial = deny.find(({ matches }) => matches(tool));
     if (config.enabled === false) return hiddenBy('source disabled');
     if (denial) return hiddenBy(`deny "${denial.glob}"`);

@@ -59,7 +59,7 @@ export function brokenUses(catalog: Catalog): BrokenUse[] {
 }
 
 const FIXES = {
-  missing: 'Add the source that has the tool first, or mend its name.',
+  missing: 'Add the source that has the tool first, or fix its name.',
   cycle: 'Take one of those calls out.',
 };
 

@@ -2,11 +2,12 @@ import path from 'node:path';
 import type { Scope } from '../catalog/scope.ts';
 import { ToolfoldError } from '../core/errors.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import type { Lens } from '../gateway/lens.ts';
+import type { ScopedGateway } from '../gateway/scoped-gateway.ts';
 import type { ViewOptions } from '../gateway/view.ts';
 import type { DiscoverOptions } from '../sources/source.ts';
 import type { Checks } from '../workspace/config/checks.ts';
 import { checkDetail, checkSources, checkTrip, checkView } from './budgets.ts';
+import { builtInChecks, checkSavedTools } from './built-in.ts';
 import { checkDrift } from './drift.ts';
 import { checkFind, checkUnfindable, readFindCases } from './findability.ts';
 import { checkGrowth } from './growth.ts';
@@ -14,8 +15,7 @@ import { lint } from './lint/lint.ts';
 import { type CheckResult, skipped } from './result.ts';
 import { checkSnapshot, snapshotName } from './snapshots.ts';
 import { checkStage } from './stage.ts';
-import { checkSavedTools, standingChecks } from './standing.ts';
-import { OUT_OF_SCOPE, type Subject } from './subject.ts';
+import { type CheckSubject, OUT_OF_SCOPE } from './subject.ts';
 
 export interface CheckOptions extends DiscoverOptions {
   scope?: Scope;
@@ -34,14 +34,14 @@ export interface Report {
 }
 
 /** Searches by words alone, so that a check needs no endpoint and gives the same answer everywhere. */
-function offlineLens(gateway: Gateway, scope: Scope): Lens {
+function offlineScoped(gateway: Gateway, scope: Scope): ScopedGateway {
   const { config, snapshots } = gateway.state;
-  return gateway.lensOn({ config: { ...config, embeddings: undefined }, snapshots }, scope);
+  return gateway.scopedOn({ config: { ...config, embeddings: undefined }, snapshots }, scope);
 }
 
-async function* listedChecks(gateway: Gateway, subject: Subject, checks: Checks, options: CheckOptions) {
+async function* listedChecks(gateway: Gateway, subject: CheckSubject, checks: Checks, options: CheckOptions) {
   const { scope = {}, isPartial } = options;
-  const { lens } = subject;
+  const { scoped } = subject;
   const { dir } = gateway.runtime.workspace;
   if (checks.maxTokens !== undefined) yield checkView(subject, checks.maxTokens);
   if (checks.maxSourceTokens) yield* await checkSources(subject, checks.maxSourceTokens);
@@ -50,7 +50,7 @@ async function* listedChecks(gateway: Gateway, subject: Subject, checks: Checks,
   if (checks.base !== undefined)
     yield checkGrowth(gateway, subject, { ref: checks.base, most: checks.maxGrowth, scope });
   else if (checks.maxGrowth !== undefined) yield skipped('growth', 'it needs a git ref: give --base');
-  if (checks.stage) yield isPartial ? skipped('stage', OUT_OF_SCOPE) : checkStage(lens, checks.stage);
+  if (checks.stage) yield isPartial ? skipped('stage', OUT_OF_SCOPE) : checkStage(scoped, checks.stage);
 
   const filed = checks.findFile === undefined ? [] : await readFindCases(path.resolve(dir, checks.findFile));
   for (const wanted of [...(checks.find ?? []), ...filed]) yield checkFind(subject, wanted);
@@ -58,29 +58,29 @@ async function* listedChecks(gateway: Gateway, subject: Subject, checks: Checks,
   for (const snapshot of checks.snapshots ?? []) {
     yield isPartial
       ? skipped(snapshotName(dir, snapshot), OUT_OF_SCOPE)
-      : checkSnapshot(lens, snapshot, options.update);
+      : checkSnapshot(scoped, snapshot, options.update);
   }
   if (checks.lint) yield* await lint(subject, checks.lint === true ? {} : checks.lint);
-  if (options.live) yield* await checkDrift(gateway, lens.catalog, options);
+  if (options.live) yield* await checkDrift(gateway, scoped.catalog, options);
 }
 
 /** Runs checks. A run that could not have failed is an error, so that a broken set-up never shows green. */
 export async function runChecks(gateway: Gateway, checks: Checks, options: CheckOptions): Promise<Report> {
-  const lens = offlineLens(gateway, options.scope ?? {});
-  const saved = checkSavedTools(lens.catalog);
+  const scoped = offlineScoped(gateway, options.scope ?? {});
+  const saved = checkSavedTools(scoped.catalog);
   if (!saved.ok) return { ok: false, checks: [saved] };
-  if (lens.catalog.tools.length === 0) {
+  if (scoped.catalog.tools.length === 0) {
     const hint = 'Add a source, or see what hides its tools with `toolfold list --all`.';
     throw new ToolfoldError('usage', 'The catalog is empty, so there is nothing to check.', { hint });
   }
 
-  const subject = { lens, whole: gateway.lens().catalog, tokenizer: checks.tokenizer, view: options.view ?? {} };
+  const subject = { scoped, whole: gateway.scoped().catalog, tokenizer: checks.tokenizer, view: options.view ?? {} };
   const listed: CheckResult[] = [];
   for await (const result of listedChecks(gateway, subject, checks, options)) {
     options.signal.throwIfAborted();
     listed.push(result);
   }
-  const results = [...listed, ...(await standingChecks(subject))];
+  const results = [...listed, ...(await builtInChecks(subject))];
   const ok = results.every((result) => result.ok);
   if (ok && listed.every(({ status }) => status === 'skipped')) {
     const reasons = listed.map(({ name, message }) => ` ${name} was skipped: ${message}.`).join('');

@@ -4,12 +4,12 @@ import { parseData, readDataText } from '../core/data.ts';
 import { messageOf } from '../core/errors.ts';
 import { checkShape } from '../core/shape.ts';
 import { formatNumber } from '../core/text.ts';
-import type { Lens } from '../gateway/lens.ts';
+import type { ScopedGateway } from '../gateway/scoped-gateway.ts';
 import { search } from '../gateway/search.ts';
 import { isFolded } from '../view/stage.ts';
 import { type FindCase, findCaseSchema } from '../workspace/config/checks.ts';
 import { atMost, type CheckResult, skipped, verdict } from './result.ts';
-import { OUT_OF_SCOPE, type Subject } from './subject.ts';
+import { type CheckSubject, OUT_OF_SCOPE } from './subject.ts';
 
 const DEFAULT_WITHIN = 5;
 /** How far down a tool is looked for, to say by how much it missed. */
@@ -22,23 +22,23 @@ export async function readFindCases(file: string): Promise<FindCase[]> {
   return checkShape(z.array(findCaseSchema).check(z.minLength(1)), await parseData(readDataText(file), file), file);
 }
 
-const ranked = async (lens: Lens, query: string, limit: number): Promise<Tool[]> =>
-  (await search(lens, query, { limit })).hits.map(({ tool }) => tool);
+const ranked = async (scoped: ScopedGateway, query: string, limit: number): Promise<Tool[]> =>
+  (await search(scoped, query, { limit })).hits.map(({ tool }) => tool);
 
-export async function checkFind({ lens, whole }: Subject, wanted: FindCase): Promise<CheckResult> {
+export async function checkFind({ scoped, whole }: CheckSubject, wanted: FindCase): Promise<CheckResult> {
   const { query, within = DEFAULT_WITHIN } = wanted;
   const name = `find:${query}`;
   let tool: Tool;
   try {
-    tool = lens.catalog.lookup.get(wanted.tool);
+    tool = scoped.catalog.lookup.get(wanted.tool);
   } catch (error) {
-    if (!lens.catalog.lookup.find(wanted.tool) && whole.lookup.find(wanted.tool)) return skipped(name, OUT_OF_SCOPE);
+    if (!scoped.catalog.lookup.find(wanted.tool) && whole.lookup.find(wanted.tool)) return skipped(name, OUT_OF_SCOPE);
     const hidden = whole.lookupAmong(whole.all).find(wanted.tool);
     const message = hidden ? `${hidden.name} is hidden: ${hidden.rule}` : messageOf(error);
     const hint = 'Bring the tool back, or change the query. `toolfold list --all` shows every tool.';
     return { name, ...verdict(false), actual: null, limit: within, message, hint };
   }
-  const tools = await ranked(lens, query, Math.max(within, DEEPEST_RANK));
+  const tools = await ranked(scoped, query, Math.max(within, DEEPEST_RANK));
   const rank = tools.findIndex((each) => each.name === tool.name) + 1;
   const excess = rank > 0 ? Math.max(0, rank - within) : undefined;
   const message = `${tool.name} is ${rank > 0 ? `result ${rank}` : 'not found'}, limit ${within}`;
@@ -49,13 +49,13 @@ export async function checkFind({ lens, whole }: Subject, wanted: FindCase): Pro
 }
 
 /** Lists the folded tools that a search by their own summary does not bring among the first. */
-export async function checkUnfindable({ lens }: Subject, limit: number): Promise<CheckResult> {
-  const folded = lens.catalog.tools.filter(isFolded);
+export async function checkUnfindable({ scoped }: CheckSubject, limit: number): Promise<CheckResult> {
+  const folded = scoped.catalog.tools.filter(isFolded);
   const step = Math.ceil(folded.length / MOST_TRIED);
   const tried = folded.filter((_, at) => at % step === 0);
   const findings: string[] = [];
   for (const tool of tried) {
-    const first = await ranked(lens, tool.summary, DEFAULT_WITHIN);
+    const first = await ranked(scoped, tool.summary, DEFAULT_WITHIN);
     if (tool.summary === '') findings.push(`${tool.name}: it has no summary`);
     else if (!first.includes(tool))
       findings.push(`${tool.name}: "${tool.summary}" finds ${first[0]?.name ?? 'nothing'}`);

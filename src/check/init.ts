@@ -36,8 +36,8 @@ export async function initChecks(
     throw new ToolfoldError('invalid_file', unreadable.findings?.join('\n') ?? '', { hint: unreadable.hint });
 
   const today = (check: string) => Number(measured.find(({ name }) => name === check)?.actual ?? 0);
-  const lens = gateway.lens();
-  const sources = [...new Set(lens.catalog.tools.map(({ source }) => source))];
+  const scoped = gateway.scoped();
+  const sources = [...new Set(scoped.catalog.tools.map(({ source }) => source))];
   const allowed = LINT_RULES.map((rule) => [rule, today(`lint:${rule}`)] as const).filter(([, count]) => count > 0);
   const checks: Checks = {
     maxTokens: withHeadroom(today('view')),
@@ -45,7 +45,7 @@ export async function initChecks(
     maxDetailTokens: withHeadroom(today('detail')),
     maxTripTokens: withHeadroom(today('trip')),
     maxGrowth: DEFAULT_GROWTH,
-    stage: (await foldOf(lens)).stage,
+    stage: (await foldOf(scoped)).stage,
     maxUnfindable: today('unfindable'),
     snapshots: [{ file: `${DATA_DIR}/view.txt` }],
     lint: allowed.length > 0 ? { rules: Object.fromEntries(allowed) } : true,

@@ -5,7 +5,7 @@ import { readText } from '../core/files.ts';
 import { stringifyJson } from '../core/json.ts';
 import { escapeControls, plural } from '../core/text.ts';
 import { fragmentOf } from '../gateway/format.ts';
-import type { Lens } from '../gateway/lens.ts';
+import type { ScopedGateway } from '../gateway/scoped-gateway.ts';
 import { viewOf } from '../gateway/view.ts';
 import { viewText } from '../view/view-text.ts';
 import type { SnapshotCheck } from '../workspace/config/checks.ts';
@@ -17,9 +17,9 @@ import { save } from './save.ts';
 const MOST_EDITS = 2000;
 
 /** The bytes that `render-instruction` prints. */
-async function rendered(lens: Lens, { format, ...options }: SnapshotCheck): Promise<string> {
-  if (!format) return `${viewText(await viewOf(lens, options))}\n`;
-  return `${escapeControls(stringifyJson(await fragmentOf(lens, format, options), 2))}\n`;
+async function rendered(scoped: ScopedGateway, { format, ...options }: SnapshotCheck): Promise<string> {
+  if (!format) return `${viewText(await viewOf(scoped, options))}\n`;
+  return `${escapeControls(stringifyJson(await fragmentOf(scoped, format, options), 2))}\n`;
 }
 
 function diffLines(saved: string, now: string): string[] {
@@ -38,10 +38,14 @@ export const snapshotName = (dir: string, { file }: SnapshotCheck): string =>
   `snapshot:${storedPath(dir, path.resolve(dir, file))}`;
 
 /** Its figure is the number of lines that differ. */
-export async function checkSnapshot(lens: Lens, snapshot: SnapshotCheck, update = false): Promise<CheckResult> {
-  const { dir } = lens.runtime.workspace;
+export async function checkSnapshot(
+  scoped: ScopedGateway,
+  snapshot: SnapshotCheck,
+  update = false,
+): Promise<CheckResult> {
+  const { dir } = scoped.runtime.workspace;
   const file = path.resolve(dir, snapshot.file);
-  const now = await rendered(lens, snapshot);
+  const now = await rendered(scoped, snapshot);
   const saved = fs.existsSync(file) ? readText(file).replaceAll('\r\n', '\n') : undefined;
   const passed = { name: snapshotName(dir, snapshot), ...verdict(true), actual: 0, limit: 0 };
   if (saved === now) return { ...passed, message: 'matches' };

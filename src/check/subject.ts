@@ -1,11 +1,11 @@
 import type { Catalog } from '../catalog/catalog.ts';
-import type { Lens } from '../gateway/lens.ts';
+import type { ScopedGateway } from '../gateway/scoped-gateway.ts';
 import type { ViewOptions } from '../gateway/view.ts';
 import type { Tokenizer } from '../view/tokens.ts';
 
 /** What is being checked. */
-export interface Subject {
-  lens: Lens;
+export interface CheckSubject {
+  scoped: ScopedGateway;
   /** The workspace's whole catalog, which tells a name that is out of scope from one that is wrong. */
   whole: Catalog;
   tokenizer?: Tokenizer;

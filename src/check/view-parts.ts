@@ -8,7 +8,7 @@ import { proxyTool } from '../view/proxy-tools.ts';
 import { loadCounter } from '../view/tokens.ts';
 import { definedIn } from '../view/view.ts';
 import type { Contributor } from './result.ts';
-import type { Subject } from './subject.ts';
+import type { CheckSubject } from './subject.ts';
 
 export const asContributors = (counts: Map<Tool, number>): Contributor[] =>
   [...counts].map(([{ name }, tokens]) => ({ name, tokens }));
@@ -16,13 +16,13 @@ export const asContributors = (counts: Map<Tool, number>): Contributor[] =>
 export const totalOf = (parts: readonly Contributor[]): number => parts.reduce((sum, { tokens }) => sum + tokens, 0);
 
 /** Where a view's tokens go: to tools where it defines them, and to groups where it lists them. They add up to it. */
-export async function viewParts({ lens, view, tokenizer }: Omit<Subject, 'whole'>): Promise<Contributor[]> {
-  const { catalog } = lens;
-  const plan = await planOf(lens, view);
+export async function viewParts({ scoped, view, tokenizer }: Omit<CheckSubject, 'whole'>): Promise<Contributor[]> {
+  const { catalog } = scoped;
+  const plan = await planOf(scoped, view);
   const { layout } = plan;
   const count = await loadCounter(tokenizer);
   const parts = [
-    ...asContributors(await toolTokens(lens, plan.own, tokenizer)),
+    ...asContributors(await toolTokens(scoped, plan.own, tokenizer)),
     ...definedIn(plan).map((tool) => ({ name: tool.name, tokens: count(signature(catalog, tool)) })),
     {
       name: 'the proxy tools',
@@ -41,6 +41,6 @@ export async function viewParts({ lens, view, tokenizer }: Omit<Subject, 'whole'
     const bare = listing([]);
     for (const [group, tools] of groups) parts.push({ name: `group ${group}`, tokens: listing(tools) - bare });
   }
-  const { total } = await tokensAt(lens, layout, tokenizer);
+  const { total } = await tokensAt(scoped, layout, tokenizer);
   return [...parts, { name: 'the rest of the view', tokens: total - totalOf(parts) }];
 }

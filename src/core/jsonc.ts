@@ -11,7 +11,7 @@ export function parseJsonc(text: string, origin: string): unknown {
   const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
   const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
   throw new ToolfoldError('invalid_file', `${origin} is not valid JSON at ${place}: ${cause.toLowerCase()}.`, {
-    hint: 'Mend that line.',
+    hint: 'Fix that line.',
   });
 }
 

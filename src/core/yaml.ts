@@ -26,7 +26,7 @@ export function parseYaml(text: string, origin: string, maxDepth: number): unkno
     const { reason, mark } =
       cause instanceof yaml.YAMLException ? cause : { reason: messageOf(cause), mark: undefined };
     const place = mark ? ` at line ${mark.line + 1}, column ${mark.column + 1}` : '';
-    throw invalid(`is not valid YAML${place}: ${reason}`, 'Mend that line, or the one before it.', cause);
+    throw invalid(`is not valid YAML${place}: ${reason}`, 'Fix that line, or the one before it.', cause);
   }
   if (documents.length === 0) throw invalid('is empty', 'Check that this is the right file.');
   return documents;

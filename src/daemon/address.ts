@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { STATE_DIR } from '../workspace/layout.ts';
-import { Channel, type ClientChannel } from './channel.ts';
+import { type ClientChannel, JsonLineChannel } from './channel.ts';
 
 /** Says where a workspace's daemon listens. The daemon leaves once this file no longer names it. */
 export const addressFile = (dir: string): string => path.join(dir, STATE_DIR, 'daemon.json');
@@ -31,7 +31,7 @@ export async function connect(dir: string): Promise<ClientChannel | undefined> {
   const address = readAddress(dir);
   if (address === undefined) return undefined;
   return new Promise((resolve) => {
-    const socket = net.connect({ path: address }, () => resolve(new Channel(socket)));
+    const socket = net.connect({ path: address }, () => resolve(new JsonLineChannel(socket)));
     socket.once('error', () => resolve(undefined));
   });
 }

@@ -42,7 +42,7 @@ export type FromDaemon =
   | { type: 'status'; status: DaemonStatus };
 
 /** One line of JSON a message. */
-export class Channel<In, Out> {
+export class JsonLineChannel<In, Out> {
   /** Settles when the other side has gone, for whatever reason. */
   readonly closed: Promise<void>;
 
@@ -73,5 +73,5 @@ export class Channel<In, Out> {
   }
 }
 
-export type ClientChannel = Channel<FromDaemon, ToDaemon>;
-export type DaemonChannel = Channel<ToDaemon, FromDaemon>;
+export type ClientChannel = JsonLineChannel<FromDaemon, ToDaemon>;
+export type DaemonChannel = JsonLineChannel<ToDaemon, FromDaemon>;

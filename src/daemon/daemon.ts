@@ -3,7 +3,7 @@ import type { Environment } from '../core/secrets.ts';
 import { VERSION } from '../core/version.ts';
 import type { Driver } from '../sources/source.ts';
 import { DiskWorkspace } from '../workspace/disk.ts';
-import { Channel, type CommandLine, type DaemonChannel, type DaemonStatus } from './channel.ts';
+import { type CommandLine, type DaemonChannel, type DaemonStatus, JsonLineChannel } from './channel.ts';
 import { type Listening, listen } from './listen.ts';
 import { Pool } from './pool.ts';
 import { START_TIMEOUT_MS } from './start.ts';
@@ -41,7 +41,7 @@ export class Daemon {
   async run(signal: AbortSignal): Promise<void> {
     const left = new Promise((resolve) => this.#leaving.signal.addEventListener('abort', resolve));
     const listening = await listen(
-      net.createServer((socket) => this.#greet(new Channel(socket))),
+      net.createServer((socket) => this.#greet(new JsonLineChannel(socket))),
       this.options.dir,
     );
     signal.addEventListener('abort', () => this.#stop());

@@ -7,7 +7,7 @@ import { type Layout, planAt } from '../view/plan.ts';
 import { loadCounter, type Tokenizer, type ViewTokens, viewTokens } from '../view/tokens.ts';
 import { definedIn, PARAGRAPH_BREAK, renderView, viewTool } from '../view/view.ts';
 import type { SourceConfig } from '../workspace/config/source.ts';
-import type { Lens } from './lens.ts';
+import type { ScopedGateway } from './scoped-gateway.ts';
 
 /**
  * A tool's piece of a view, cut where the tokenizers always start a new token: after a blank line, and at the first
@@ -29,9 +29,14 @@ function wordingOf({ enabled, allow, deny, defaults = {}, tools = {}, ...rest }:
   return [rest, overrides.filter(([, kept]) => Object.keys(kept).length > 0)];
 }
 
-async function countPieces(lens: Lens, piece: keyof typeof PIECES, tools: readonly Tool[], tokenizer: Tokenizer) {
-  const { catalog } = lens;
-  const { cache } = lens.runtime.workspace;
+async function countPieces(
+  scoped: ScopedGateway,
+  piece: keyof typeof PIECES,
+  tools: readonly Tool[],
+  tokenizer: Tokenizer,
+) {
+  const { catalog } = scoped;
+  const { cache } = scoped.runtime.workspace;
   const counts = new Map<Tool, number>();
   let sliceEnd = performance.now() + SLICE_MS;
   for (const { name, config, snapshot } of catalog.sources) {
@@ -55,15 +60,15 @@ async function countPieces(lens: Lens, piece: keyof typeof PIECES, tools: readon
 
 /** What each tool costs when it is given as a tool of its own. */
 export const toolTokens = (
-  lens: Lens,
+  scoped: ScopedGateway,
   tools: readonly Tool[],
   tokenizer: Tokenizer = 'o200k_base',
-): Promise<Map<Tool, number>> => countPieces(lens, 'own', tools, tokenizer);
+): Promise<Map<Tool, number>> => countPieces(scoped, 'own', tools, tokenizer);
 
 const sumOf = (counts: Map<Tool, number>) => [...counts.values()].reduce((sum, count) => sum + count, 0);
 
-export async function countView(lens: Lens, layout: Layout, tokenizer: Tokenizer): Promise<ViewTokens> {
-  const { catalog } = lens;
+export async function countView(scoped: ScopedGateway, layout: Layout, tokenizer: Tokenizer): Promise<ViewTokens> {
+  const { catalog } = scoped;
   const plan = planAt(catalog, layout);
   const count = await loadCounter(tokenizer);
   // Inside a tool's description the definitions are escaped, and count differently.
@@ -72,7 +77,7 @@ export async function countView(lens: Lens, layout: Layout, tokenizer: Tokenizer
     renderView(catalog, { ...plan, own: plan.own.slice(-1) }, definedIn(plan).slice(defined.length)),
     count,
   );
-  const instruction = rest.instruction + sumOf(await countPieces(lens, 'defined', defined, tokenizer));
-  const tools = rest.tools + sumOf(await countPieces(lens, 'own', plan.own.slice(0, -1), tokenizer));
+  const instruction = rest.instruction + sumOf(await countPieces(scoped, 'defined', defined, tokenizer));
+  const tools = rest.tools + sumOf(await countPieces(scoped, 'own', plan.own.slice(0, -1), tokenizer));
   return { instruction, tools, total: instruction + tools };
 }

@@ -7,7 +7,7 @@ import { mostTokens } from '../view/detail/fit.ts';
 import { subjectOf } from '../view/detail/subject.ts';
 import { loadCounter } from '../view/tokens.ts';
 import type { CountTokens } from '../view/types.ts';
-import type { Lens } from './lens.ts';
+import type { ScopedGateway } from './scoped-gateway.ts';
 
 /** Replies share this many hex digits' worth of cache slots, so that no run of requests can fill the disk. */
 const SLOT_DIGITS = 3;
@@ -25,7 +25,7 @@ export interface Detail
   outputSchema?: JsonSchema;
 }
 
-export function detailJson({ catalog }: Lens, spelling: string): Detail {
+export function detailJson({ catalog }: ScopedGateway, spelling: string): Detail {
   const { tool, input, output } = subjectOf(catalog, catalog.lookup.get(spelling));
   const { name, source, remoteName, group, endpoint, version, exposure, risk, confirm } = tool;
   const { description, locations } = catalog.definition(tool);
@@ -47,8 +47,12 @@ export function detailJson({ catalog }: Lens, spelling: string): Detail {
 }
 
 /** What the detail proxy tool replies. The tokenizer loads only for a text that may be over the cap, and then once. */
-export async function detailReply(lens: Lens, spelling: string, options: DetailOptions = {}): Promise<string> {
-  const { catalog, runtime } = lens;
+export async function detailReply(
+  scoped: ScopedGateway,
+  spelling: string,
+  options: DetailOptions = {},
+): Promise<string> {
+  const { catalog, runtime } = scoped;
   const tool = catalog.lookup.get(spelling);
   const request = JSON.stringify([tool.name, tool.version, options.path ?? '', options.schema ?? false]);
   const [slot, key] = [`detail-${hashOf(request, SLOT_DIGITS)}`, hashOf(catalog.id + request)];
@@ -57,13 +61,18 @@ export async function detailReply(lens: Lens, spelling: string, options: DetailO
 
   const fullest = detailText(subjectOf(catalog, tool), options, () => true);
   if (mostTokens(fullest) < catalog.settings.maxDetailTokens) return fullest;
-  const text = countedDetail(lens, tool, await loadCounter(), options);
+  const text = countedDetail(scoped, tool, await loadCounter(), options);
   runtime.workspace.cache.write(slot, key, text);
   return text;
 }
 
 /** The same reply, for a caller that has the tokenizer at hand and goes through many tools. */
-export function countedDetail({ catalog }: Lens, tool: Tool, count: CountTokens, options: DetailOptions = {}): string {
+export function countedDetail(
+  { catalog }: ScopedGateway,
+  tool: Tool,
+  count: CountTokens,
+  options: DetailOptions = {},
+): string {
   const cap = catalog.settings.maxDetailTokens;
   // One token is left for the newline that follows the reply when it is printed.
   const fits = (text: string) => mostTokens(text) < cap || (text.length < cap * LONGEST_TOKEN && count(text) < cap);

@@ -1,7 +1,7 @@
 import { withDeadline } from '../call/protect/deadline.ts';
 import type { CatalogSource } from '../catalog/catalog.ts';
 import { asToolfoldError, type ErrorReport } from '../core/errors.ts';
-import type { Lens } from './lens.ts';
+import type { ScopedGateway } from './scoped-gateway.ts';
 
 const TIMEOUT_HINT = 'Check that it is up, and that this machine can reach it. Allow more time with --timeout.';
 
@@ -15,14 +15,18 @@ export interface Diagnosis {
   error?: ErrorReport;
 }
 
-interface Options {
+interface DoctorOptions {
   /** Default: each source's own. */
   timeoutMs?: number;
   signal?: AbortSignal;
 }
 
-async function diagnose(lens: Lens, { name, config, problem }: CatalogSource, options: Options): Promise<Diagnosis> {
-  const { catalog, connections, runtime } = lens;
+async function diagnose(
+  scoped: ScopedGateway,
+  { name, config, problem }: CatalogSource,
+  options: DoctorOptions,
+): Promise<Diagnosis> {
+  const { catalog, connections, runtime } = scoped;
   const started = performance.now();
   const timeoutMs = options.timeoutMs ?? config.policy?.timeoutMs ?? catalog.config.policy?.timeoutMs;
   const outcome = await withDeadline({ timeoutMs }, options.signal, async ({ signal }) => {
@@ -40,7 +44,7 @@ async function diagnose(lens: Lens, { name, config, problem }: CatalogSource, op
 }
 
 /** Tries the connection and credentials of every enabled source, all at once. No tool that writes is called. */
-export function doctor(lens: Lens, options: Options = {}): Promise<Diagnosis[]> {
-  const enabled = lens.catalog.sources.filter(({ config }) => config.enabled !== false);
-  return Promise.all(enabled.map((source) => diagnose(lens, source, options)));
+export function doctor(scoped: ScopedGateway, options: DoctorOptions = {}): Promise<Diagnosis[]> {
+  const enabled = scoped.catalog.sources.filter(({ config }) => config.enabled !== false);
+  return Promise.all(enabled.map((source) => diagnose(scoped, source, options)));
 }

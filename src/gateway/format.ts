@@ -1,5 +1,5 @@
 import { type Format, type Fragment, formatView, tooManyTools } from '../view/formats/formats.ts';
-import type { Lens } from './lens.ts';
+import type { ScopedGateway } from './scoped-gateway.ts';
 import { type ViewOptions, viewOf } from './view.ts';
 
 export interface FragmentOptions extends ViewOptions {
@@ -9,16 +9,16 @@ export interface FragmentOptions extends ViewOptions {
 
 /** The view as the part of a provider's request. It warns of more tools than the provider takes, and drops none. */
 export async function fragmentOf<F extends Format>(
-  lens: Lens,
+  scoped: ScopedGateway,
   format: F,
   options: FragmentOptions = {},
 ): Promise<Fragment<F>> {
-  const view = await viewOf(lens, options);
+  const view = await viewOf(scoped, options);
   const deferrable =
-    options.defer && new Set(lens.catalog.tools.flatMap(({ name, exposure }) => (exposure === 'direct' ? [] : name)));
+    options.defer && new Set(scoped.catalog.tools.flatMap(({ name, exposure }) => (exposure === 'direct' ? [] : name)));
   const defer = deferrable ? (name: string) => deferrable.has(name) : undefined;
   const fragment = formatView(view, format, { defer });
   const excess = tooManyTools(format, view.tools, { defer });
-  if (excess) lens.runtime.onWarning(`${excess} Use a folded stage, or fewer sources.`);
+  if (excess) scoped.runtime.onWarning(`${excess} Use a folded stage, or fewer sources.`);
   return fragment;
 }

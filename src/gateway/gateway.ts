@@ -9,8 +9,8 @@ import { openStore } from '../workspace/state/open.ts';
 import { findTenant } from '../workspace/tenants.ts';
 import type { Workspace, WorkspaceState } from '../workspace/workspace.ts';
 import { Connections } from './connections.ts';
-import { Lens } from './lens.ts';
 import type { Runtime } from './runtime.ts';
+import { ScopedGateway } from './scoped-gateway.ts';
 import { runtimeFor, tenantWorld } from './tenancy.ts';
 
 export interface GatewayOptions
@@ -22,11 +22,11 @@ export interface GatewayOptions
   onWarning?(message: string): void;
 }
 
-/** The one object behind every face. It holds the workspace's current state, and gives lenses on it. */
+/** The one object behind every face. It holds the workspace's current state, and gives scoped gateways on it. */
 export class Gateway {
   readonly connections: Connections;
   #state: WorkspaceState;
-  #lenses = new Map<string, Lens>();
+  #byScope = new Map<string, ScopedGateway>();
   readonly #listeners = new Set<() => void>();
   /** Reads and updates take turns, so that an older state never replaces a newer one. */
   #queue: Promise<unknown> = Promise.resolve();
@@ -64,19 +64,19 @@ export class Gateway {
     return this.#state;
   }
 
-  /** The same lens until the workspace changes. */
-  lens(scope: Scope = {}): Lens {
+  /** The same scoped gateway until the workspace changes. */
+  scoped(scope: Scope = {}): ScopedGateway {
     const key = JSON.stringify(scope);
-    const lens = this.#lenses.get(key) ?? this.lensOn(this.#state, scope);
-    this.#lenses.set(key, lens);
-    return lens;
+    const scoped = this.#byScope.get(key) ?? this.scopedOn(this.#state, scope);
+    this.#byScope.set(key, scoped);
+    return scoped;
   }
 
-  /** A lens on a state that need not be saved: a draft, or what a refresh would give. */
-  lensOn(state: WorkspaceState, scope: Scope = {}): Lens {
+  /** A scoped gateway on a state that need not be saved: a draft, or what a refresh would give. */
+  scopedOn(state: WorkspaceState, scope: Scope = {}): ScopedGateway {
     const world = scope.tenant === undefined ? { state, scope } : tenantWorld(state, scope.tenant, scope);
     const catalog = new Catalog(world.state, world.scope);
-    return new Lens(catalog, runtimeFor(this.runtime, catalog), this.connections);
+    return new ScopedGateway(catalog, runtimeFor(this.runtime, catalog), this.connections);
   }
 
   /** Saves a change whole, or not at all if `edit` throws. */
@@ -106,9 +106,9 @@ export class Gateway {
     const swapped = this.#queue.then(next).then((state) => {
       if (fingerprintOf(state) === fingerprintOf(this.#state)) return;
       this.#state = state;
-      this.#lenses = new Map();
+      this.#byScope = new Map();
       const exists = (tenant?: string) => tenant === undefined || findTenant(state.config, tenant) !== undefined;
-      void this.connections.keepOnly((tenant) => (exists(tenant) ? this.lens({ tenant }).catalog : undefined));
+      void this.connections.keepOnly((tenant) => (exists(tenant) ? this.scoped({ tenant }).catalog : undefined));
       for (const listener of this.#listeners) listener();
     });
     this.#queue = swapped.catch(() => undefined);

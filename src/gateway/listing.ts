@@ -1,7 +1,7 @@
 import type { Exposure, Risk } from '../core/tool.ts';
 import type { Tokenizer } from '../view/tokens.ts';
 import { toolTokens } from './counting.ts';
-import type { Lens } from './lens.ts';
+import type { ScopedGateway } from './scoped-gateway.ts';
 import { planOf } from './view.ts';
 
 /** One tool, as `list` gives it. */
@@ -24,13 +24,13 @@ export interface Listing {
 }
 
 export async function listTools(
-  lens: Lens,
+  scoped: ScopedGateway,
   { all, tokenizer }: { all?: boolean; tokenizer?: Tokenizer } = {},
 ): Promise<Listing[]> {
-  const tools = all ? lens.catalog.all : lens.catalog.tools;
-  const plan = await planOf(lens);
+  const tools = all ? scoped.catalog.all : scoped.catalog.tools;
+  const plan = await planOf(scoped);
   const own = new Set(plan.own);
-  const tokens = await toolTokens(lens, tools, tokenizer);
+  const tokens = await toolTokens(scoped, tools, tokenizer);
   return tools.map((tool) => {
     const { name, source, remoteName, group, summary, endpoint, version, exposure, risk, confirm } = tool;
     const given = exposure === 'hidden' ? 'never' : own.has(tool) ? 'directly' : 'by proxy';

@@ -3,17 +3,17 @@ import { didYouMean } from '../core/suggest.ts';
 import { clip } from '../core/text.ts';
 import type { Invocation } from '../sources/source.ts';
 import type { ModelGroupConfig } from '../workspace/config/models.ts';
-import type { Lens } from './lens.ts';
+import type { ScopedGateway } from './scoped-gateway.ts';
 
 const EXAMPLE = '{"providers": [{"kind": "openai", "url": "http://localhost:11434/v1", "model": "qwen3"}]}';
 
 /** A tenant's catalog holds only the groups that it was granted. */
-export const modelGroupNames = ({ catalog }: Lens): string[] => Object.keys(catalog.config.models ?? {});
+export const modelGroupNames = ({ catalog }: ScopedGateway): string[] => Object.keys(catalog.config.models ?? {});
 
 /** With no name: the group `default`, else the first. */
-export function modelGroupOf(lens: Lens, wanted?: string): ModelGroupConfig & { name: string } {
-  const { config, scope } = lens.catalog;
-  const names = modelGroupNames(lens);
+export function modelGroupOf(scoped: ScopedGateway, wanted?: string): ModelGroupConfig & { name: string } {
+  const { config, scope } = scoped.catalog;
+  const names = modelGroupNames(scoped);
   const name = wanted ?? (names.includes('default') ? 'default' : names[0]);
   const group = name !== undefined && names.includes(name) ? config.models?.[name] : undefined;
   if (name !== undefined && group) return { ...group, name };
@@ -31,7 +31,7 @@ export function modelGroupOf(lens: Lens, wanted?: string): ModelGroupConfig & { 
 }
 
 /** What a skill's `model` step calls. Absent when there is no model to ask. */
-export function askModelOf(lens: Lens): Invocation['askModel'] {
-  const { answerStep } = lens.runtime;
-  return answerStep && modelGroupNames(lens).length > 0 ? (request) => answerStep(lens, request) : undefined;
+export function askModelOf(scoped: ScopedGateway): Invocation['askModel'] {
+  const { answerStep } = scoped.runtime;
+  return answerStep && modelGroupNames(scoped).length > 0 ? (request) => answerStep(scoped, request) : undefined;
 }

@@ -6,7 +6,7 @@ import type { Config } from '../workspace/config/config.ts';
 import type { SourceConfig } from '../workspace/config/source.ts';
 import { literalSecrets } from '../workspace/credentials.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Lens } from './lens.ts';
+import type { ScopedGateway } from './scoped-gateway.ts';
 
 /** What outlasts any one catalog, and every part of the gateway shares. */
 export interface Runtime extends Pick<SourceContext, 'authenticator' | 'resolveDocument'> {
@@ -16,7 +16,7 @@ export interface Runtime extends Pick<SourceContext, 'authenticator' | 'resolveD
   audit: AuditLog;
   driverFor(name: string, config: SourceConfig): Promise<Driver>;
   /** Runs a skill's `model` step. The model loop is a layer above, so it is handed in. */
-  answerStep?(lens: Lens, request: ModelRequest): Promise<string>;
+  answerStep?(scoped: ScopedGateway, request: ModelRequest): Promise<string>;
   onWarning(message: string): void;
 }
 

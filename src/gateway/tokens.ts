@@ -3,19 +3,23 @@ import { cachedJson } from '../core/stores.ts';
 import { STAGES } from '../core/tool.ts';
 import type { Layout } from '../view/plan.ts';
 import type { Tokenizer, ViewTokens } from '../view/tokens.ts';
-import type { Lens } from './lens.ts';
+import type { ScopedGateway } from './scoped-gateway.ts';
 
 /** The exact size of a view. Once it is in the cache, no tokenizer loads and no definition is read. */
-export function tokensAt(lens: Lens, layout: Layout, tokenizer: Tokenizer = 'o200k_base'): Promise<ViewTokens> {
-  const { catalog, runtime } = lens;
+export function tokensAt(
+  scoped: ScopedGateway,
+  layout: Layout,
+  tokenizer: Tokenizer = 'o200k_base',
+): Promise<ViewTokens> {
+  const { catalog, runtime } = scoped;
   const slot = `view-${layout}-${tokenizer}-${quickHashOf(JSON.stringify(catalog.scope))}`;
-  const count = async () => (await import('./counting.ts')).countView(lens, layout, tokenizer);
-  return lens.memo(slot, () => cachedJson(runtime.workspace.cache, slot, catalog.id, count));
+  const count = async () => (await import('./counting.ts')).countView(scoped, layout, tokenizer);
+  return scoped.memo(slot, () => cachedJson(runtime.workspace.cache, slot, catalog.id, count));
 }
 
 /** The tokens of the view at every stage, and with no gateway. */
-export async function costsOf(lens: Lens, tokenizer?: Tokenizer): Promise<Record<Layout, number>> {
+export async function costsOf(scoped: ScopedGateway, tokenizer?: Tokenizer): Promise<Record<Layout, number>> {
   const costs = { FULL: 0, SUMMARY: 0, LIST: 0, SEARCH: 0, FLAT: 0 };
-  for (const layout of [...STAGES, 'FLAT'] as const) costs[layout] = (await tokensAt(lens, layout, tokenizer)).total;
+  for (const layout of [...STAGES, 'FLAT'] as const) costs[layout] = (await tokensAt(scoped, layout, tokenizer)).total;
   return costs;
 }

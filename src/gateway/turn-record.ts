@@ -1,7 +1,7 @@
 import type { AuditRecord } from '../call/audit/log.ts';
 import { briefText } from '../call/audit/record.ts';
 import { asToolfoldError, type ErrorReport } from '../core/errors.ts';
-import type { Lens } from './lens.ts';
+import type { ScopedGateway } from './scoped-gateway.ts';
 
 /** One try at one turn of a model. What it read and wrote is left out. */
 export interface TurnRecord extends AuditRecord {
@@ -17,12 +17,12 @@ export interface TurnRecord extends AuditRecord {
 }
 
 export async function withTurnRecord<Turn extends Pick<TurnRecord, 'stop' | 'usage'>>(
-  lens: Lens,
+  scoped: ScopedGateway,
   who: Pick<TurnRecord, 'group' | 'model'>,
   attempt: () => Promise<Turn>,
 ): Promise<Turn> {
-  const { audit, secrets } = lens.runtime;
-  const { tenant, run } = lens.callerFor();
+  const { audit, secrets } = scoped.runtime;
+  const { tenant, run } = scoped.callerFor();
   const [time, started] = [new Date().toISOString(), performance.now()];
   const write = (ending: Pick<TurnRecord, 'ok' | 'stop' | 'usage' | 'error'>) => {
     const elapsedMs = Math.round(performance.now() - started);

@@ -1,9 +1,9 @@
 import type { Stage } from '../core/tool.ts';
 import { type Layout, type Plan, planAt } from '../view/plan.ts';
-import { chooseStage, type Fold } from '../view/stage.ts';
+import { chooseStage, type StageChoice } from '../view/stage.ts';
 import { loadCounter, type Tokenizer, type ViewTokens, viewTokens } from '../view/tokens.ts';
 import type { View } from '../view/types.ts';
-import type { Lens, Pin } from './lens.ts';
+import type { RunView, ScopedGateway } from './scoped-gateway.ts';
 import { tokensAt } from './tokens.ts';
 
 export interface ViewOptions {
@@ -14,18 +14,18 @@ export interface ViewOptions {
 }
 
 /** The stage that the catalog is at. Tokens are counted only when there is a token budget. */
-export const foldOf = (lens: Lens): Promise<Fold> =>
-  lens.memo('fold', () => chooseStage(lens.catalog, async (stage) => (await tokensAt(lens, stage)).total));
+export const foldOf = (scoped: ScopedGateway): Promise<StageChoice> =>
+  scoped.memo('fold', () => chooseStage(scoped.catalog, async (stage) => (await tokensAt(scoped, stage)).total));
 
-export const layoutOf = async (lens: Lens, { stage, flat }: ViewOptions = {}): Promise<Layout> =>
-  lens.pin?.layout ?? (flat ? 'FLAT' : (stage ?? (await foldOf(lens)).stage));
+export const layoutOf = async (scoped: ScopedGateway, { stage, flat }: ViewOptions = {}): Promise<Layout> =>
+  scoped.pin?.layout ?? (flat ? 'FLAT' : (stage ?? (await foldOf(scoped)).stage));
 
 /** A tool that was hidden since the run began is in neither list. */
-function pinnedPlan(lens: Lens, { layout, proxies, own }: Pin): Plan {
+function pinnedPlan(scoped: ScopedGateway, { layout, proxies, own }: RunView): Plan {
   const names = new Set(own);
-  const { tools } = lens.catalog;
+  const { tools } = scoped.catalog;
   const toolsThat = (isOwn: boolean) => tools.filter(({ name }) => names.has(name) === isOwn);
-  return lens.memo(`plan ${layout} ${proxies} ${own}`, () => ({
+  return scoped.memo(`plan ${layout} ${proxies} ${own}`, () => ({
     layout,
     proxies,
     own: toolsThat(true),
@@ -33,28 +33,28 @@ function pinnedPlan(lens: Lens, { layout, proxies, own }: Pin): Plan {
   }));
 }
 
-export async function planOf(lens: Lens, options?: ViewOptions): Promise<Plan> {
-  if (lens.pin) return pinnedPlan(lens, lens.pin);
-  const layout = await layoutOf(lens, options);
-  return lens.memo(`plan ${layout}`, () => planAt(lens.catalog, layout));
+export async function planOf(scoped: ScopedGateway, options?: ViewOptions): Promise<Plan> {
+  if (scoped.pin) return pinnedPlan(scoped, scoped.pin);
+  const layout = await layoutOf(scoped, options);
+  return scoped.memo(`plan ${layout}`, () => planAt(scoped.catalog, layout));
 }
 
 /** All that a model is given. Every face takes it from here. Callers must not change it. */
-export async function viewOf(lens: Lens, options?: ViewOptions): Promise<View> {
-  if (lens.pin) return lens.pin.view;
-  const [plan, { renderView }] = await Promise.all([planOf(lens, options), import('../view/view.ts')]);
-  return lens.memo(`view ${plan.layout}`, () => renderView(lens.catalog, plan));
+export async function viewOf(scoped: ScopedGateway, options?: ViewOptions): Promise<View> {
+  if (scoped.pin) return scoped.pin.view;
+  const [plan, { renderView }] = await Promise.all([planOf(scoped, options), import('../view/view.ts')]);
+  return scoped.memo(`view ${plan.layout}`, () => renderView(scoped.catalog, plan));
 }
 
 /** The view with its token counts, as `render-instruction --json` gives it. */
 export async function countedView(
-  lens: Lens,
+  scoped: ScopedGateway,
   options: ViewOptions & { tokenizer?: Tokenizer } = {},
 ): Promise<View & { tokens: ViewTokens }> {
-  const view = await viewOf(lens, options);
+  const view = await viewOf(scoped, options);
   const { tokenizer } = options;
-  const tokens = lens.pin
+  const tokens = scoped.pin
     ? viewTokens(view, await loadCounter(tokenizer))
-    : await tokensAt(lens, await layoutOf(lens, options), tokenizer);
+    : await tokensAt(scoped, await layoutOf(scoped, options), tokenizer);
   return { ...view, tokens };
 }

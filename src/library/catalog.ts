@@ -1,11 +1,11 @@
 import { argumentsOf } from '../agent/calls.ts';
 import type { CallOptions as PipelineOptions } from '../call/types.ts';
-import { call, callJson } from '../gateway/call.ts';
+import { call, callJson } from '../gateway/call-tool.ts';
 import { detailJson } from '../gateway/detail.ts';
 import { fragmentOf } from '../gateway/format.ts';
-import type { Lens } from '../gateway/lens.ts';
 import { listTools } from '../gateway/listing.ts';
 import { reply } from '../gateway/reply.ts';
+import type { ScopedGateway } from '../gateway/scoped-gateway.ts';
 import { search } from '../gateway/search.ts';
 import { type ViewOptions, viewOf } from '../gateway/view.ts';
 import type { Format } from '../view/formats/formats.ts';
@@ -14,12 +14,15 @@ import { checkedCall, checkFormat, exchange } from './exchanges.ts';
 import type { CallOptions, Catalog, Confirm } from './types/catalog.ts';
 import type { Exchanges, ToolCall } from './types/exchanges.ts';
 
-/** Does one request's work on one lens. The signal also aborts when the gateway closes. */
-export type WithLens = <T>(work: (lens: Lens, signal: AbortSignal) => Promise<T>, signal?: AbortSignal) => Promise<T>;
+/** Does one request's work on one scoped gateway. The signal also aborts when the gateway closes. */
+export type WithScoped = <T>(
+  work: (scoped: ScopedGateway, signal: AbortSignal) => Promise<T>,
+  signal?: AbortSignal,
+) => Promise<T>;
 
-function pipelineOptions(lens: Lens, signal: AbortSignal, options: CallOptions): PipelineOptions {
+function pipelineOptions(scoped: ScopedGateway, signal: AbortSignal, options: CallOptions): PipelineOptions {
   const { confirm, context = {}, timeoutMs, requestId, dryRun, onProgress, onInput } = options;
-  const caller = lens.callerFor({ context });
+  const caller = scoped.callerFor({ context });
   const ask: PipelineOptions['confirm'] = async (tool, args) => {
     const { name, source, remoteName, group, endpoint, risk, summary: description } = tool;
     const info = { name, source, remoteName, group, description, endpoint, risk };
@@ -29,25 +32,29 @@ function pipelineOptions(lens: Lens, signal: AbortSignal, options: CallOptions):
   return { signal, caller, timeoutMs, requestId, dryRun, onProgress, onInput, confirm: confirm && ask };
 }
 
-/** The library's way to look at and call what a lens holds. All that it gives is the caller's own copy. */
-export function catalogOver(withLens: WithLens, layout: ViewOptions, confirm: Confirm | undefined): Catalog {
-  const calling = <T>(options: CallOptions = {}, work: (lens: Lens, options: PipelineOptions) => Promise<T>) =>
-    withLens(
-      (lens, signal) => work(lens, pipelineOptions(lens, signal, { ...options, confirm: options.confirm ?? confirm })),
+/** The library's way to look at and call what a scoped gateway holds. All that it gives is the caller's own copy. */
+export function catalogOver(withScoped: WithScoped, layout: ViewOptions, confirm: Confirm | undefined): Catalog {
+  const calling = <T>(
+    options: CallOptions = {},
+    work: (scoped: ScopedGateway, options: PipelineOptions) => Promise<T>,
+  ) =>
+    withScoped(
+      (scoped, signal) =>
+        work(scoped, pipelineOptions(scoped, signal, { ...options, confirm: options.confirm ?? confirm })),
       options.signal,
     );
 
   const answer = ({ name, arguments: given }: ToolCall, options?: CallOptions) => {
     // Text that is not an object goes on as it is, to be refused in a reply.
     const args = typeof given === 'string' ? (argumentsOf({ arguments: given }) ?? given) : given;
-    return calling(options, (lens, each) => reply(lens, name, args, { ...each, ...layout }));
+    return calling(options, (scoped, each) => reply(scoped, name, args, { ...each, ...layout }));
   };
 
   const view = (format?: Format, { defer }: { defer?: boolean } = {}) =>
-    withLens(async (lens) => {
-      if (format === undefined) return structuredClone(await viewOf(lens, layout));
+    withScoped(async (scoped) => {
+      if (format === undefined) return structuredClone(await viewOf(scoped, layout));
       checkFormat(format);
-      return structuredClone(await fragmentOf(lens, format, { ...layout, defer }));
+      return structuredClone(await fragmentOf(scoped, format, { ...layout, defer }));
     });
 
   const replyTo = async (
@@ -60,12 +67,12 @@ export function catalogOver(withLens: WithLens, layout: ViewOptions, confirm: Co
   return {
     view: view as Catalog['view'],
     reply: replyTo as Catalog['reply'],
-    list: () => withLens((lens) => listTools(lens)),
+    list: () => withScoped((scoped) => listTools(scoped)),
     search: (query, options) =>
-      withLens(async (lens, signal) => searchJson(await search(lens, query, { ...options, signal }))),
-    detail: (tool) => withLens(async (lens) => structuredClone(detailJson(lens, tool))),
+      withScoped(async (scoped, signal) => searchJson(await search(scoped, query, { ...options, signal }))),
+    detail: (tool) => withScoped(async (scoped) => structuredClone(detailJson(scoped, tool))),
     call: (tool, args = {}, options) =>
-      calling(options, async (lens, each) => callJson(await call(lens, tool, args, each))),
+      calling(options, async (scoped, each) => callJson(await call(scoped, tool, args, each))),
   };
 }
 

@@ -4,7 +4,7 @@ import { FORMATS, type Format } from '../view/formats/formats.ts';
 import type { Reply } from '../view/types.ts';
 import type { AnthropicImageType, Exchanges, McpBlock, ToolCall } from './types/exchanges.ts';
 
-interface Exchange<F extends Format> {
+interface ProviderExchange<F extends Format> {
   /** What to hand over, for whoever hands over something else. */
   expected: string;
   read(call: Exchanges[F]['call']): Partial<ToolCall> | undefined;
@@ -22,7 +22,7 @@ function anthropicContent({ text, attachments = [] }: Reply): Exchanges['anthrop
   return images.length > 0 ? [{ type: 'text', text }, ...images] : text;
 }
 
-const EXCHANGES: { [F in Format]: Exchange<F> } = {
+const EXCHANGES: { [F in Format]: ProviderExchange<F> } = {
   openai: {
     expected: "one of a message's tool_calls",
     read: (call) =>
@@ -86,6 +86,6 @@ export async function exchange<F extends Format>(
   answer: (call: ToolCall) => Promise<Reply>,
 ): Promise<Exchanges[F]['reply']> {
   checkFormat(format);
-  const { expected, read, write }: Exchange<F> = EXCHANGES[format];
+  const { expected, read, write }: ProviderExchange<F> = EXCHANGES[format];
   return write(await answer(checkedCall(isObject(call) ? read(call) : undefined, expected)), call);
 }

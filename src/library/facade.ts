@@ -2,7 +2,7 @@ import { messageOf, ToolfoldError } from '../core/errors.ts';
 import { removeSource } from '../gateway/manage/sources.ts';
 import { DEFAULT_SOURCE } from './function-source.ts';
 import type { FunctionTools } from './function-tools.ts';
-import { type Shared, scoped } from './scope.ts';
+import { type Shared, scopeFacade } from './scope.ts';
 import { add, refresh } from './sources.ts';
 import type { Gateway } from './types/gateway.ts';
 
@@ -14,8 +14,8 @@ export function facade(shared: Shared, functions: FunctionTools): Gateway {
     lifetime.during(() => functions.add(gateway, source, tools));
 
   return {
-    ...scoped(shared, {}),
-    scope: (options) => scoped(shared, options),
+    ...scopeFacade(shared, {}),
+    scope: (options) => scopeFacade(shared, options),
 
     addSource: (name, config, options) =>
       lifetime.during(async (signal) => {

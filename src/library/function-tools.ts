@@ -44,7 +44,7 @@ export class FunctionTools {
   /** Removes a tool with all its versions. */
   remove(gateway: Gateway, spelling: string): Promise<void> {
     return this.#inTurn(async () => {
-      const { catalog } = gateway.lens();
+      const { catalog } = gateway.scoped();
       const { name, source, remoteName } = catalog.lookupAmong(catalog.all).get(spelling);
       if (!this.sources.has(source)) {
         throw new ToolfoldError('usage', `${name} is not a function tool: it comes from the source ${source}.`, {

@@ -5,7 +5,7 @@ import { STAGES } from '../core/tool.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { Runs } from '../gateway/runs/runs.ts';
 import { texts } from '../workspace/config/fields.ts';
-import { catalogOver, type WithLens } from './catalog.ts';
+import { catalogOver, type WithScoped } from './catalog.ts';
 import type { Lifetime } from './lifetime.ts';
 import type { Confirm, Run, Scoped } from './types/catalog.ts';
 import type { ScopeOptions } from './types/gateway.ts';
@@ -30,15 +30,15 @@ const optionsSchema = z.partial(
   }),
 );
 
-export function scoped({ gateway, runs, lifetime, confirm }: Shared, options: ScopeOptions): Scoped {
+export function scopeFacade({ gateway, runs, lifetime, confirm }: Shared, options: ScopeOptions): Scoped {
   const { stage, flat, ...scope } = checkShape(optionsSchema, options, 'The scope', 'usage');
   const layout = { stage, flat };
-  const current: WithLens = (work, given) => lifetime.during((signal) => work(gateway.lens(scope), signal), given);
+  const current: WithScoped = (work, given) => lifetime.during((signal) => work(gateway.scoped(scope), signal), given);
 
   async function startRun(): Promise<Run> {
     const id = await lifetime.during(() => runs.start(scope, layout));
-    const pinned: WithLens = (work, given) =>
-      lifetime.during((signal) => runs.use(id, scope.tenant, (lens) => work(lens, signal)), given);
+    const pinned: WithScoped = (work, given) =>
+      lifetime.during((signal) => runs.use(id, scope.tenant, (scoped) => work(scoped, signal)), given);
     const end = () =>
       runs.end(id, scope.tenant).catch((error) => {
         if (!(error instanceof ToolfoldError && error.code === 'not_found')) throw error;

@@ -30,9 +30,9 @@ export async function add(
   signal: AbortSignal,
 ): Promise<AddedSource> {
   const added = await addSource(gateway, name, savedConfig(gateway.runtime.workspace.dir, name, given), { signal });
-  const lens = gateway.lens();
-  const toolCount = lens.catalog.tools.filter(({ source }) => source === added.source).length;
-  const { stage, warning } = await foldOf(lens);
+  const scoped = gateway.scoped();
+  const toolCount = scoped.catalog.tools.filter(({ source }) => source === added.source).length;
+  const { stage, warning } = await foldOf(scoped);
   return { ...added, toolCount, stage, warnings: added.warnings.concat(warning ?? []) };
 }
 

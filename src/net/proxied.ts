@@ -7,14 +7,14 @@ import type { Hop, OpenResponse } from './message.ts';
  * undici heeds a request's signal only once its tunnel is open, so a proxy that stalls would hold it for ever. Each
  * request therefore borrows an agent of its own, whose sockets can be closed without harm to any other.
  */
-interface Lane {
+interface ProxyRoute {
   agent: ProxyAgent;
   sockets: AbortController;
 }
 
-const idleLanes = new Map<string, Lane[]>();
+const idleLanes = new Map<string, ProxyRoute[]>();
 
-function newLane(proxy: URL): Lane {
+function newLane(proxy: URL): ProxyRoute {
   const sockets = new AbortController();
   const agent = new ProxyAgent({
     uri: proxy.href,

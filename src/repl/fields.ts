@@ -3,7 +3,7 @@ import { branchesOf, choicesOf, propertiesOf, requiredOf, typesOf } from '../sch
 import { facing, lookupFor, resolve } from '../schema/resolve.ts';
 
 /** One argument, as a person types it: in a form, or as `name=value`. */
-export interface Field {
+export interface InputField {
   /** Its path, with dots. */
   name: string;
   path: string[];
@@ -15,7 +15,7 @@ export interface Field {
   choices?: unknown[];
 }
 
-function fieldOf(path: string[], schema: JsonSchema, isRequired: boolean, lookup: SchemaLookup): Field {
+function fieldOf(path: string[], schema: JsonSchema, isRequired: boolean, lookup: SchemaLookup): InputField {
   const branches = branchesOf(schema).map((branch) => resolve(branch, lookup));
   const forms = (schema.type || branches.length === 0 ? [schema] : branches).filter(({ type }) => type !== 'null');
   const types = [...new Set(forms.flatMap(typesOf))].filter((type) => type !== 'null');
@@ -27,9 +27,9 @@ function fieldOf(path: string[], schema: JsonSchema, isRequired: boolean, lookup
 }
 
 /** The arguments of a tool, required ones first. A request body gives its own properties, as `body.title`. */
-export function fieldsOf(input: JsonSchema, shared?: SchemaLookup): Field[] {
+export function fieldsOf(input: JsonSchema, shared?: SchemaLookup): InputField[] {
   const lookup = lookupFor(input, shared);
-  const inside = (schema: JsonSchema, path: string[], isRequired: boolean): Field[] =>
+  const inside = (schema: JsonSchema, path: string[], isRequired: boolean): InputField[] =>
     Object.entries(propertiesOf(schema)).flatMap(([key, property]) => {
       const inner = resolve(property, lookup);
       const isNeeded = isRequired && requiredOf(schema).includes(key);

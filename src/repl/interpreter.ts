@@ -41,7 +41,7 @@ export class Interpreter {
       else if (!this.#isPlayed(name, rest)) return await this.commands.run(argvOf(line), io);
       else {
         const options = { ...this.commands.asking(io), signal: io.signal };
-        const { reply, cost } = await this.play.turn(this.gateway.lens(), name, rest, options);
+        const { reply, cost } = await this.play.turn(this.gateway.scoped(), name, rest, options);
         io.signal.throwIfAborted();
         io.stdout.write(`${io.stdout.isTTY ? printable(reply.text) : reply.text}\n`);
         io.stderr.write(`${cost}\n`);
@@ -58,7 +58,7 @@ export class Interpreter {
   /** A catalog that cannot be read completes nothing: the line will say why when it runs. */
   async complete(line: string): Promise<Completion> {
     const { completeLine } = await import('./complete/line.ts');
-    return completeLine(line, this.gateway.lens(), this.commands, Object.keys(OWN_WORDS)).catch(() => ({
+    return completeLine(line, this.gateway.scoped(), this.commands, Object.keys(OWN_WORDS)).catch(() => ({
       typed: '',
       texts: [],
     }));
@@ -66,7 +66,7 @@ export class Interpreter {
 
   /** A tool that the stage does not offer is played too, so that the model's refusal shows. */
   #isPlayed(name: string, rest: string): boolean {
-    const isTool = () => PROXY_TOOLS.includes(name) || this.gateway.lens().catalog.lookup.find(name)?.name === name;
+    const isTool = () => PROXY_TOOLS.includes(name) || this.gateway.scoped().catalog.lookup.find(name)?.name === name;
     if (this.commands.summaries.has(name)) return rest.startsWith('{') && isTool();
     return name !== '' && (rest.startsWith('{') || isTool());
   }
@@ -74,7 +74,7 @@ export class Interpreter {
   async #help(): Promise<string> {
     const entries = [...this.commands.summaries, ...Object.entries(OWN_WORDS)];
     const width = Math.max(...entries.map(([name]) => name.length));
-    const { stage, tools } = await viewOf(this.gateway.lens());
+    const { stage, tools } = await viewOf(this.gateway.scoped());
     const names = tools.slice(0, 12).map(({ name }) => name);
     const offered = `${names.join(', ') || 'no tools'}${tools.length > names.length ? ' and more' : ''}`;
     return [

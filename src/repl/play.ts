@@ -2,7 +2,7 @@ import type { CallOptions } from '../call/types.ts';
 import { messageOf, ToolfoldError } from '../core/errors.ts';
 import { parseJson } from '../core/json.ts';
 import { formatNumber, plural } from '../core/text.ts';
-import type { Lens } from '../gateway/lens.ts';
+import type { ScopedGateway } from '../gateway/scoped-gateway.ts';
 import { tokensAt } from '../gateway/tokens.ts';
 import { foldOf, viewOf } from '../gateway/view.ts';
 import { requiredOf } from '../schema/keywords.ts';
@@ -11,18 +11,18 @@ import type { Reply } from '../view/types.ts';
 export type Count = (text: string) => Promise<number>;
 
 /** A line to copy, with the tool's own required arguments. */
-async function exampleFor(lens: Lens, name: string): Promise<string> {
-  const offered = (await viewOf(lens)).tools.find((tool) => tool.name === name);
-  if (!offered && lens.catalog.lookup.find(name)) return `To run it yourself: \`call ${name} key=value\`.`;
+async function exampleFor(scoped: ScopedGateway, name: string): Promise<string> {
+  const offered = (await viewOf(scoped)).tools.find((tool) => tool.name === name);
+  if (!offered && scoped.catalog.lookup.find(name)) return `To run it yourself: \`call ${name} key=value\`.`;
   const fields = requiredOf(offered?.inputSchema ?? {}).map((key) => `${JSON.stringify(key)}: …`);
   return `For example: \`${name} {${fields.join(', ')}}\`.`;
 }
 
-async function argumentsFrom(lens: Lens, name: string, json: string): Promise<unknown> {
+async function argumentsFrom(scoped: ScopedGateway, name: string, json: string): Promise<unknown> {
   try {
     return json === '' ? {} : parseJson(json);
   } catch (cause) {
-    const hint = `A model sends one JSON object, on the same line. ${await exampleFor(lens, name)}`;
+    const hint = `A model sends one JSON object, on the same line. ${await exampleFor(scoped, name)}`;
     throw new ToolfoldError('usage', `The arguments are not JSON: ${messageOf(cause)}`, { hint, cause });
   }
 }
@@ -40,21 +40,26 @@ export class Play {
   }
 
   /** The model's exact reply, and a line that says what it cost. */
-  async turn(lens: Lens, name: string, json: string, options: CallOptions): Promise<{ reply: Reply; cost: string }> {
-    const args = await argumentsFrom(lens, name, json);
-    const reply = await (await import('../gateway/reply.ts')).reply(lens, name, args, options);
+  async turn(
+    scoped: ScopedGateway,
+    name: string,
+    json: string,
+    options: CallOptions,
+  ): Promise<{ reply: Reply; cost: string }> {
+    const args = await argumentsFrom(scoped, name, json);
+    const reply = await (await import('../gateway/reply.ts')).reply(scoped, name, args, options);
     const [sent, got] = [await this.count(`${name} ${json}`.trim()), await this.count(reply.text)];
     this.#calls += sent;
     this.#replies += got;
-    const { view, total } = await this.standing(lens);
+    const { view, total } = await this.usage(scoped);
     const parts = `view ${formatNumber(view)} + calls ${formatNumber(this.#calls)} + replies ${formatNumber(this.#replies)}`;
     return { reply, cost: `Reply: ${plural(got, 'token')}. Total: ${plural(total, 'token')} (${parts}).` };
   }
 
   /** The stage, its view's tokens, and the running total, which includes them. */
-  async standing(lens: Lens): Promise<{ stage: string; view: number; total: number }> {
-    const { stage } = await foldOf(lens);
-    const view = (await tokensAt(lens, stage)).total;
+  async usage(scoped: ScopedGateway): Promise<{ stage: string; view: number; total: number }> {
+    const { stage } = await foldOf(scoped);
+    const view = (await tokensAt(scoped, stage)).total;
     return { stage, view, total: view + this.#calls + this.#replies };
   }
 }

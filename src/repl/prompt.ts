@@ -12,13 +12,13 @@ const GREETING =
 /** Past this many, Tab fills in what they share and lists only some. */
 const MOST_LISTED = 200;
 
-type Style = Record<'bold' | 'dim' | 'cyan', (text: string) => string>;
+type PromptColors = Record<'bold' | 'dim' | 'cyan', (text: string) => string>;
 
-async function promptText({ play, gateway }: Interpreter, { bold, dim, cyan }: Style): Promise<string> {
+async function promptText({ play, gateway }: Interpreter, { bold, dim, cyan }: PromptColors): Promise<string> {
   // A damaged snapshot must leave a prompt, to run `refresh` at.
-  const standing = await play.standing(gateway.lens()).catch(() => undefined);
-  if (!standing) return '> ';
-  const { stage, view, total } = standing;
+  const usage = await play.usage(gateway.scoped()).catch(() => undefined);
+  if (!usage) return '> ';
+  const { stage, view, total } = usage;
   const played = total > view ? ` · ${formatNumber(total)} in all` : '';
   return `${bold(cyan(stage))} ${dim(plural(view, 'token') + played)} > `;
 }
@@ -32,7 +32,7 @@ async function completions(interpreter: Interpreter, line: string): Promise<Comp
 }
 
 /** The REPL on a terminal, until `exit` or Ctrl-D. */
-export async function runPrompt(interpreter: Interpreter, io: LineIo, style: Style): Promise<void> {
+export async function runPrompt(interpreter: Interpreter, io: LineIo, style: PromptColors): Promise<void> {
   const history = new History(interpreter.gateway.runtime);
   const keyboard = new Keyboard(io.stdin as ReadStream);
   // With `toolfold repl > log`, the prompt stays on the terminal.

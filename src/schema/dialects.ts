@@ -24,7 +24,7 @@ export function translate(raw: JsonObject, schema: JsonSchema): JsonSchema {
   if (isBrief(raw.example)) schema.examples ??= [asType(raw.example, schema.type)];
   if (isObject(raw.properties)) hoistRequired(raw.properties, schema);
   if (isObject(raw.dependentRequired)) addDependencies(raw.dependentRequired, schema);
-  if (schema.enum) mendEnum(schema);
+  if (schema.enum) fixEnum(schema);
   if (schema.default !== undefined) schema.default = asType(schema.default, schema.type);
   return isTrue(raw.nullable) || isTrue(raw['x-nullable']) ? orNull(schema) : schema;
 }
@@ -52,11 +52,11 @@ function addDependencies(dependencies: JsonObject, schema: JsonSchema): void {
 }
 
 /** An enum that contradicts its type would allow nothing. */
-function mendEnum(schema: JsonSchema): void {
+function fixEnum(schema: JsonSchema): void {
   const choices = listOf(schema.enum);
   if (schema.type === 'array' && !choices.some(Array.isArray)) {
     const items: JsonSchema = { enum: choices, ...asSchema(schema.items) };
-    mendEnum(items);
+    fixEnum(items);
     schema.items = items;
     delete schema.enum;
   } else {

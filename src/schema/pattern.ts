@@ -25,6 +25,6 @@ export function usablePattern(pattern: unknown): string | undefined {
   if (typeof pattern !== 'string') return undefined;
   const bare = pattern.replace(SLASHED, '$1');
   if (compiles(bare)) return bare;
-  const mended = strictlyEscaped(bare);
-  return compiles(mended) ? mended : undefined;
+  const fixed = strictlyEscaped(bare);
+  return compiles(fixed) ? fixed : undefined;
 }

@@ -11,7 +11,7 @@ const DEEPEST = 24;
 const UNEXPANDED = { $comment: 'Not expanded: the schema is too large.' };
 
 /** One distinct schema, however many places use it. */
-interface Node {
+interface SchemaNode {
   rules: JsonSchema;
   name: string;
   uses: number;
@@ -19,13 +19,13 @@ interface Node {
 
 /** One place that uses a schema, with what is said of it there. */
 interface Use {
-  node: Node | undefined;
+  node: SchemaNode | undefined;
   notes: JsonSchema;
 }
 
 /** Visits each distinct schema once, breadth first, so the work is linear even where inlining would never end. */
 function explore(root: JsonSchema, lookup: SchemaLookup, direction: Direction, isWhole: boolean): Map<JsonSchema, Use> {
-  const nodes = new Map<string, Node>();
+  const nodes = new Map<string, SchemaNode>();
   const uses = new Map<JsonSchema, Use>();
 
   const visit = (schema: JsonSchema): void => {
@@ -57,16 +57,16 @@ function explore(root: JsonSchema, lookup: SchemaLookup, direction: Direction, i
 export function standalone(schema: JsonSchema, shared: SchemaLookup, direction: Direction, isWhole = true): JsonSchema {
   const uses = explore(schema, lookupFor(schema, shared), direction, isWhole);
   const nameFor = defNamer();
-  const defined = new Map<Node, string>();
+  const defined = new Map<SchemaNode, string>();
 
   /** What is left of `room` after writing the node out; below zero if it does not fit. */
-  const roomAfter = (node: Node | undefined, room: number): number =>
+  const roomAfter = (node: SchemaNode | undefined, room: number): number =>
     childrenOf(node?.rules ?? {}).reduce(
       (left, child) => (left < 0 ? left : roomAfter(uses.get(child)?.node, left)),
       room - 1,
     );
 
-  const rulesOf = (node: Node, depth: number) => mapChildren(node.rules, (child) => write(child, depth + 1));
+  const rulesOf = (node: SchemaNode, depth: number) => mapChildren(node.rules, (child) => write(child, depth + 1));
 
   function write(place: JsonSchema, depth: number): JsonSchema {
     const { node, notes = {} } = uses.get(place) ?? {};

@@ -9,17 +9,17 @@ import { isStopWord, termOf, wordsOf } from './words.ts';
 const SATURATION = 1.6;
 
 /** A term's postings while they are gathered. */
-interface Entry {
+interface IndexEntry {
   tools: number[];
   frequencies: number[];
   fields: number[];
 }
 
 class Vocabulary {
-  readonly byWord = new Map<string, Entry>();
-  readonly byTerm = new Map<string, Entry>();
+  readonly byWord = new Map<string, IndexEntry>();
+  readonly byTerm = new Map<string, IndexEntry>();
 
-  entryOf(word: string): Entry {
+  entryOf(word: string): IndexEntry {
     let entry = this.byWord.get(word);
     if (!entry) {
       const term = termOf(word);
@@ -31,14 +31,14 @@ class Vocabulary {
   }
 
   /** A name keeps its stop words, so that a tool called `about` can be found. */
-  entriesOf(text: string, isName: boolean): Entry[] {
+  entriesOf(text: string, isName: boolean): IndexEntry[] {
     const wholes: string[] = [];
     const words = wordsOf(text, wholes).concat(wholes);
     return (isName ? words : words.filter((word) => !isStopWord(word))).map((word) => this.entryOf(word));
   }
 }
 
-function count({ tools, frequencies, fields }: Entry, tool: number, field: number, frequency: number): void {
+function count({ tools, frequencies, fields }: IndexEntry, tool: number, field: number, frequency: number): void {
   const at = tools.at(-1) === tool ? tools.length - 1 : tools.push(tool) - 1;
   frequencies[at] = (frequencies[at] ?? 0) + frequency;
   fields[at] = (fields[at] ?? 0) | (1 << field);

@@ -24,7 +24,7 @@ function indexOf(source: CatalogSource, cache: Cache): SourceIndex {
   return index;
 }
 
-interface Part {
+interface IndexPart {
   source: string;
   index: SourceIndex;
   /** For each tool of the snapshot, its place in `tools`, or -1 when it is not visible. */
@@ -35,7 +35,7 @@ interface Part {
 /** BM25's inverse document frequency. */
 const rarityOf = (count: number, among: number) => Math.log(1 + (among - count + 0.5) / (count + 0.5));
 
-function countIn({ index, places, visible }: Part, term: string): number {
+function countIn({ index, places, visible }: IndexPart, term: string): number {
   const tools = index.postings(term)?.tools ?? [];
   if (visible === places.length) return tools.length;
   let count = 0;
@@ -47,13 +47,13 @@ function countIn({ index, places, visible }: Part, term: string): number {
 export class CatalogIndex {
   readonly tools: readonly Tool[];
   readonly lookup: Lookup;
-  readonly #parts: Part[] = [];
+  readonly #parts: IndexPart[] = [];
   readonly #counts = new Map<string, number>();
 
   constructor(catalog: Catalog, cache: Cache) {
     this.tools = catalog.tools;
     this.lookup = catalog.lookup;
-    let part: Part | undefined;
+    let part: IndexPart | undefined;
     this.tools.forEach((tool, place) => {
       if (part?.source !== tool.source) {
         const source = catalog.source(tool.source);

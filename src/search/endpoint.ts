@@ -1,8 +1,8 @@
 import type { Tool } from '../catalog/tool.ts';
-import { type Action, actionsOf } from './thesaurus.ts';
+import { actionsOf, type IntentAction } from './thesaurus.ts';
 
 /** How well each HTTP method fits an action. */
-const METHODS: Record<Action, Record<string, number>> = {
+const METHODS: Record<IntentAction, Record<string, number>> = {
   get: { GET: 1 },
   list: { GET: 1 },
   create: { POST: 1, PUT: 0.7 },
@@ -10,13 +10,13 @@ const METHODS: Record<Action, Record<string, number>> = {
   delete: { DELETE: 1 },
 };
 
-const ACTIONS = Object.keys(METHODS) as Action[];
+const ACTIONS = Object.keys(METHODS) as IntentAction[];
 
-const methodFit = ({ endpoint = '' }: Tool, action: Action): number =>
+const methodFit = ({ endpoint = '' }: Tool, action: IntentAction): number =>
   METHODS[action][endpoint.slice(0, endpoint.indexOf(' '))] ?? 0;
 
 /** How well a tool does any of these actions. Without a method, or with a POST, the verb in its `name` tells more. */
-export function actionFit(tool: Tool, name: string[], actions: Action[]): number {
+export function actionFit(tool: Tool, name: string[], actions: IntentAction[]): number {
   const byMethod = Math.max(0, ...actions.map((action) => methodFit(tool, action)));
   if (tool.endpoint && !tool.endpoint.startsWith('POST ')) return byMethod;
   const own = name.map(actionsOf).find(({ length }) => length > 0) ?? [];
@@ -25,7 +25,7 @@ export function actionFit(tool: Tool, name: string[], actions: Action[]): number
 }
 
 /** What an operation does by convention: `GET /pets` lists, and `GET /pets/{id}` gets. */
-export function conventionalAction(tool: Tool): Action | undefined {
+export function conventionalAction(tool: Tool): IntentAction | undefined {
   const action = ACTIONS.find((each) => methodFit(tool, each) === 1);
   return action === 'get' && /s\/?$/.test(tool.endpoint ?? '') ? 'list' : action;
 }

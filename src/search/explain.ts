@@ -2,12 +2,12 @@ import type { Tool } from '../catalog/tool.ts';
 import type { Boosts } from './boosts.ts';
 import type { CatalogIndex } from './catalog-index.ts';
 import type { FieldName } from './fields.ts';
-import type { Query, Reading } from './query.ts';
-import type { Additions } from './ranking.ts';
+import type { Query, WordMatch } from './query.ts';
+import type { ScoreBonuses } from './ranking.ts';
 
 /** One part of a score. */
 export interface Reason {
-  kind: Reading['kind'] | keyof Boosts | 'meaning' | 'exact';
+  kind: WordMatch['kind'] | keyof Boosts | 'meaning' | 'exact';
   points: number;
   /** A word of the query, the stem that it matched, and where the tool holds that. */
   word?: string;
@@ -18,7 +18,7 @@ export interface Reason {
 /** The points add up to the score. */
 export type Explanation = Reason[];
 
-export function explain(index: CatalogIndex, query: Query, tool: Tool, additions: Additions): Explanation {
+export function explain(index: CatalogIndex, query: Query, tool: Tool, additions: ScoreBonuses): Explanation {
   const words = query.words.flatMap(({ word, readings }) =>
     readings
       .flatMap(({ kind, term, weight }) => {

@@ -6,7 +6,7 @@ import { parseQuery, type QueryOptions } from './query.ts';
 import { Ranking } from './ranking.ts';
 import { type Suggestions, suggest } from './suggest.ts';
 
-export interface SearchOptions extends QueryOptions, Filters {
+export interface RankingOptions extends QueryOptions, Filters {
   /** Default 10. */
   limit?: number;
   /** How many of the best to skip. */
@@ -23,7 +23,7 @@ export interface Hit {
   explanation?: Explanation;
 }
 
-export interface Found {
+export interface SearchHits {
   hits: Hit[];
   /** How many tools match, on all pages. */
   total: number;
@@ -32,12 +32,17 @@ export interface Found {
 }
 
 /** How near in meaning each visible tool is to a query, and the share of a score that this decides. */
-export interface Meaning {
+export interface EmbeddingScores {
   similarities: Float32Array;
   weight: number;
 }
 
-export function find(index: CatalogIndex, text: string, options: SearchOptions, meaning?: Meaning): Found {
+export function find(
+  index: CatalogIndex,
+  text: string,
+  options: RankingOptions,
+  meaning?: EmbeddingScores,
+): SearchHits {
   const { limit = 10, offset = 0 } = options;
   const passes = filterOf(index.tools, options);
   const query = parseQuery(index, text, options);
@@ -57,7 +62,7 @@ const CLEAR_LEAD = 1.25;
 const CLEAR_MATCH = 0.5;
 
 /** The tool to take without asking: the one named, or one that holds half the words and is well ahead of the next. */
-export function clearWinner({ hits: [first, second] }: Found): Tool | undefined {
+export function clearWinner({ hits: [first, second] }: SearchHits): Tool | undefined {
   if (first?.match === 'exact') return second?.match === 'exact' ? undefined : first.tool;
   return first && first.match >= CLEAR_MATCH && first.score >= CLEAR_LEAD * (second?.score ?? 0)
     ? first.tool

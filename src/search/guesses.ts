@@ -11,7 +11,7 @@ export interface Guess {
   likeness: number;
 }
 
-interface Context {
+interface GuessContext {
   /** The word joined with its neighbours. */
   compounds: string[];
   isUnfinished: boolean;
@@ -58,7 +58,7 @@ function corrections(index: CatalogIndex, word: string): Guess[] {
 }
 
 /** The likeliest first. A word that the tools hold is neither completed nor corrected, unless it is being typed. */
-export function guessesFor(index: CatalogIndex, word: string, context: Context): Guess[] {
+export function guessesFor(index: CatalogIndex, word: string, context: GuessContext): Guess[] {
   const { isUnfinished, isStrict, isShort } = context;
   const own = guess(word, 'word', 1);
   const isKnown = index.count(own.term) > 0;

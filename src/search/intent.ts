@@ -1,11 +1,11 @@
-import { type Action, actionsOf } from './thesaurus.ts';
+import { actionsOf, type IntentAction } from './thesaurus.ts';
 import { isStopWord } from './words.ts';
 
 /** What a query sets out to do. */
 export interface Intent {
   /** The word that says so, where the thesaurus has it. */
   verb?: string;
-  actions: Action[];
+  actions: IntentAction[];
 }
 
 const QUESTION = /^(?:what|which|who|whose|when|where|how (?:many|much)|(?:is|are)(?! there)|my|our) /;

@@ -5,7 +5,7 @@ import { isPlainVerb, SELF } from './thesaurus.ts';
 import { isStopWord, wordsOf } from './words.ts';
 
 /** One way in which a tool can hold a word of the query. */
-export interface Reading extends Guess {
+export interface WordMatch extends Guess {
   /** The score of a tool that is all about it. */
   weight: number;
 }
@@ -13,7 +13,7 @@ export interface Reading extends Guess {
 export interface QueryWord {
   word: string;
   /** A tool scores by the best of them. */
-  readings: Reading[];
+  readings: WordMatch[];
 }
 
 export interface Query extends Intent {

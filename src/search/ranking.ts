@@ -1,7 +1,7 @@
 import type { Tool } from '../catalog/tool.ts';
 import { type Boosts, booster } from './boosts.ts';
 import type { CatalogIndex } from './catalog-index.ts';
-import type { Meaning } from './find.ts';
+import type { EmbeddingScores } from './find.ts';
 import { highest } from './highest.ts';
 import type { Query } from './query.ts';
 
@@ -11,7 +11,7 @@ const CLOSER_LOOK = 40;
 const NEAREST = 100;
 
 /** What was added to the score of a tool's words. */
-export interface Additions {
+export interface ScoreBonuses {
   boosts?: Boosts;
   meaning?: number;
   exactName?: number;
@@ -26,13 +26,13 @@ export class Ranking {
   readonly #scores: Float32Array;
   /** How many of the query's words each tool holds. */
   readonly #held: Uint16Array;
-  readonly #additions = new Map<number, Additions>();
+  readonly #additions = new Map<number, ScoreBonuses>();
 
   constructor(
     private readonly index: CatalogIndex,
     private readonly query: Query,
     private readonly passes?: (tool: Tool) => boolean,
-    meaning?: Meaning,
+    meaning?: EmbeddingScores,
   ) {
     this.#scores = new Float32Array(index.tools.length);
     this.#held = new Uint16Array(index.tools.length);
@@ -48,7 +48,7 @@ export class Ranking {
     return highest(this.#scores, count);
   }
 
-  partsAt(place: number): Additions & { score: number; match: 'exact' | number } {
+  partsAt(place: number): ScoreBonuses & { score: number; match: 'exact' | number } {
     const additions = this.#additions.get(place);
     const match = additions?.exactName ? 'exact' : Math.min(1, (this.#held[place] ?? 0) / this.query.words.length);
     return { ...additions, score: this.#scores[place] ?? 0, match };
@@ -90,7 +90,7 @@ export class Ranking {
   }
 
   /** Fuses by score: similarities are stretched over the range of the words' scores, then weighed against them. */
-  #fuse({ similarities, weight }: Meaning): void {
+  #fuse({ similarities, weight }: EmbeddingScores): void {
     this.#exclude(similarities);
     const { places } = highest(similarities, NEAREST);
     const [top = 0, floor = 0] = [places[0], places[NEAREST - 1]].map((place) => similarities[place ?? -1]);
@@ -122,7 +122,7 @@ export class Ranking {
     return this.#scores[this.best(1).places[0] ?? 0] ?? 0;
   }
 
-  #add(place: number, points: number, why: Additions): void {
+  #add(place: number, points: number, why: ScoreBonuses): void {
     this.#scores[place] = (this.#scores[place] ?? 0) + points;
     this.#additions.set(place, { ...this.#additions.get(place), ...why });
   }

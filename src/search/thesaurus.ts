@@ -1,10 +1,10 @@
 // Words of software at large. None belongs to one API: a workspace's own words go in a tool's `keywords`.
 
 /** What a query or a tool sets out to do. */
-export type Action = 'get' | 'list' | 'create' | 'update' | 'delete';
+export type IntentAction = 'get' | 'list' | 'create' | 'update' | 'delete';
 
 /** Verbs that mean the same as an action. */
-const VERBS: Record<Action, string> = {
+const VERBS: Record<IntentAction, string> = {
   get: 'fetch read retrieve show view inspect describe lookup 获取 查看 查询 读取 取得',
   list: 'enumerate browse show 列出 列表 一覧',
   create: 'add new make insert register 创建 新增 添加 新建 作成 追加',
@@ -13,7 +13,7 @@ const VERBS: Record<Action, string> = {
 };
 
 /** Verbs that are one kind of an action. A tool may go by the action's name instead. */
-const NARROWER: Record<Action, string> = {
+const NARROWER: Record<IntentAction, string> = {
   get: 'see check display download look details info information compare count',
   list: 'see find search display get fetch view',
   create: `open post send submit write start upload invite schedule generate publish leave give put place attach assign
@@ -46,14 +46,14 @@ export const SELF = {
   names: ['authenticated', 'current', 'me', 'self', 'whoami'],
 };
 
-export interface Relative {
+export interface RelatedWord {
   word: string;
   /** How much it counts, beside 1 for the word itself. */
   likeness: number;
 }
 
 const wordsIn = (text: string) => text.trim().split(/\s+/);
-const ACTIONS = (Object.keys(VERBS) as Action[]).map((action) => ({
+const ACTIONS = (Object.keys(VERBS) as IntentAction[]).map((action) => ({
   action,
   same: [action, ...wordsIn(VERBS[action])],
   narrower: wordsIn(NARROWER[action]),
@@ -67,11 +67,11 @@ const NARROWER_LIKENESS = 0.5;
 
 export const isPlainVerb = (word: string): boolean => ACTIONS.some(({ same }) => same.includes(word));
 
-export const actionsOf = (verb: string): Action[] =>
+export const actionsOf = (verb: string): IntentAction[] =>
   ACTIONS.filter(({ same, narrower }) => same.includes(verb) || narrower.includes(verb)).map(({ action }) => action);
 
 /** The likest first. */
-export function relativesOf(word: string): Relative[] {
+export function relativesOf(word: string): RelatedWord[] {
   const forms = [word, word.replace(/s$/, ''), word.replace(/ies$/, 'y')];
   const alike = GROUPS.filter(({ words }) => forms.some((form) => words.includes(form)));
   return [

@@ -2,13 +2,13 @@ import type { Scope } from '../catalog/scope.ts';
 import { ToolfoldError } from '../core/errors.ts';
 import type { StateStore } from '../core/stores.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import type { Lens } from '../gateway/lens.ts';
 import type { Runs } from '../gateway/runs/runs.ts';
+import type { ScopedGateway } from '../gateway/scoped-gateway.ts';
 import { findTenant } from '../workspace/tenants.ts';
 import type { Replica } from './replicas/replica.ts';
 
 /** Who is asking, and in which run. */
-export interface Client {
+export interface ServiceCaller {
   tenant?: string;
   run?: string;
 }
@@ -33,7 +33,7 @@ export class Service {
     return this.scope.tenant;
   }
 
-  scopeOf({ tenant = this.tenant }: Client): Scope {
+  scopeOf({ tenant = this.tenant }: ServiceCaller): Scope {
     const { config } = this.gateway.state;
     // It was removed while its request was under way. The usual error would suggest other tenants' names.
     if (tenant !== undefined && !findTenant(config, tenant)) {
@@ -48,16 +48,16 @@ export class Service {
 
   /** The served sources that are enabled. */
   sourceNames(): string[] {
-    const { sources } = this.gateway.lens(this.scopeOf({})).catalog;
+    const { sources } = this.gateway.scoped(this.scopeOf({})).catalog;
     return sources.filter(({ config }) => config.enabled !== false).map(({ name }) => name);
   }
 
   /** Does one request's work on one catalog, however the workspace changes meanwhile. */
-  async withLens<T>(client: Client, work: (lens: Lens) => Promise<T>): Promise<T> {
+  async withScoped<T>(client: ServiceCaller, work: (scoped: ScopedGateway) => Promise<T>): Promise<T> {
     const scope = this.scopeOf(client);
-    if (client.run === undefined) return work(this.gateway.lens(scope));
-    return this.runs.use(client.run, scope.tenant, (lens) => {
-      if (isWithin(lens, scope)) return work(lens);
+    if (client.run === undefined) return work(this.gateway.scoped(scope));
+    return this.runs.use(client.run, scope.tenant, (scoped) => {
+      if (isWithin(scoped, scope)) return work(scoped);
       throw new ToolfoldError('forbidden', 'This run was started on a replica that serves more than this one.', {
         hint: 'Start another here, or give all replicas the same --source and --read-only.',
       });
@@ -65,5 +65,5 @@ export class Service {
   }
 }
 
-const isWithin = ({ catalog }: Lens, { readOnly, sources }: Scope) =>
+const isWithin = ({ catalog }: ScopedGateway, { readOnly, sources }: Scope) =>
   (!readOnly || catalog.scope.readOnly) && catalog.sources.every(({ name }) => sources?.includes(name) ?? true);

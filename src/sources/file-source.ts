@@ -7,7 +7,7 @@ import type { Invocation, SourceContext } from './source.ts';
 
 // What sources made of the user's own files have in common: declared tools, and skills.
 
-type Context = SourceContext<SourceConfigOf<'declared' | 'skill'>>;
+type FileSourceContext = SourceContext<SourceConfigOf<'declared' | 'skill'>>;
 type Warn = (text: string) => void;
 
 export interface Declaration {
@@ -31,7 +31,7 @@ const areTwins = ({ summary: a }: Declaration, { summary: b }: Declaration) =>
 
 /** A twin within one path is refused. One from a later path replaces the earlier. */
 export async function readAll<T extends Declaration>(
-  context: Context,
+  context: FileSourceContext,
   format: FileFormat<T>,
   warn: Warn,
 ): Promise<T[]> {
@@ -70,7 +70,7 @@ const termsOf = ({ risk, idempotent, uses }: ToolSummary, { routes }: ToolDefini
   JSON.stringify([risk, idempotent, uses, routes?.length]);
 
 /** Gives the function that finds a called tool in the file that declares it, as that file is now. */
-export function finder<T extends Declaration>(context: Context, format: FileFormat<T>, snapshot: Snapshot) {
+export function finder<T extends Declaration>(context: FileSourceContext, format: FileFormat<T>, snapshot: Snapshot) {
   const byName = <V>(items: readonly V[], summaryOf: (item: V) => ToolSummary) =>
     new Map(items.map((item) => [versionedName(summaryOf(item)), item]));
   const saved = byName(snapshot.tools, (summary) => summary);

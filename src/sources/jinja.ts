@@ -2,14 +2,14 @@ import * as jinja from '@huggingface/jinja';
 
 // Types for the parts of the library that templates use. Its own do not resolve under Node's module rules.
 
-export interface Node {
+export interface JinjaNode {
   type: string;
   value?: unknown;
-  operand?: Node;
-  filter?: Node;
-  callee?: Node;
-  args?: Node[];
-  body?: Node[];
+  operand?: JinjaNode;
+  filter?: JinjaNode;
+  callee?: JinjaNode;
+  args?: JinjaNode[];
+  body?: JinjaNode[];
   [part: string]: unknown;
 }
 
@@ -17,12 +17,13 @@ export interface Value {
   value: unknown;
 }
 
-export interface Scope {
+export interface JinjaScope {
   /** Converts a JavaScript value. */
   set(name: string, value: unknown): Value;
   setVariable(name: string, value: Value): void;
 }
 
-export const Environment: new () => Scope = jinja.Environment;
-export const Interpreter: new () => { evaluate(node: Node | undefined, scope: Scope): Value } = jinja.Interpreter;
-export const parse = (source: string): Node => jinja.parse(jinja.tokenize(source));
+export const Environment: new () => JinjaScope = jinja.Environment;
+export const Interpreter: new () => { evaluate(node: JinjaNode | undefined, scope: JinjaScope): Value } =
+  jinja.Interpreter;
+export const parse = (source: string): JinjaNode => jinja.parse(jinja.tokenize(source));

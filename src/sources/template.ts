@@ -1,11 +1,11 @@
 import { messageOf, ToolfoldError } from '../core/errors.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
-import { Environment, Interpreter, type Node, parse, type Scope, type Value } from './jinja.ts';
+import { Environment, Interpreter, type JinjaNode, type JinjaScope, parse, type Value } from './jinja.ts';
 import { FILTERS } from './template-filters.ts';
 import { CONSTANTS, filterOf, freeNames, withOutputs } from './template-syntax.ts';
 
 /** Rendering keeps the author's text apart from values, so that each value is escaped for where it lands. */
-export type Piece = { text: string } | { value: unknown; filter?: string };
+export type TemplatePiece = { text: string } | { value: unknown; filter?: string };
 
 /** The library's own conversion cannot take a bigint or a `Map`. */
 function toRuntime(value: unknown): Value {
@@ -27,10 +27,10 @@ function fromRuntime({ value }: Value): unknown {
   return typeof value === 'function' ? undefined : value;
 }
 
-class Renderer extends Interpreter {
-  readonly pieces: Piece[] = [];
+class TemplateRenderer extends Interpreter {
+  readonly pieces: TemplatePiece[] = [];
 
-  override evaluate(node: Node | undefined, scope: Scope): Value {
+  override evaluate(node: JinjaNode | undefined, scope: JinjaScope): Value {
     switch (node?.type) {
       case 'Text':
         this.pieces.push({ text: node.value as string });
@@ -49,12 +49,12 @@ class Renderer extends Interpreter {
     }
   }
 
-  #filter(node: Node, scope: Scope): Value {
+  #filter(node: JinjaNode, scope: JinjaScope): Value {
     const { name = '', args = [] } = filterOf(node) ?? {};
     const operand = this.evaluate(node.operand, scope);
     const own = FILTERS.get(name);
     if (own) {
-      const given = args.map((arg) => (arg.type === 'KeywordArgumentExpression' ? (arg.value as Node) : arg));
+      const given = args.map((arg) => (arg.type === 'KeywordArgumentExpression' ? (arg.value as JinjaNode) : arg));
       return toRuntime(own(fromRuntime(operand), ...given.map((arg) => fromRuntime(this.evaluate(arg, scope)))));
     }
     // An optional argument that was left out stays so, where the library would throw.
@@ -67,7 +67,7 @@ class Renderer extends Interpreter {
 export class Template {
   /** The variables that it reads. */
   readonly names: ReadonlySet<string>;
-  readonly #program: Node;
+  readonly #program: JinjaNode;
 
   /** `place` names the file and key in an error. */
   constructor(
@@ -94,14 +94,14 @@ export class Template {
     return new Template(`{% if ${bare} %}true{% endif %}`, place);
   }
 
-  pieces(variables: JsonObject): Piece[] {
+  pieces(variables: JsonObject): TemplatePiece[] {
     if (!/\{[{%#]/.test(this.source)) return [{ text: this.source }];
     const scope = new Environment();
     for (const [name, value] of CONSTANTS) scope.set(name, value);
     for (const name of this.names) {
       if (Object.hasOwn(variables, name)) scope.setVariable(name, toRuntime(variables[name]));
     }
-    const renderer = new Renderer();
+    const renderer = new TemplateRenderer();
     try {
       renderer.evaluate(this.#program, scope);
     } catch (cause) {

@@ -7,11 +7,11 @@ import type { Analyst } from './analyst/analyst.ts';
 import { Asker } from './analyst/answers.ts';
 import type { Form } from './model/form.ts';
 import { configsOf, entriesIn, selectedEntry, wantedBy } from './model/select.ts';
-import { type Entry, keyOf } from './model/tree.ts';
+import { keyOf, type TreeEntry } from './model/tree.ts';
 import type { Size } from './screen/line.ts';
 import type { Terminal } from './screen/terminal.ts';
 import type { Tone } from './screen/theme.ts';
-import { initialState, type State } from './state.ts';
+import { initialState, type TuiState } from './state.ts';
 
 export interface Services {
   gateway: Gateway;
@@ -33,7 +33,7 @@ export interface Viewports {
 
 /** The state, and all that actions can reach. */
 export class App {
-  state: State;
+  state: TuiState;
   readonly viewports: Viewports;
   readonly interpreter: Interpreter;
   readonly history: History;
@@ -43,14 +43,14 @@ export class App {
 
   constructor(readonly services: Services) {
     const { gateway, analyst, commands, terminal } = services;
-    this.state = initialState(gateway.lens().catalog, terminal.size);
+    this.state = initialState(gateway.scoped().catalog, terminal.size);
     this.viewports = { catalog: terminal.size, main: terminal.size, helpOverflow: 0 };
     this.interpreter = new Interpreter(gateway, commands, (text) => this.count(text));
     this.history = new History(gateway.runtime);
     this.#asker = new Asker(analyst, () => this.set({}));
   }
 
-  set(change: Partial<State>): void {
+  set(change: Partial<TuiState>): void {
     const state = { ...this.state, ...change, answers: this.#asker.answers };
     this.#asker.want(wantedBy(state), configsOf(state));
     this.state = { ...state, answers: this.#asker.answers };
@@ -78,9 +78,9 @@ export class App {
   /** Takes up the workspace as it is now. The what-if and the selection carry over. */
   follow(): void {
     const selected = selectedEntry(this.state);
-    const next = { ...this.state, catalog: this.services.gateway.lens().catalog };
+    const next = { ...this.state, catalog: this.services.gateway.scoped().catalog };
     const key = selected && keyOf(selected);
-    const [entries, isSelected] = [entriesIn(next), (entry?: Entry) => entry && keyOf(entry) === key];
+    const [entries, isSelected] = [entriesIn(next), (entry?: TreeEntry) => entry && keyOf(entry) === key];
     // Most changes move no row, and a long list takes time to go through.
     const cursor = isSelected(entries[next.cursor]) ? next.cursor : entries.findIndex(isSelected);
     this.set({ catalog: next.catalog, cursor: cursor < 0 ? next.cursor : cursor });

@@ -5,7 +5,7 @@ import type { Stage } from '../core/tool.ts';
 import type { Answers } from './analyst/answers.ts';
 import type { Editor } from './model/editor.ts';
 import type { Edit } from './model/edits.ts';
-import type { Form, Reading } from './model/form.ts';
+import type { Form, FormValue } from './model/form.ts';
 import type { Section } from './model/page.ts';
 import type { Size } from './screen/line.ts';
 import type { Tone } from './screen/theme.ts';
@@ -14,7 +14,7 @@ export const TABS = ['view', 'detail', 'output'] as const;
 export type Tab = (typeof TABS)[number];
 
 /** A call or a `:` line. It runs in the background. */
-export interface Run {
+export interface BackgroundTask {
   id: number;
   title: string;
   status: 'running' | 'done' | 'failed' | 'cancelled';
@@ -31,7 +31,7 @@ export interface OpenForm extends Form {
   /** Only a call's form has a tool, and a dry run. */
   tool?: Tool;
   /** Absent until the first key, so that a form does not open with complaints. */
-  reading?: Reading;
+  reading?: FormValue;
   /** Whether Enter has been refused: empty required fields are then pointed out too. */
   isInsistent?: boolean;
   onChange?(value: JsonObject): void;
@@ -47,7 +47,7 @@ export interface Question {
   answer(key: string | undefined): void;
 }
 
-export interface CommandLine {
+export interface CommandInput {
   editor: Editor;
   /** How many lines back in the history it is, and what had been typed before going there. */
   back: number;
@@ -56,7 +56,7 @@ export interface CommandLine {
 }
 
 /** All that is on the screen. Keys change it through actions, and components only read it. */
-export interface State {
+export interface TuiState {
   size: Size;
   /** As it is saved. The what-if is `edits` on top of it. */
   catalog: Catalog;
@@ -76,10 +76,10 @@ export interface State {
   /** The stage shown in place of the catalog's own. */
   preview?: Stage;
   tops: Record<Tab, number>;
-  runs: readonly Run[];
+  runs: readonly BackgroundTask[];
   shownRun?: number;
 
-  command?: CommandLine;
+  command?: CommandInput;
   /** The first is shown; the rest wait their turn. So with `questions`. */
   forms: readonly OpenForm[];
   questions: readonly Question[];
@@ -88,7 +88,7 @@ export interface State {
   notice?: { text: string; tone: Tone };
 }
 
-export const initialState = (catalog: Catalog, size: Size): State => ({
+export const initialState = (catalog: Catalog, size: Size): TuiState => ({
   size,
   catalog,
   edits: [],
@@ -108,7 +108,7 @@ export const initialState = (catalog: Catalog, size: Size): State => ({
 /** What has the keyboard. */
 export type Mode = 'question' | 'help' | 'form' | 'command' | 'search' | 'catalog' | 'main';
 
-export function modeOf({ questions, helpTop, forms, command, search, focus }: State): Mode {
+export function modeOf({ questions, helpTop, forms, command, search, focus }: TuiState): Mode {
   if (questions.length > 0) return 'question';
   if (helpTop !== undefined) return 'help';
   if (forms.length > 0) return 'form';

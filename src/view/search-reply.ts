@@ -1,6 +1,6 @@
 import type { Tool } from '../catalog/tool.ts';
 import { clip, oneLine } from '../core/text.ts';
-import type { Found } from '../search/find.ts';
+import type { SearchHits } from '../search/find.ts';
 import type { Suggestions } from '../search/suggest.ts';
 
 const LONGEST_PART = 120;
@@ -27,7 +27,7 @@ export const suggestionLines = ({ words, groups }: Suggestions): string[] => [
 ];
 
 /** What a model gets from the search proxy tool: one line a hit. */
-export function searchText({ hits, suggestions }: Found, { page, pages, allWords }: Paging): string {
+export function searchText({ hits, suggestions }: SearchHits, { page, pages, allWords }: Paging): string {
   if (suggestions) {
     const opening = allWords
       ? 'No tool has all those words. Try fewer, or no all_words.'
@@ -43,7 +43,7 @@ export function searchText({ hits, suggestions }: Found, { page, pages, allWords
 const rounded = (value: number) => Number(value.toPrecision(4));
 
 /** A search as `--json` and the HTTP API give it. */
-export const searchJson = ({ hits, total, suggestions }: Found) => ({
+export const searchJson = ({ hits, total, suggestions }: SearchHits) => ({
   results: hits.map(({ tool: { name, source, remoteName, group, endpoint, risk, summary }, score, explanation }) => ({
     name,
     source,

@@ -6,7 +6,7 @@ import { STAGES, type Stage } from '../core/tool.ts';
 const DEFAULT_LIST_THRESHOLD = { api: 30, tool: 40 };
 
 /** How far a catalog is folded, and why. */
-export interface Fold {
+export interface StageChoice {
   stage: Stage;
   /** The tools that are folded: those whose exposure is `auto` or `proxy-only`. */
   toolCount: number;
@@ -41,7 +41,7 @@ const THRESHOLD_KEYS = {
 };
 
 /** A pin beats the token budget, which beats the count. `tokensAt` is asked only when there is a budget. */
-export async function chooseStage(catalog: Catalog, tokensAt: (stage: Stage) => Promise<number>): Promise<Fold> {
+export async function chooseStage(catalog: Catalog, tokensAt: (stage: Stage) => Promise<number>): Promise<StageChoice> {
   const { mode, tokenBudget } = catalog.settings;
   const toolCount = catalog.tools.filter(isFolded).length;
   const pinned = STAGES.find((stage) => stage.toLowerCase() === mode);
@@ -49,7 +49,7 @@ export async function chooseStage(catalog: Catalog, tokensAt: (stage: Stage) => 
 
   const thresholds = thresholdsOf(catalog);
   const stageFor = (count: number) => STAGES.find((stage) => count <= thresholds[stage]) ?? 'SEARCH';
-  const fold = (stage: Stage, decidedBy: Fold['decidedBy'], reason: string): Fold => {
+  const fold = (stage: Stage, decidedBy: StageChoice['decidedBy'], reason: string): StageChoice => {
     const limit = Math.max(...STAGES.slice(0, STAGES.indexOf(stage) + 1).map((each) => thresholds[each]));
     const next = stage === 'SEARCH' ? undefined : { stage: stageFor(limit + 1), tools: limit + 1 - toolCount };
     return { stage, toolCount, decidedBy, reason, next };

@@ -11,7 +11,7 @@ const DEFINITIONS = '\n"definitions":[';
 const SCHEMAS = '\n"schemas":{';
 const NEWLINE = 0x0a;
 
-interface Content {
+interface SnapshotContent {
   version: number;
   info: SourceInfo;
   tools: ToolSummary[];
@@ -20,7 +20,7 @@ interface Content {
 }
 
 /** Plain JSON with one record a line, so that one record can be parsed alone and a diff shows whole tools. */
-function encode({ version, info, tools, definitions, schemas }: Content): Buffer {
+function encode({ version, info, tools, definitions, schemas }: SnapshotContent): Buffer {
   // Each line becomes bytes at once: joined as text, a large snapshot would be held several times over.
   const lines = <T>(records: T[], textOf: (record: T) => string) =>
     records.map((record, at) => Buffer.from(`${at > 0 ? ',' : ''}\n${textOf(record)}`));
@@ -67,7 +67,9 @@ export class SavedSnapshot implements Snapshot {
   static parse(bytes: Buffer, hash: string, file: string): SavedSnapshot {
     try {
       // A formatter may have laid the file out anew.
-      const laidOut = bytes.includes(DEFINITIONS) ? bytes : encode(JSON.parse(decodeText(bytes, file)) as Content);
+      const laidOut = bytes.includes(DEFINITIONS)
+        ? bytes
+        : encode(JSON.parse(decodeText(bytes, file)) as SnapshotContent);
       return new SavedSnapshot(laidOut, hash, file);
     } catch (cause) {
       throw cause instanceof ToolfoldError ? cause : damaged(file, cause);
@@ -81,7 +83,9 @@ export class SavedSnapshot implements Snapshot {
     readonly file?: string,
   ) {
     const end = bytes.indexOf(DEFINITIONS);
-    const head = JSON.parse(`${decodeText(bytes.subarray(0, bytes.lastIndexOf(',', end)), file ?? hash)}}`) as Content;
+    const head = JSON.parse(
+      `${decodeText(bytes.subarray(0, bytes.lastIndexOf(',', end)), file ?? hash)}}`,
+    ) as SnapshotContent;
     if (head.version !== SNAPSHOT_VERSION) {
       const message = `${file} has format version ${head.version}; this toolfold reads version ${SNAPSHOT_VERSION}.`;
       throw new ToolfoldError('invalid_file', message, { hint: 'Upgrade toolfold.' });

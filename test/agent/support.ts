@@ -15,7 +15,7 @@ export async function modelWith(providers, policy) {
   await gateway.update(({ config }) => {
     config.models = { main: groupOf(providers, policy) };
   });
-  const model = modelOf(gateway.lens());
+  const model = modelOf(gateway.scoped());
   const pieces = [];
   const turn = (prompt, signal) => model({ ...PROMPT, ...prompt }, { signal, onText: (piece) => pieces.push(piece) });
   return { gateway, model, turn, pieces };

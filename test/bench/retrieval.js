@@ -54,11 +54,11 @@ export const toolfold = await importSource(
   'src/workspace/disk.ts',
 );
 
-export async function openLens(dir) {
+export async function openScoped(dir) {
   const onWarning = (message) => {
     throw new Error(message);
   };
-  return (await toolfold.Gateway.open(new toolfold.DiskWorkspace(dir), { env: {}, onWarning })).lens();
+  return (await toolfold.Gateway.open(new toolfold.DiskWorkspace(dir), { env: {}, onWarning })).scoped();
 }
 
 export async function workspaceOf({ file }) {
@@ -68,7 +68,8 @@ export async function workspaceOf({ file }) {
   return added;
 }
 
-export const searchIn = (lens) => async (query) => (await toolfold.search(lens, query)).hits.map(({ tool }) => tool);
+export const searchIn = (scoped) => async (query) =>
+  (await toolfold.search(scoped, query)).hits.map(({ tool }) => tool);
 
 const gain = (rank) => 1 / Math.log2(rank + 2);
 const sum = (values) => values.reduce((total, value) => total + value, 0);

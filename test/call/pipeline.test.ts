@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { maskOutput } from '../../src/call/mask.ts';
 import { runCall } from '../../src/call/pipeline.ts';
-import { call, callReply } from '../../src/gateway/call.ts';
+import { call, callReply } from '../../src/gateway/call-tool.ts';
 import { apiGateway } from '../support/calls.ts';
 import { stateOf } from '../support/catalog.ts';
 
@@ -82,15 +82,15 @@ test('a skill that lacks one of its tools is refused before its first step', asy
   const { declare, gateway, requests } = await apiGateway();
   await declare(alias('alias', 'api_read'));
   await declare(skill('api_write', 'local_alias'), 'skill', 'skills');
-  expect((await call(gateway.lens({ sources: ['api', 'skills'] }), 'both', {})).error.code).toBe('unknown_tool');
+  expect((await call(gateway.scoped({ sources: ['api', 'skills'] }), 'both', {})).error.code).toBe('unknown_tool');
   expect(requests).toEqual([]);
 });
 
 test('a tool that ends up calling itself is stopped', async () => {
   const { gateway } = await apiGateway();
-  const lens = gateway.lensOn(stateOf({ local: { offers: [{ remoteName: 'loop' }] } }));
+  const scoped = gateway.scopedOn(stateOf({ local: { offers: [{ remoteName: 'loop' }] } }));
   const connection = { execute: ({ callTool }) => callTool('loop', {}) };
-  const host = { ...lens.runtime, catalog: lens.catalog, connect: (_, __, work) => work(connection) };
+  const host = { ...scoped.runtime, catalog: scoped.catalog, connect: (_, __, work) => work(connection) };
   expect((await runCall(host, 'loop', {}, {})).error.message).toContain('cycle: local_loop → local_loop');
 });
 
@@ -119,7 +119,7 @@ test('the last good result stands in for the same arguments and caller only, and
   status = 503;
   const cached = await attempt('read', { q: 'x', id: 1 }, a);
   expect(cached).toMatchObject({ ok: true, output: { value: { n: 1 } }, fallback: { kind: 'cached' } });
-  expect(JSON.parse((await callReply(gateway.lens(), cached, { canReadOn: true })).text)._fallback).toContain('503');
+  expect(JSON.parse((await callReply(gateway.scoped(), cached, { canReadOn: true })).text)._fallback).toContain('503');
   for (const other of [await attempt('read', { id: 2, q: 'x' }, a), await attempt('read', { id: 1, q: 'x' }, b)]) {
     expect(other).toMatchObject({ output: { value: { n: 0 } }, fallback: { kind: 'default' } });
   }
@@ -127,14 +127,14 @@ test('the last good result stands in for the same arguments and caller only, and
   expect((await attempt('read', { id: 1, q: 'x' }, a)).ok).toBe(false);
 });
 
-test("a tenant's lens puts its calls under its own limit and in its own log", async () => {
+test("a tenant's scoped gateway puts its calls under its own limit and in its own log", async () => {
   const { gateway } = await apiGateway();
   await gateway.update(({ config }) => {
     config.tenants = { a: { keyHash: `sha256:${'0'.repeat(64)}`, sources: ['api'], rateLimit: 0.001 } };
   });
-  const lens = gateway.lens({ tenant: 'a' });
-  expect((await call(lens, 'read', {}, { caller: { tenant: 'b' } })).ok).toBe(true);
-  expect((await call(lens, 'write', {})).error.code).toBe('rate_limited');
+  const scoped = gateway.scoped({ tenant: 'a' });
+  expect((await call(scoped, 'read', {}, { caller: { tenant: 'b' } })).ok).toBe(true);
+  expect((await call(scoped, 'write', {})).error.code).toBe('rate_limited');
   const counts = ['a', 'b', undefined].map((tenant) => gateway.runtime.audit.read('call', tenant).length);
   expect(counts).toEqual([2, 0, 0]);
 });

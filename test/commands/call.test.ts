@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { withPairs } from '../../commands/call/pairs.ts';
-import { Place } from '../../src/call/arguments/place.ts';
+import { ArgumentSchema } from '../../src/call/arguments/place.ts';
 import { apiGateway, stall } from '../support/calls.ts';
 import { workspace } from '../support/cli.ts';
 import { terminalIn } from '../support/interactive.ts';
@@ -11,7 +11,10 @@ import { official } from '../support/mcp/servers.ts';
 const object = (properties) => ({ type: 'object', properties });
 const [integer, string] = [{ type: 'integer' }, { type: 'string' }];
 const body = object({ title: string, ids: { type: 'array', items: integer }, rows: { items: object({ n: integer }) } });
-const root = Place.of(object({ s: string, n: { type: ['integer', 'null'] }, 'a.b': string, any: {}, body }), () => {});
+const root = ArgumentSchema.of(
+  object({ s: string, n: { type: ['integer', 'null'] }, 'a.b': string, any: {}, body }),
+  () => {},
+);
 
 test.each([
   ['s=123 n=123', { s: '123', n: 123 }],

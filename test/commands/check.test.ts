@@ -153,7 +153,7 @@ test('a skill whose tools are gone fails', async () => {
   });
 });
 
-test('a snapshot of a source that is cut short or missing fails, and a refresh mends it', async () => {
+test('a snapshot of a source that is cut short or missing fails, and a refresh fixes it', async () => {
   const w = await shop();
   const [file, text] = Object.entries(w.files()).find(([name]) => name.includes('/catalog/'));
   const failure = { code: 3, checks: [{ name: 'sources', ok: false }] };

@@ -2,8 +2,8 @@ import { split } from 'shlex';
 import { expect, test } from 'vitest';
 import { reply } from '../../src/gateway/reply.ts';
 import { workspace } from '../support/cli.ts';
-import { lensAt } from '../support/lens.ts';
 import { object, string } from '../support/schemas.ts';
+import { scopedAt } from '../support/scoped-gateway.ts';
 
 const node = { $ref: '#/components/schemas/Node' };
 const content = { 'application/json': { schema: node } };
@@ -92,7 +92,7 @@ test('--defer leaves all but direct tools to the provider, and needs --flat', as
 test('--llm prints a failure as a model gets it', async () => {
   const w = await withNodes();
   const { code, stdout } = await w.run('detail', 'nodes_sav', '--llm');
-  const { text } = await reply(await lensAt(w.dir), 'get_api_detail', { api_name: 'nodes_sav' }, { stage: 'SEARCH' });
+  const { text } = await reply(await scopedAt(w.dir), 'get_api_detail', { api_name: 'nodes_sav' }, { stage: 'SEARCH' });
   expect({ code, stdout }).toEqual({ code: 2, stdout: `${text}\n` });
 });
 

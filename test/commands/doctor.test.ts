@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { apiGateway } from '../support/calls.ts';
 import { loopback } from '../support/http.ts';
 
-test('doctor tries every source at once, and says how to mend each that fails', async () => {
+test('doctor tries every source at once, and says how to fix each that fails', async () => {
   // Neither server answers until both have been asked.
   let arrive;
   const both = new Promise((resolve) => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { call } from '../../src/gateway/call.ts';
+import { call } from '../../src/gateway/call-tool.ts';
 import { Runs } from '../../src/gateway/runs/runs.ts';
 import { apiGateway } from '../support/calls.ts';
 
@@ -19,7 +19,7 @@ test('trace shows what a run was given, and then its calls', async () => {
   const { gateway, text, json } = await apiGateway();
   const runs = new Runs(gateway);
   const id = await runs.start();
-  await runs.use(id, undefined, (lens) => call(lens, 'read', {}));
+  await runs.use(id, undefined, (scoped) => call(scoped, 'read', {}));
   await runs.end(id);
   expect((await json('trace')).runs).toMatchObject([{ run: id, outcome: 'ended' }]);
   expect(await text('trace', id)).toMatch(/stage FULL.*given: call_api.*api_read/s);

@@ -124,7 +124,7 @@ describe('looking', () => {
     expect(await tui.until(/┃ NAME +KIND/)).toMatch(/notes +mcp +enabled +6/);
   });
 
-  test('a broken toolfold.json is reported, and the screen follows it again once it is mended', async () => {
+  test('a broken toolfold.json is reported, and the screen follows it again once it is fixed', async () => {
     const place = await samples();
     const config = place.config();
     const tui = await open(place, WIDE);

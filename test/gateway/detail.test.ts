@@ -5,8 +5,8 @@ import { expect, test } from 'vitest';
 import { detailReply } from '../../src/gateway/detail.ts';
 import { loadCounter } from '../../src/view/tokens.ts';
 import { tempDir } from '../support/cli.ts';
-import { lensOver } from '../support/lens.ts';
 import { doubling, object, ref, schemaGraph, string } from '../support/schemas.ts';
+import { scopedOver } from '../support/scoped-gateway.ts';
 
 const count = await loadCounter();
 const many = (length, make) => Array.from({ length }, (_, at) => make(at));
@@ -15,13 +15,13 @@ const prose = 'This sentence explains the field at some length. '.repeat(4);
 
 /** Asks for the detail of one tool, and holds every reply to the cap. */
 async function detailOf(tool, { schemas, cap = 2000, dir } = {}) {
-  const lens = await lensOver(
+  const scoped = await scopedOver(
     { s: { offers: [{ remoteName: 'run', ...tool }], schemas } },
     { maxDetailTokens: cap },
     dir,
   );
   return async (options) => {
-    const text = await detailReply(lens, 'run', options);
+    const text = await detailReply(scoped, 'run', options);
     expect(count(`${text}\n`)).toBeLessThanOrEqual(cap);
     return text;
   };

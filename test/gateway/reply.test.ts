@@ -12,7 +12,7 @@ async function depot() {
   await w.text('add-api', w.write('in.json', apiWith('weigh')), '--name', 'depot', '--base-url', server.url);
   const gateway = await Gateway.open(new DiskWorkspace(w.dir), { env: w.env });
   onTestFinished(() => gateway.close());
-  return { w, server, ask: (name, args, stage = 'SEARCH') => reply(gateway.lens(), name, args, { stage }) };
+  return { w, server, ask: (name, args, stage = 'SEARCH') => reply(gateway.scoped(), name, args, { stage }) };
 }
 
 test('each proxy tool gives the text that --llm prints', async () => {
@@ -30,7 +30,7 @@ test('each proxy tool gives the text that --llm prints', async () => {
   expect(JSON.parse(replies[2].text)).toEqual({ grams: 5 });
 });
 
-describe('a mistake is a reply that says how to mend it, and sends nothing', () => {
+describe('a mistake is a reply that says how to fix it, and sends nothing', () => {
   test.each([
     ['search_apis', { query: 'x' }, 'FULL', 'Use call_api.'],
     ['depot_weigh', {}, 'LIST', 'Run it with call_api.'],

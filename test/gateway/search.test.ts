@@ -2,23 +2,23 @@ import { expect, test } from 'vitest';
 import { searchReply } from '../../src/gateway/search.ts';
 import { library, opened } from '../search/support.ts';
 
-const lens = (await opened(library())).gateway.lens();
+const scoped = (await opened(library())).gateway.scoped();
 
 test('a hit is one line, and the reply names the next page while there is one', async () => {
-  expect(await searchReply(lens, 'create book', { limit: 1 })).toBe(
+  expect(await searchReply(scoped, 'create book', { limit: 1 })).toBe(
     'lib_createBook: Create a book\n[Weaker matches: page 2]',
   );
-  expect(await searchReply(lens, 'shred')).toBe('lib_shredArchive: Shred the confidential archive');
-  expect(await searchReply(lens, 'shred', { page: 3 })).toBe('There is no page 3: the last is 1.');
+  expect(await searchReply(scoped, 'shred')).toBe('lib_shredArchive: Shred the confidential archive');
+  expect(await searchReply(scoped, 'shred', { page: 3 })).toBe('There is no page 3: the last is 1.');
 });
 
 test('tools with one summary are told apart by their endpoints', async () => {
-  expect(await searchReply(lens, 'loan')).toContain('lib_loan2: A loan DELETE /loans/{id}');
+  expect(await searchReply(scoped, 'loan')).toContain('lib_loan2: A loan DELETE /loans/{id}');
 });
 
 test('an empty result says what to try', async () => {
-  expect(await searchReply(lens, 'zebra')).toMatch(
+  expect(await searchReply(scoped, 'zebra')).toMatch(
     /^No tool matches\..*\nWords that find tools: book, .*\nGroups: books, loans/,
   );
-  expect(await searchReply(lens, 'book loan', { allWords: true })).toMatch(/^No tool has all those words/);
+  expect(await searchReply(scoped, 'book loan', { allWords: true })).toMatch(/^No tool has all those words/);
 });

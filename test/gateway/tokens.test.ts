@@ -33,10 +33,14 @@ test('counts kept tool by tool add up to the count of the whole view', async () 
     settings,
     fc.constantFrom(...TOKENIZERS),
     async (a, b, config, tokenizer) => {
-      const lens = (await open({ a, b: { ...b, prefix: '' } }, config)).lens();
+      const scoped = (await open({ a, b: { ...b, prefix: '' } }, config)).scoped();
       const count = await loadCounter(tokenizer);
-      expect(await tokensAt(lens, 'FULL', tokenizer)).toEqual(viewTokens(await viewOf(lens, { stage: 'FULL' }), count));
-      expect(await tokensAt(lens, 'FLAT', tokenizer)).toEqual(viewTokens(await viewOf(lens, { flat: true }), count));
+      expect(await tokensAt(scoped, 'FULL', tokenizer)).toEqual(
+        viewTokens(await viewOf(scoped, { stage: 'FULL' }), count),
+      );
+      expect(await tokensAt(scoped, 'FLAT', tokenizer)).toEqual(
+        viewTokens(await viewOf(scoped, { flat: true }), count),
+      );
     },
   );
   await fc.assert(property, { seed: 2, numRuns: 150 });
@@ -45,7 +49,7 @@ test('counts kept tool by tool add up to the count of the whole view', async () 
 test("a change to one source counts only that source's tools again", async () => {
   const offers = ['x', 'y', 'z'].map((remoteName) => ({ remoteName }));
   const gateway = await open({ a: { offers }, b: { offers } });
-  const before = await tokensAt(gateway.lens(), 'FLAT');
+  const before = await tokensAt(gateway.scoped(), 'FLAT');
 
   const { cache } = gateway.runtime.workspace;
   const [write, written] = [cache.write.bind(cache), []];
@@ -53,6 +57,6 @@ test("a change to one source counts only that source's tools again", async () =>
   await gateway.update(({ config }) => {
     config.sources.b.tools = { x: { description: 'A much longer description than the one before' } };
   });
-  expect((await tokensAt(gateway.lens(), 'FLAT')).total).toBeGreaterThan(before.total);
+  expect((await tokensAt(gateway.scoped(), 'FLAT')).total).toBeGreaterThan(before.total);
   expect(written.filter((slot) => slot.startsWith('tokens-'))).toEqual(['tokens-b-own-o200k_base']);
 });

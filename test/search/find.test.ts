@@ -156,17 +156,17 @@ describe('a tool that is not visible', () => {
     ['of a disabled source', { lib: others, old: { ...alone, enabled: false } }, {}],
     ['of another source', { lib: others, old: alone }, { sources: ['lib'] }],
   ])('leaves no trace when %s', async (_, sources, scope) => {
-    const lens = (await opened(sources)).gateway.lens(scope);
+    const scoped = (await opened(sources)).gateway.scoped(scope);
     for (const query of ['shred', 'shredArchive', 'POST /vault/x', 'confidental', 'confi', 'vaul', '']) {
       for (const typing of [false, true]) {
-        const found = await search(lens, query, { typing, explain: true });
+        const found = await search(scoped, query, { typing, explain: true });
         // An explanation repeats the query's own words.
         expect(JSON.stringify(found, (key, value) => (key === 'word' ? undefined : value))).not.toMatch(
           /shred|archiv|confid|vault/i,
         );
       }
     }
-    await expect(search(lens, 'book', { groups: ['vault'] })).rejects.toThrow('No group is named');
+    await expect(search(scoped, 'book', { groups: ['vault'] })).rejects.toThrow('No group is named');
   });
 });
 

@@ -39,7 +39,7 @@ export async function opened(sources, settings = {}, env = {}) {
   const workspace = new MemoryWorkspace('.', stateOf(sources, settings));
   const warnings = [];
   const gateway = await Gateway.open(workspace, { env, onWarning: (message) => warnings.push(message) });
-  const find = (query, options) => search(gateway.lens(), query, options);
+  const find = (query, options) => search(gateway.scoped(), query, options);
   const names = async (query, options) => (await find(query, options)).hits.map(({ tool }) => tool.remoteName);
   return { gateway, workspace, warnings, find, names };
 }

@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { call } from '../../src/gateway/call.ts';
+import { call } from '../../src/gateway/call-tool.ts';
 import { Gateway } from '../../src/gateway/gateway.ts';
 import { addSource } from '../../src/gateway/manage/sources.ts';
 import { DiskWorkspace } from '../../src/workspace/disk.ts';
@@ -59,7 +59,7 @@ export async function apiGateway(reply, source = {}, env = {}) {
     w.write(`${name}.json`, tools);
     return addSource(gateway, name, { kind, paths: [`${name}.json`], policy: { retryDelayMs: 1 } });
   }
-  const attempt = (name, args = {}, options = {}) => call(gateway.lens(), name, args, options);
+  const attempt = (name, args = {}, options = {}) => call(gateway.scoped(), name, args, options);
   return { ...w, server, requests: server.requests, gateway, warnings, open, declare, attempt };
 }
 

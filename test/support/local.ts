@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { call } from '../../src/gateway/call.ts';
+import { call } from '../../src/gateway/call-tool.ts';
 import { Gateway } from '../../src/gateway/gateway.ts';
 import { addSource } from '../../src/gateway/manage/sources.ts';
 import { DiskWorkspace } from '../../src/workspace/disk.ts';
@@ -17,7 +17,7 @@ export async function localGateway(env = {}) {
     return addSource(gateway, file.replace(/\..*/, ''), { kind, paths: [file] });
   }
 
-  const attempt = (name, args = {}, options = {}) => call(gateway.lens(), name, args, options);
+  const attempt = (name, args = {}, options = {}) => call(gateway.scoped(), name, args, options);
 
   /** The value of a call that must succeed. */
   async function result(name, args = {}, options = {}) {

@@ -7,7 +7,7 @@ import xterm from '@xterm/headless';
 
 const BIN = fileURLToPath(new URL('../../bin/toolfold.js', import.meta.url));
 const AS_TERMINAL = new URL('as-terminal.js', import.meta.url).href;
-const PATIENCE_MS = 60_000;
+const MAX_WAIT_MS = 60_000;
 
 export const KEY = {
   enter: '\r',
@@ -59,7 +59,7 @@ export function openTerminal({ dir, env }, args, { columns = 80, rows = 24 } = {
             ? screen.includes(wanted)
             : wanted.test(screen);
       for (const start = Date.now(); !holds(terminal.screen()); await setTimeout(10)) {
-        if (Date.now() - start > PATIENCE_MS)
+        if (Date.now() - start > MAX_WAIT_MS)
           throw new Error(`The screen never showed ${wanted}:\n${terminal.screen()}`);
       }
       return terminal.screen();

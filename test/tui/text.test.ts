@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { edited, editorOf } from '../../src/tui/model/editor.ts';
-import { Page } from '../../src/tui/model/page.ts';
+import { ScrollPage } from '../../src/tui/model/page.ts';
 import { fit, span } from '../../src/tui/screen/line.ts';
 import { wrap } from '../../src/tui/screen/wrap.ts';
 
@@ -35,7 +35,7 @@ test('wrapping overflows no row, and loses nothing but spaces', () => {
 test('scrolling a page up retraces scrolling it down', () => {
   fc.assert(
     fc.property(texts, texts, widths, (first, second, width) => {
-      const page = new Page([first, second].map((text) => ({ title: 'Title', text })));
+      const page = new ScrollPage([first, second].map((text) => ({ title: 'Title', text })));
       const size = { width, height: 3 };
       const tops = [0];
       while (page.scrolled(tops.at(-1), 1, size) > tops.at(-1)) tops.push(page.scrolled(tops.at(-1), 1, size));
@@ -47,7 +47,7 @@ test('scrolling a page up retraces scrolling it down', () => {
 });
 
 test('the end of one line of megabytes can be shown', () => {
-  const page = new Page([{ title: 'Result', text: `${'x'.repeat(5_000_000)}end` }]);
+  const page = new ScrollPage([{ title: 'Result', text: `${'x'.repeat(5_000_000)}end` }]);
   const size = { width: 70, height: 10 };
   const { rows } = page.rows(page.scrolled(0, Infinity, size), size);
   expect(rows.map(({ text }) => text).join('')).toMatch(/^x+end$/);

@@ -82,7 +82,7 @@ describe('toolfold.json', () => {
       'Change "policy.timeoutMs"',
     ],
     ['{"version": 1, "sources": {"a": {"kind": "openapi"}}}', '"sources.a.location" is missing', 'Add'],
-    ['{\n"version": 1\n"mode": "list"}', 'line 3', 'Mend'],
+    ['{\n"version": 1\n"mode": "list"}', 'line 3', 'Fix'],
   ])('holding %s is refused untouched, with the cause and the fix', async (text, cause, fix) => {
     const w = workspace();
     w.write('toolfold.json', text);
@@ -124,7 +124,7 @@ test('looking works when the cache cannot be written', async () => {
   expect((await w.json('search', 'weigh')).results).toHaveLength(1);
 });
 
-test('a missing snapshot is a warning that refresh mends', async () => {
+test('a missing snapshot is a warning that refresh fixes', async () => {
   const w = await depot();
   fs.rmSync(path.join(w.dir, '.toolfold/catalog'), { recursive: true });
   expect(await w.run('list')).toMatchObject({

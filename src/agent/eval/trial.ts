@@ -1,12 +1,12 @@
 import type { CallOptions } from '../../call/types.ts';
 import { ToolfoldError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
-import { callReply } from '../../gateway/call.ts';
-import type { Lens } from '../../gateway/lens.ts';
+import { callReply } from '../../gateway/call-tool.ts';
+import type { ScopedGateway } from '../../gateway/scoped-gateway.ts';
 import { layoutOf } from '../../gateway/view.ts';
 import type { Layout } from '../../view/plan.ts';
 import { answererOf, promptOf } from '../ask.ts';
-import { converse, type Limits, shortfallOf } from '../loop.ts';
+import { converse, type LoopLimits, shortfallOf } from '../loop.ts';
 import type { Model, Turn } from '../types.ts';
 import { faultIn, type MadeCall, meets } from './judge.ts';
 import type { Task } from './tasks.ts';
@@ -14,7 +14,7 @@ import type { Task } from './tasks.ts';
 /** The model for one task at one stage. */
 export type ModelFor = (task: string, stage: Layout) => Model;
 
-export interface TrialOptions extends Limits {
+export interface TrialOptions extends LoopLimits {
   modelFor: ModelFor;
   callOptions: CallOptions;
 }
@@ -38,10 +38,10 @@ const NO_RESULT = 'Done. This is a dry run, so there is no result.';
 export const isRefusal = (error: unknown): error is ToolfoldError =>
   error instanceof ToolfoldError && [400, 413, 422].includes(error.details.status ?? 0);
 
-/** `lens` is a run's, at the stage to try. */
-export async function runTrial(lens: Lens, task: Task, options: TrialOptions): Promise<Trial> {
+/** `scoped` is a run's, at the stage to try. */
+export async function runTrial(scoped: ScopedGateway, task: Task, options: TrialOptions): Promise<Trial> {
   const { modelFor, callOptions, maxSteps, maxTokens } = options;
-  const stage = await layoutOf(lens);
+  const stage = await layoutOf(scoped);
   const calls: MadeCall[] = [];
 
   async function answer(name: string, given: JsonObject) {
@@ -50,13 +50,13 @@ export async function runTrial(lens: Lens, task: Task, options: TrialOptions): P
       made = { tool: tool.name, args, risk: tool.risk };
       calls.push(made);
     };
-    const reply = await answererOf(lens, { ...callOptions, onValid })(name, given);
+    const reply = await answererOf(scoped, { ...callOptions, onValid })(name, given);
     const call = made as MadeCall | undefined;
     if (!call || !callOptions.dryRun) return reply;
     // The request that would be sent is no answer to the model, and differs from machine to machine.
     const value = task.expect.find((each) => each.result !== undefined && meets(call, each))?.result ?? NO_RESULT;
     const result = { ok: true, tool: call.tool, requestId: '', elapsedMs: 0, repairs: [] };
-    return callReply(lens, { ...result, output: { kind: 'data', value } }, { canReadOn: false });
+    return callReply(scoped, { ...result, output: { kind: 'data', value } }, { canReadOn: false });
   }
 
   const spent = { turns: 0, tokens: 0 };
@@ -65,7 +65,7 @@ export async function runTrial(lens: Lens, task: Task, options: TrialOptions): P
     spent.tokens += usage.input + usage.output;
   };
   const loop = { maxSteps, maxTokens, signal: callOptions.signal, answer, onTurn };
-  const ending = await converse(modelFor(task.name, stage), await promptOf(lens, task.task), loop).then(
+  const ending = await converse(modelFor(task.name, stage), await promptOf(scoped, task.task), loop).then(
     (outcome) => ({
       reason: shortfallOf(outcome)?.message ?? faultIn(task, calls, outcome.answer),
       answer: outcome.answer,
@@ -73,7 +73,7 @@ export async function runTrial(lens: Lens, task: Task, options: TrialOptions): P
     (error) => (isRefusal(error) ? { reason: error.message, answer: '' } : Promise.reject(error)),
   );
   const made = calls.map(({ tool, args }) => ({ tool, args }));
-  return lens.runtime.secrets.maskDeep({
+  return scoped.runtime.secrets.maskDeep({
     task: task.name,
     stage,
     ok: !ending.reason,

@@ -11,7 +11,7 @@ import { formatView } from '../../view/formats/formats.ts';
 import { argumentsOf } from '../calls.ts';
 import type { Message, Prompt, StopReason } from '../types.ts';
 import { alternating, thinkingFor } from './history.ts';
-import type { Provider } from './provider.ts';
+import type { ModelProvider } from './provider.ts';
 
 /** Anthropic demands a figure. */
 const MAX_OUTPUT_TOKENS = 8192;
@@ -60,7 +60,7 @@ function usageOf(usage: Partial<MessageDeltaUsage> = {}) {
   return { usage: { input, output: usage.output_tokens } };
 }
 
-export const provider: Provider = {
+export const provider: ModelProvider = {
   url: 'https://api.anthropic.com',
   headers: (apiKey) => ({ 'anthropic-version': '2026-10-21', ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
 

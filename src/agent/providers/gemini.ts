@@ -6,7 +6,7 @@ import { argumentsOf } from '../calls.ts';
 import type { Message, Prompt, StopReason } from '../types.ts';
 import { eventsOf } from './events.ts';
 import { alternating } from './history.ts';
-import type { Provider } from './provider.ts';
+import type { ModelProvider } from './provider.ts';
 
 /** Gemini demands a signature on a turn's first call, and takes this one for a turn that it did not make. */
 const UNSIGNED = 'skip_thought_signature_validator';
@@ -34,7 +34,7 @@ function stopOf(reason: string): StopReason {
   return reason === 'STOP' ? 'end' : reason === 'MAX_TOKENS' ? 'length' : 'filtered';
 }
 
-export const provider: Provider = {
+export const provider: ModelProvider = {
   url: 'https://generativelanguage.googleapis.com',
   headers: (apiKey) => ({ ...(apiKey && { 'x-goog-api-key': apiKey }) }),
 

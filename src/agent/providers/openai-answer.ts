@@ -4,7 +4,7 @@ import { isObject, stringifyJson } from '../../core/json.ts';
 import { argumentsOf } from '../calls.ts';
 import type { StopReason } from '../types.ts';
 import { eventsOf } from './events.ts';
-import type { Piece } from './provider.ts';
+import type { TurnDelta } from './provider.ts';
 
 /** How compatible hosts stream a model's thinking. Some want `reasoning_content` back with its tool calls. */
 export type Reasoning = { reasoning_content?: string; reasoning?: string };
@@ -38,7 +38,7 @@ class Calls {
   readonly #open = new Map<number | undefined, { slot: number; id?: string; arguments: string }>();
   #count = 0;
 
-  pieceOf({ index, id, function: part }: CallPart): Piece {
+  pieceOf({ index, id, function: part }: CallPart): TurnDelta {
     const { name, arguments: given } = part ?? {};
     const text = typeof given === 'string' ? given : given ? stringifyJson(given) : '';
     const known = this.#open.get(index);
@@ -51,7 +51,7 @@ class Calls {
   }
 }
 
-async function* piecesOf(chunks: AsyncIterable<Chunk> | Chunk[]): AsyncIterable<Piece> {
+async function* piecesOf(chunks: AsyncIterable<Chunk> | Chunk[]): AsyncIterable<TurnDelta> {
   const calls = new Calls();
   let stop: StopReason | undefined;
   let hasSpoken = false;
@@ -70,7 +70,7 @@ async function* piecesOf(chunks: AsyncIterable<Chunk> | Chunk[]): AsyncIterable<
   if (stop) yield { stop };
 }
 
-export const piecesOfStream = (response: Response): AsyncIterable<Piece> => piecesOf(eventsOf(response, DONE));
+export const piecesOfStream = (response: Response): AsyncIterable<TurnDelta> => piecesOf(eventsOf(response, DONE));
 
-export const piecesOfWhole = (body: unknown): AsyncIterable<Piece> | undefined =>
+export const piecesOfWhole = (body: unknown): AsyncIterable<TurnDelta> | undefined =>
   isObject(body) && Array.isArray(body.choices) ? piecesOf([body, DONE]) : undefined;

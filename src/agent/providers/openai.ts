@@ -10,7 +10,7 @@ import { argumentsOf } from '../calls.ts';
 import type { Message, Prompt } from '../types.ts';
 import { thinkingFor } from './history.ts';
 import { piecesOfStream, piecesOfWhole, type Reasoning } from './openai-answer.ts';
-import type { Provider } from './provider.ts';
+import type { ModelProvider } from './provider.ts';
 
 function messageOf(message: Message, model: string): ChatCompletionMessageParam & Reasoning {
   if (message.role === 'user') return { role: 'user', content: message.text };
@@ -35,7 +35,7 @@ function formatOf({ json }: Prompt): ChatCompletionCreateParamsStreaming['respon
 }
 
 /** Chat Completions, which Ollama, llama.cpp and most hosts speak too. */
-export const provider: Provider = {
+export const provider: ModelProvider = {
   url: 'https://api.openai.com/v1',
   headers: (apiKey) => ({ ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
 

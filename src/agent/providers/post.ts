@@ -8,7 +8,7 @@ import { httpUrl } from '../../net/http.ts';
 import { retryAfterMs } from '../../net/status.ts';
 import type { ProviderConfig } from '../../workspace/config/models.ts';
 import type { Prompt } from '../types.ts';
-import type { Piece, Provider } from './provider.ts';
+import type { ModelProvider, TurnDelta } from './provider.ts';
 
 export interface PostOptions {
   secrets: Secrets;
@@ -84,11 +84,11 @@ function watched(response: Response, { maxBytes, onBytes }: PostOptions): Respon
 
 /** Sends one request, and gives the pieces of its answer. Keys are resolved here each time, and kept nowhere. */
 export async function post(
-  provider: Provider,
+  provider: ModelProvider,
   config: ProviderConfig,
   prompt: Prompt,
   options: PostOptions,
-): Promise<AsyncIterable<Piece>> {
+): Promise<AsyncIterable<TurnDelta>> {
   const { secrets, signal } = options;
   const { path, body } = provider.request(prompt, config);
   const url = urlOf(secrets.resolve(config.url ?? provider.url), path);

@@ -2,7 +2,7 @@ import type { ProviderConfig } from '../../workspace/config/models.ts';
 import type { Prompt, StopReason, ToolCall, Usage } from '../types.ts';
 
 /** A piece of a turn, as it arrives. */
-export type Piece =
+export type TurnDelta =
   | { text: string }
   /** Pieces with one `slot` are one call, and their `arguments` join. */
   | { slot: number; call: Partial<ToolCall> }
@@ -12,17 +12,17 @@ export type Piece =
   | { stop: StopReason };
 
 /** One wire format. It makes no request itself, and knows no policy. */
-export interface Provider {
+export interface ModelProvider {
   /** The maker's own API. */
   url: string;
   request(prompt: Prompt, config: ProviderConfig): { path: string; body: object };
   headers(apiKey: string | undefined): Record<string, string>;
-  read(response: Response): AsyncIterable<Piece>;
+  read(response: Response): AsyncIterable<TurnDelta>;
   /** For a host that ignores the request to stream. `undefined` when the body is no answer. */
-  readWhole?(body: unknown): AsyncIterable<Piece> | undefined;
+  readWhole?(body: unknown): AsyncIterable<TurnDelta> | undefined;
 }
 
-export const PROVIDERS: Record<ProviderConfig['kind'], () => Promise<{ provider: Provider }>> = {
+export const PROVIDERS: Record<ProviderConfig['kind'], () => Promise<{ provider: ModelProvider }>> = {
   openai: () => import('./openai.ts'),
   anthropic: () => import('./anthropic.ts'),
   gemini: () => import('./gemini.ts'),

@@ -7,7 +7,7 @@ import { loadCounter } from '../../view/tokens.ts';
 import type { ProviderConfig } from '../../workspace/config/models.ts';
 import type { AssistantMessage, Prompt, StopReason, ToolCall, Turn, Usage } from '../types.ts';
 import { complaintIn, type PostOptions, post } from './post.ts';
-import { type Piece, PROVIDERS } from './provider.ts';
+import { PROVIDERS, type TurnDelta } from './provider.ts';
 
 export interface TurnRequest extends PostOptions {
   /** Hears of each piece of the answer. `text` is empty for a piece of a tool call. */
@@ -22,7 +22,7 @@ class Draft {
   readonly #calls = new Map<number, ToolCall>();
   readonly #blocks: unknown[] = [];
 
-  add(piece: Piece): void {
+  add(piece: TurnDelta): void {
     if ('text' in piece) this.#text += piece.text;
     else if ('stop' in piece) this.stop = piece.stop;
     else if ('thinking' in piece) this.#blocks.push(...(piece.block ? [piece.block] : []));

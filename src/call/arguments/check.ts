@@ -5,10 +5,10 @@ import { type Fault, faultOf, faultText, kindOf } from '../../schema/faults.ts';
 import { asSchema } from '../../schema/keywords.ts';
 import { restoreArguments } from '../../schema/portable.ts';
 import { validate } from '../../schema/validate.ts';
-import type { Call } from '../call.ts';
+import type { Call } from '../context.ts';
 import type { Repair } from '../types.ts';
 import { withFixed, withoutFixed } from './fixed.ts';
-import { Place } from './place.ts';
+import { ArgumentSchema } from './place.ts';
 import { Repairer } from './repair.ts';
 
 const MOST_FAULTS = 30;
@@ -20,13 +20,17 @@ function refusal(tool: string, faults: Fault[]): ToolfoldError {
   if (faults.length > MOST_FAULTS) lines.push(`and ${faults.length - MOST_FAULTS} more`);
   const list = lines.length === 1 ? ` ${lines[0]}.` : lines.map((line) => `\n- ${line}`).join('');
   return new ToolfoldError('invalid_arguments', `Wrong arguments for ${tool}:${list}`, {
-    hint: `Nothing was sent: mend them and call again. See them all with \`toolfold detail ${tool}\`.`,
+    hint: `Nothing was sent: fix them and call again. See them all with \`toolfold detail ${tool}\`.`,
     delivery: 'not-sent',
   });
 }
 
 /** An HTTP request has no place for these. Dropping a misspelt filter would widen what the call does. */
-function homeless(args: JsonObject, { locations, inputSchema: schema }: ToolDefinition, place: Place): Fault[] {
+function homeless(
+  args: JsonObject,
+  { locations, inputSchema: schema }: ToolDefinition,
+  place: ArgumentSchema,
+): Fault[] {
   if (!locations || schema.additionalProperties !== undefined) return [];
   const unexpected = (additionalProperty: string) => ({
     keyword: 'additionalProperties',
@@ -48,7 +52,7 @@ export function checkArguments(
   const { inputSchema, locations } = definition;
   const shared = host.catalog.schemas(tool);
   const fixed = host.catalog.fixedArguments(tool);
-  const place = Place.of(inputSchema, shared);
+  const place = ArgumentSchema.of(inputSchema, shared);
 
   const restored = (value: unknown) => (isObject(value) ? restoreArguments(inputSchema, shared, value) : value);
 

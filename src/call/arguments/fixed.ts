@@ -1,10 +1,10 @@
 import type { FixedArgument } from '../../catalog/supplied.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { own, withValueAt } from './paths.ts';
-import type { Place } from './place.ts';
+import type { ArgumentSchema } from './place.ts';
 
 /** Drops the key in any case, as many servers read keys so. Objects on the way are made, since they will be sent. */
-function without(target: unknown, [key = '', ...rest]: string[], place: Place): unknown {
+function without(target: unknown, [key = '', ...rest]: string[], place: ArgumentSchema): unknown {
   const object = target === undefined ? {} : target;
   if (!isObject(object)) return object;
   const isRival = (name: string) => name.toLowerCase() === key.toLowerCase() && !place.has(name);
@@ -13,7 +13,7 @@ function without(target: unknown, [key = '', ...rest]: string[], place: Place): 
 }
 
 /** What the caller gave, less anything that tries to set a fixed argument. */
-export const withoutFixed = (args: unknown, fixed: FixedArgument[], place: Place): unknown =>
+export const withoutFixed = (args: unknown, fixed: FixedArgument[], place: ArgumentSchema): unknown =>
   fixed.reduce((rest, { path }) => without(rest, path, place), args);
 
 export const withFixed = (args: JsonObject, fixed: FixedArgument[]): JsonObject =>

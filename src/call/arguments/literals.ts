@@ -1,5 +1,5 @@
 import { jsonIn } from '../../core/json.ts';
-import { type Place, typeOf } from './place.ts';
+import { type ArgumentSchema, typeOf } from './place.ts';
 
 const DECIMAL = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 const WHOLE = /^([+-]?\d+)(?:\.0*)?$/;
@@ -11,7 +11,7 @@ function numberIn(text: string): number | bigint | undefined {
 }
 
 /** The number, boolean, object or list that a text spells, if the place takes it. Never null. */
-export function literalFor(place: Place, given: string): unknown {
+export function literalFor(place: ArgumentSchema, given: string): unknown {
   const text = given.trim();
   const value = /^(?:true|false)$/i.test(text) ? text.toLowerCase() === 'true' : (numberIn(text) ?? jsonIn(text));
   const type = typeOf(value);

@@ -21,15 +21,15 @@ function typesIn(schema: JsonSchema): string[] {
 }
 
 /** One place in a tool's arguments, and all that its schema may want there, over every branch of a union. */
-export class Place {
+export class ArgumentSchema {
   readonly #forms: JsonSchema[] = [];
   /** Empty where any value will do. */
   readonly types: ReadonlySet<string>;
   /** The only values allowed, where every branch lists them. */
   readonly choices: unknown[] | undefined;
 
-  static of(schema: JsonSchema, shared: SchemaLookup): Place {
-    return new Place([schema], lookupFor(schema, shared));
+  static of(schema: JsonSchema, shared: SchemaLookup): ArgumentSchema {
+    return new ArgumentSchema([schema], lookupFor(schema, shared));
   }
 
   private constructor(
@@ -58,10 +58,10 @@ export class Place {
   }
 
   /** This place without the branches that a tag in `object` rules out, as `type: "cat"` does a dog's. */
-  holding(object: JsonObject): Place {
+  holding(object: JsonObject): ArgumentSchema {
     if (this.#forms.length < 2) return this;
     const folded = (value: unknown) => String(value).toLowerCase();
-    return new Place(this.schemas, this.lookup, (branch) =>
+    return new ArgumentSchema(this.schemas, this.lookup, (branch) =>
       Object.entries(propertiesOf(resolve(branch, this.lookup))).some(([key, property]) => {
         const tag = own(object, key);
         if (typeof tag !== 'string') return false;
@@ -104,12 +104,12 @@ export class Place {
     return matches.length === 1 ? matches[0] : undefined;
   }
 
-  child(step: string | number): Place {
+  child(step: string | number): ArgumentSchema {
     const isNamed = typeof step === 'string' && this.has(step);
     const inner = this.#forms.map((form) => {
       if (typeof step === 'number') return listOf(form.prefixItems)[step] ?? form.items;
       return isNamed ? Object.getOwnPropertyDescriptor(propertiesOf(form), step)?.value : form.additionalProperties;
     });
-    return new Place(inner.filter(isObject), this.lookup);
+    return new ArgumentSchema(inner.filter(isObject), this.lookup);
   }
 }

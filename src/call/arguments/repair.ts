@@ -4,14 +4,14 @@ import type { Repair } from '../types.ts';
 import { asDate, asDateTime } from './dates.ts';
 import { literalFor } from './literals.ts';
 import { own } from './paths.ts';
-import { type Place, typeOf } from './place.ts';
+import { type ArgumentSchema, typeOf } from './place.ts';
 
 type Path = (string | number)[];
 type Fix = [to: unknown, reason: string] | undefined;
 
 const DEEPEST = 64;
 
-function retyped(value: unknown, place: Place): Fix {
+function retyped(value: unknown, place: ArgumentSchema): Fix {
   const type = typeOf(value);
   if (value === null || value === undefined || place.allows(type)) return undefined;
   const literal = typeof value === 'string' ? literalFor(place, value) : undefined;
@@ -23,13 +23,13 @@ function retyped(value: unknown, place: Place): Fix {
   return place.allows('array') && !isDoubtful ? [[value], 'made it a list of one'] : undefined;
 }
 
-function rechosen(value: unknown, { choices }: Place): Fix {
+function rechosen(value: unknown, { choices }: ArgumentSchema): Fix {
   if (typeof value !== 'string' || !choices || choices.includes(value)) return undefined;
   const matches = choices.filter((choice) => String(choice).toLowerCase() === value.trim().toLowerCase());
   return matches.length === 1 && matches[0] !== null ? [matches[0], 'matched it to the listed value'] : undefined;
 }
 
-function redated(value: unknown, place: Place): Fix {
+function redated(value: unknown, place: ArgumentSchema): Fix {
   if (typeof value !== 'string') return undefined;
   const date = place.hasFormat('date') ? asDate(value) : undefined;
   const to = date ?? (place.hasFormat('date-time') ? asDateTime(value) : undefined);
@@ -41,14 +41,14 @@ export class Repairer {
   readonly repairs: Repair[] = [];
 
   /** `hasBody` says that the tool is an HTTP operation whose request body is the argument `body`. */
-  arguments(given: unknown, place: Place, hasBody: boolean): unknown {
+  arguments(given: unknown, place: ArgumentSchema, hasBody: boolean): unknown {
     const args = this.#fixed(given, place, []);
     if (!isObject(args)) return args;
     const named = this.#renamed(args, place, []);
     return this.#value(hasBody ? this.#gathered(named, place) : named, place, []);
   }
 
-  #fixed(given: unknown, place: Place, path: Path): unknown {
+  #fixed(given: unknown, place: ArgumentSchema, path: Path): unknown {
     return [retyped, rechosen, redated].reduce((value, fixOf) => {
       const [to, reason] = fixOf(value, place) ?? [value];
       if (reason) this.#note(path, value, to, reason);
@@ -56,10 +56,10 @@ export class Repairer {
     }, given);
   }
 
-  #value(given: unknown, place: Place, path: Path): unknown {
+  #value(given: unknown, place: ArgumentSchema, path: Path): unknown {
     if (path.length > DEEPEST || (place.types.size === 0 && place.names.length === 0)) return given;
     const value = this.#fixed(given, place, path);
-    const inner = (item: unknown, of: Place, step: string | number) =>
+    const inner = (item: unknown, of: ArgumentSchema, step: string | number) =>
       this.#value(item, of.child(step), [...path, step]);
     if (Array.isArray(value)) return value.map((item, index) => inner(item, place, index));
     if (!isObject(value) || isFile(value)) return value;
@@ -68,7 +68,7 @@ export class Repairer {
     return Object.fromEntries(Object.entries(object).map(([key, item]) => [key, inner(item, meant, key)]));
   }
 
-  #renamed(object: JsonObject, place: Place, path: Path): JsonObject {
+  #renamed(object: JsonObject, place: ArgumentSchema, path: Path): JsonObject {
     const taken = new Set(Object.keys(object));
     const entries = Object.entries(object).map(([key, value]) => {
       const name = place.has(key) || place.isMap ? undefined : place.respelled(key);
@@ -81,7 +81,7 @@ export class Repairer {
   }
 
   /** Moves the body's fields into it from beside it. */
-  #gathered(args: JsonObject, place: Place): JsonObject {
+  #gathered(args: JsonObject, place: ArgumentSchema): JsonObject {
     const inside = place.child('body');
     const isField = (key: string) => !place.has(key) && (inside.has(key) || inside.respelled(key) !== undefined);
     if (!Object.keys(args).some(isField)) return args;

@@ -8,7 +8,7 @@ import type { AuditRecord } from './log.ts';
 const LONGEST_TEXT = 300;
 const MOST_VALUES = 60;
 
-export interface Step {
+export interface AuditStep {
   /** When it ended, from the start of the call. */
   atMs: number;
   step: string;
@@ -32,7 +32,7 @@ export interface CallRecord extends AuditRecord {
   fallback?: 'cached' | 'default';
   dryRun?: boolean;
   args: unknown;
-  steps: Step[];
+  steps: AuditStep[];
 }
 
 /** Masked first: a secret that was cut in two would no longer be known. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { Call, CallHost } from '../call.ts';
+import type { Call, CallHost } from '../context.ts';
 import type { CallOptions, CallResult } from '../types.ts';
-import { briefArguments, briefText, type CallRecord, type Step } from './record.ts';
+import { type AuditStep, briefArguments, briefText, type CallRecord } from './record.ts';
 import { type Span, startSpan } from './span.ts';
 
 const MOST_STEPS = 100;
@@ -10,7 +10,7 @@ const MOST_STEPS = 100;
 export class Trail {
   readonly #time = new Date().toISOString();
   readonly #started = performance.now();
-  readonly #steps: Step[] = [];
+  readonly #steps: AuditStep[] = [];
 
   static async start(host: CallHost, options: CallOptions, parent: Call | undefined): Promise<Trail> {
     const requestId = parent?.trail.requestId ?? options.requestId ?? randomUUID();

@@ -8,7 +8,7 @@ const DEFAULTS = { errorThreshold: 0.5, windowSeconds: 30, cooldownSeconds: 60, 
 /** The window slides in this many steps, so its state stays small at any rate of calls. */
 const BUCKETS = 20;
 
-interface State {
+interface BreakerState {
   buckets?: { start: number; calls: number; failures: number }[];
   /** Set while it is open: when one call may go as a probe. */
   openUntil?: number;
@@ -36,12 +36,12 @@ export class Breaker {
 
   /** How long it stays open, or 0. */
   async openMs(): Promise<number> {
-    return Math.max(0, ((await this.state.get<State>(this.#key))?.openUntil ?? 0) - Date.now());
+    return Math.max(0, ((await this.state.get<BreakerState>(this.#key))?.openUntil ?? 0) - Date.now());
   }
 
   /** Gives 0 if the try may go, and else how long the breaker stays open. A probe keeps others out for `probeMs`. */
   async admit(probeMs: number): Promise<number> {
-    const seen = await this.state.get<State>(this.#key);
+    const seen = await this.state.get<BreakerState>(this.#key);
     const now = Date.now();
     if (seen?.openUntil === undefined || seen.openUntil > now) return (seen?.openUntil ?? now) - now;
     const id = randomUUID();
@@ -67,7 +67,7 @@ export class Breaker {
     return openUntil !== undefined;
   }
 
-  #counted({ buckets: before = [] }: State, health: Health, now: number): State {
+  #counted({ buckets: before = [] }: BreakerState, health: Health, now: number): BreakerState {
     const { windowSeconds, minimumCalls, errorThreshold } = this.#settings;
     const windowMs = windowSeconds * 1000;
     const buckets = before.filter(({ start }) => start > now - windowMs);
@@ -83,11 +83,11 @@ export class Breaker {
     return now + this.#settings.cooldownSeconds * 1000;
   }
 
-  #update(change: (state: State) => State, extraMs = 0): Promise<State> {
+  #update(change: (state: BreakerState) => BreakerState, extraMs = 0): Promise<BreakerState> {
     const { windowSeconds, cooldownSeconds } = this.#settings;
     // Long past the cool-down, so that even after a quiet spell only one call goes first.
     const ttlMs = (windowSeconds + cooldownSeconds + 3600) * 1000 + extraMs;
-    return this.state.update<State>(this.#key, (state) => change(state ?? {}), ttlMs);
+    return this.state.update<BreakerState>(this.#key, (state) => change(state ?? {}), ttlMs);
   }
 }
 

@@ -16,7 +16,7 @@ interface Slots {
   key: string;
   limit: number;
   /** How long to wait for one. */
-  patienceMs: number;
+  maxWaitMs: number;
   signal?: AbortSignal;
 }
 
@@ -24,7 +24,7 @@ const others = (leases: Leases = {}, id: string): Leases =>
   Object.fromEntries(Object.entries(leases).filter(([holder, ends]) => holder !== id && ends > Date.now()));
 
 /** Waits for one of the slots, and gives the way to hand it back. */
-export async function takeSlot({ state, key, limit, patienceMs, signal }: Slots): Promise<() => Promise<void>> {
+export async function takeSlot({ state, key, limit, maxWaitMs, signal }: Slots): Promise<() => Promise<void>> {
   const id = randomUUID();
   const storeKey = `${LIMIT_KEYS}slots/${key}`;
   const change = (next: (rest: Leases) => Leases) =>
@@ -36,8 +36,8 @@ export async function takeSlot({ state, key, limit, patienceMs, signal }: Slots)
     id in (await change((rest) => (hasRoom(rest) ? leased(rest) : rest)));
 
   for (const started = Date.now(); !(await tryToTake()); await wait(POLL_MS * (0.5 + Math.random()), signal)) {
-    if (Date.now() - started < patienceMs) continue;
-    const message = `${key} allows ${plural(limit, 'call')} at once, and none ended within ${waitText(patienceMs)}.`;
+    if (Date.now() - started < maxWaitMs) continue;
+    const message = `${key} allows ${plural(limit, 'call')} at once, and none ended within ${waitText(maxWaitMs)}.`;
     throw new ToolfoldError('rate_limited', `${message} Nothing was sent.`, {
       hint: 'Try again later. The limit is policy.concurrency in toolfold.json.',
       delivery: 'not-sent',

@@ -1,8 +1,8 @@
 import { ToolfoldError } from '../../core/errors.ts';
 import type { Attempt, Protection } from './protection.ts';
-import { recourseFor } from './recourse.ts';
+import { retryDecisionFor } from './retry-decision.ts';
 import { routeOrder } from './routes.ts';
-import { type Outcome, shutMs, tryOnce } from './try-once.ts';
+import { type AttemptOutcome, shutMs, tryOnce } from './try-once.ts';
 import { wait, waitText } from './wait.ts';
 
 const RETRY_TIMES = 2;
@@ -21,17 +21,17 @@ export async function protect<T>(protection: Protection, attempt: Attempt<T>): P
 
   for (let tries = 1, waits = 0; ; tries++) {
     // When a later try is refused, the failure that led to it says more, and may have had an effect.
-    const outcome: Outcome<T> = await tryOnce(protection, routes, tries, attempt).catch((refusal) =>
+    const outcome: AttemptOutcome<T> = await tryOnce(protection, routes, tries, attempt).catch((refusal) =>
       Promise.reject(signal?.aborted ? refusal : (last ?? refusal)),
     );
     if ('value' in outcome) return outcome.value;
     const { error, route, isOpen } = outcome;
     last = error;
-    const recourse = signal?.aborted ? 'none' : (protection.recourse?.(error) ?? recourseFor(error, idempotent));
-    if (recourse === 'none') throw error;
+    const decision = signal?.aborted ? 'none' : (protection.decision?.(error) ?? retryDecisionFor(error, idempotent));
+    if (decision === 'none') throw error;
 
     const { retryAfterMs } = error.details;
-    const isSpent = recourse === 'failover' || isOpen || (retryAfterMs ?? 0) > LONGEST_WAIT_MS;
+    const isSpent = decision === 'failover' || isOpen || (retryAfterMs ?? 0) > LONGEST_WAIT_MS;
     tried.add(route);
     routes = [...routes.filter((other) => other !== route), ...(isSpent ? [] : [route])];
     // Every route gets one try, at once, however few retries there are.

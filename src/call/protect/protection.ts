@@ -2,7 +2,7 @@ import type { ToolfoldError } from '../../core/errors.ts';
 import type { StateStore } from '../../core/stores.ts';
 import type { Policy } from '../../core/tool.ts';
 import type { Deadline } from './deadline.ts';
-import type { Recourse } from './recourse.ts';
+import type { RetryDecision } from './retry-decision.ts';
 
 /** How one piece of remote work is protected. */
 export interface Protection {
@@ -20,7 +20,7 @@ export interface Protection {
   weights?: readonly number[];
   signal?: AbortSignal;
   /** Replaces the judgement of what may follow a failed try. */
-  recourse?(error: ToolfoldError): Recourse;
+  decision?(error: ToolfoldError): RetryDecision;
   /** Tells of each try, wait and skipped route. */
   onStep?(step: string, detail: string): void;
 }

@@ -4,10 +4,10 @@ import { takeSlot } from './concurrency.ts';
 import { TIMEOUT_MS, withDeadline } from './deadline.ts';
 import type { Attempt, Protection } from './protection.ts';
 import { rateLimited, takeShare } from './rate-limit.ts';
-import { isOutage } from './recourse.ts';
+import { isOutage } from './retry-decision.ts';
 import { wait } from './wait.ts';
 
-export type Outcome<T> = { value: T } | { error: ToolfoldError; route: number; isOpen: boolean };
+export type AttemptOutcome<T> = { value: T } | { error: ToolfoldError; route: number; isOpen: boolean };
 
 const breakerOf = ({ state, name, tenant = '', policy }: Protection, route: number) =>
   policy.circuitBreak && new Breaker(state, `${tenant}/${name}/${route}`, policy.circuitBreak);
@@ -23,7 +23,7 @@ export async function tryOnce<T>(
   routes: number[],
   tries: number,
   attempt: Attempt<T>,
-): Promise<Outcome<T>> {
+): Promise<AttemptOutcome<T>> {
   const { name, policy, signal, onStep } = protection;
   // A try that no route would take must not spend a limit that healthy tools share.
   const closedForMs = await shutMs(protection, routes);
@@ -62,13 +62,13 @@ export async function tryOnce<T>(
 
 /** A first try over the rate limit is refused. A retry or a step belongs to a call that was let in, and waits. */
 async function passLimits({ state, name, shared, policy, signal }: Protection, canWait: boolean) {
-  const { rateLimit, concurrency: limit, timeoutMs: patienceMs = TIMEOUT_MS } = policy;
+  const { rateLimit, concurrency: limit, timeoutMs: maxWaitMs = TIMEOUT_MS } = policy;
   const rateKey = shared?.rateLimit ?? name;
   for (const started = Date.now(); rateLimit; ) {
     const waitMs = await takeShare(state, rateKey, rateLimit);
     if (waitMs === 0) break;
-    if (!canWait || Date.now() - started + waitMs > patienceMs) throw rateLimited(rateKey, rateLimit, waitMs);
+    if (!canWait || Date.now() - started + waitMs > maxWaitMs) throw rateLimited(rateKey, rateLimit, waitMs);
     await wait(waitMs, signal);
   }
-  return limit ? takeSlot({ state, key: shared?.concurrency ?? name, limit, patienceMs, signal }) : undefined;
+  return limit ? takeSlot({ state, key: shared?.concurrency ?? name, limit, maxWaitMs, signal }) : undefined;
 }

@@ -4,7 +4,7 @@ import type { JsonSchema } from '../../core/tool.ts';
 import { choicesOf, typesOf } from '../../schema/keywords.ts';
 
 /** A change at one place of a schema. */
-export interface Shift {
+export interface ConstraintChange {
   text: string;
   /** Some value that was valid no longer is, which breaks a caller. */
   breaksInput?: boolean;
@@ -39,14 +39,14 @@ const covers = (wide: string[], narrow: string[]) =>
   wide.length === 0 ||
   (narrow.length > 0 && narrow.every((type) => wide.includes(type) || (type === 'integer' && wide.includes('number'))));
 
-function typeShifts(before: JsonSchema, after: JsonSchema): Shift[] {
+function typeShifts(before: JsonSchema, after: JsonSchema): ConstraintChange[] {
   const [was, is] = [typesOf(before), typesOf(after)];
   const [breaksInput, breaksOutput] = [!covers(is, was), !covers(was, is)];
   const text = `changed type: ${was.join(' or ') || 'any'} → ${is.join(' or ') || 'any'}`;
   return breaksInput || breaksOutput ? [{ text, breaksInput, breaksOutput }] : [];
 }
 
-function choiceShifts(before: JsonSchema, after: JsonSchema): Shift[] {
+function choiceShifts(before: JsonSchema, after: JsonSchema): ConstraintChange[] {
   const [was, is] = [before, after].map(
     (schema) => choicesOf(schema) && new Set(choicesOf(schema)?.map((choice) => stringifyJson(choice))),
   );
@@ -67,7 +67,7 @@ function isStricter(keyword: string, was: unknown, is: unknown): boolean {
 }
 
 /** How two resolved schemas differ in themselves, leaving aside the schemas inside them. */
-export function constraintShifts(before: JsonSchema, after: JsonSchema): Shift[] {
+export function constraintShifts(before: JsonSchema, after: JsonSchema): ConstraintChange[] {
   const differs = (keyword: string) => stringifyJson(before[keyword]) !== stringifyJson(after[keyword]);
   const shifts = [...typeShifts(before, after), ...choiceShifts(before, after)];
   for (const keyword of [...LOWER_BOUNDS, ...UPPER_BOUNDS, ...DEMANDS, ...NOTES].filter(differs)) {

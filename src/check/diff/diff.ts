@@ -1,8 +1,8 @@
 import { asToolfoldError, type ErrorReport } from '../../core/errors.ts';
 import type { Stage } from '../../core/tool.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
-import type { Lens } from '../../gateway/lens.ts';
 import { type Rediscovery, rediscover, refreshedState } from '../../gateway/manage/refresh.ts';
+import type { ScopedGateway } from '../../gateway/scoped-gateway.ts';
 import { tokensAt } from '../../gateway/tokens.ts';
 import { foldOf } from '../../gateway/view.ts';
 import type { DiscoverOptions } from '../../sources/source.ts';
@@ -23,18 +23,18 @@ export interface Effect {
   after: Figures;
 }
 
-async function figuresOf(lens: Lens): Promise<Figures> {
-  const { stage } = await foldOf(lens);
-  return { stage, tools: lens.catalog.tools.length, tokens: (await tokensAt(lens, stage)).total };
+async function figuresOf(scoped: ScopedGateway): Promise<Figures> {
+  const { stage } = await foldOf(scoped);
+  return { stage, tools: scoped.catalog.tools.length, tokens: (await tokensAt(scoped, stage)).total };
 }
 
-/** A damaged snapshot has no figures, and that must not fail the refresh that mends it. */
-export async function effectOf(before: Lens, after: Lens): Promise<Effect | undefined> {
+/** A damaged snapshot has no figures, and that must not fail the refresh that fixes it. */
+export async function effectOf(before: ScopedGateway, after: ScopedGateway): Promise<Effect | undefined> {
   const earlier = await figuresOf(before).catch(() => undefined);
   return earlier && { before: earlier, after: await figuresOf(after) };
 }
 
-export function outcomeOf(before: Lens, after: Lens, { source, error }: Rediscovery): SourceOutcome {
+export function outcomeOf(before: ScopedGateway, after: ScopedGateway, { source, error }: Rediscovery): SourceOutcome {
   try {
     if (error) throw error;
     return { source, ok: true, ...diffSource(before.catalog.source(source), after.catalog.source(source)) };
@@ -54,9 +54,9 @@ export async function previewRefresh(
   gateway: Gateway,
   names: readonly string[],
   options: DiscoverOptions,
-): Promise<{ sources: SourceOutcome[]; after: Lens }> {
+): Promise<{ sources: SourceOutcome[]; after: ScopedGateway }> {
   const { state, outcomes } = refreshedState(gateway.state, await rediscover(gateway, names, options));
   options.signal.throwIfAborted();
-  const after = gateway.lensOn(state);
-  return { sources: outcomes.map((outcome) => outcomeOf(gateway.lens(), after, outcome)), after };
+  const after = gateway.scopedOn(state);
+  return { sources: outcomes.map((outcome) => outcomeOf(gateway.scoped(), after, outcome)), after };
 }

@@ -1,15 +1,15 @@
 import { stringifyJson } from '../../core/json.ts';
 import type { JsonSchema } from '../../core/tool.ts';
 import { branchesOf, listOf, propertiesOf, requiredOf } from '../../schema/keywords.ts';
-import { constraintShifts, type Shift } from './constraints.ts';
+import { type ConstraintChange, constraintShifts } from './constraints.ts';
 
 /** The same place in the old schema and the new. */
-export type Pair = [path: string, before: unknown, after: unknown];
+export type SchemaPair = [path: string, before: unknown, after: unknown];
 
 /** How one level differs, and the pairs inside it. Paths start at that level. */
 export interface Level {
-  shifts: [path: string, Shift][];
-  inner: Pair[];
+  shifts: [path: string, ConstraintChange][];
+  inner: SchemaPair[];
 }
 
 const isOnlyUnion = (schema: JsonSchema) => branchesOf(schema).length > 0 && !schema.type && !schema.properties;
@@ -20,8 +20,8 @@ function compareForms(before: unknown[], after: unknown[]): Level {
   const isKept = (form: unknown) => had?.has(stringifyJson(form)) && has?.has(stringifyJson(form));
   const [was = [], is = []] = [before, after].map((forms) => forms.filter((form) => !isKept(form)));
   const inner = [
-    ...before.filter(isKept).map((form): Pair => ['', form, form]),
-    ...was.slice(0, is.length).map((form, at): Pair => ['', form, is[at]]),
+    ...before.filter(isKept).map((form): SchemaPair => ['', form, form]),
+    ...was.slice(0, is.length).map((form, at): SchemaPair => ['', form, is[at]]),
   ];
   if (was.length === is.length) return { shifts: [], inner };
   const breaksInput = before.length === 0 || (after.length > 0 && after.length < before.length);

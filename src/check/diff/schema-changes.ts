@@ -3,10 +3,10 @@ import type { Snapshot } from '../../core/snapshot.ts';
 import type { JsonSchema } from '../../core/tool.ts';
 import { type Direction, facing, lookupFor, resolve } from '../../schema/resolve.ts';
 import { referencesIn } from '../references.ts';
-import { compareLevel, type Level, type Pair } from './level.ts';
+import { compareLevel, type Level, type SchemaPair } from './level.ts';
 import { samenessOf } from './sameness.ts';
 
-export interface Change {
+export interface SchemaChange {
   text: string;
   breaking: boolean;
   /** A description's two texts. */
@@ -15,13 +15,13 @@ export interface Change {
 }
 
 /** What changed in a tool's input or output, and whether it breaks a caller. */
-export type CompareSchemas = (before: JsonSchema, after: JsonSchema, direction: Direction) => Change[];
+export type CompareSchemas = (before: JsonSchema, after: JsonSchema, direction: Direction) => SchemaChange[];
 
 /** `key` is set for a pair that holds a reference, as only such a pair can be met again. */
-type Place = { pair: Pair; key?: string };
-type Step = Pick<Level, 'shifts'> & { inner: Place[] };
+type DiffPosition = { pair: SchemaPair; key?: string };
+type DiffStep = Pick<Level, 'shifts'> & { inner: DiffPosition[] };
 
-function placeOf(pair: Pair): Place {
+function placeOf(pair: SchemaPair): DiffPosition {
   const json = stringifyJson(pair.slice(1));
   return { pair, key: referencesIn(json).length > 0 ? json : undefined };
 }
@@ -29,16 +29,16 @@ function placeOf(pair: Pair): Place {
 /** A change in a shared schema is worked out once, and told for each tool at its nearest use. */
 export function schemaComparer(from: Snapshot, to: Snapshot): CompareSchemas {
   const isSame = samenessOf(from, to);
-  const sharedSteps = { input: new Map<string, Step>(), output: new Map<string, Step>() };
+  const sharedSteps = { input: new Map<string, DiffStep>(), output: new Map<string, DiffStep>() };
 
   return (before, after, direction) => {
     if (isSame(before, after)) return [];
     // A reference to a tool's own `$defs` means something else in each tool.
     const hasOwn = Boolean(before.$defs ?? after.$defs);
-    const steps = hasOwn ? new Map<string, Step>() : sharedSteps[direction];
+    const steps = hasOwn ? new Map<string, DiffStep>() : sharedSteps[direction];
     const [old, current] = [lookupFor(before, from.schema), lookupFor(after, to.schema)];
-    const mayDiffer = ([, was, is]: Pair) => (isObject(was) || isObject(is)) && (hasOwn || !isSame(was, is));
-    const stepAt = ([, was, is]: Pair): Step => {
+    const mayDiffer = ([, was, is]: SchemaPair) => (isObject(was) || isObject(is)) && (hasOwn || !isSame(was, is));
+    const stepAt = ([, was, is]: SchemaPair): DiffStep => {
       const { shifts, inner } = compareLevel(
         facing(resolve(was, old), old, direction),
         facing(resolve(is, current), current, direction),
@@ -46,9 +46,9 @@ export function schemaComparer(from: Snapshot, to: Snapshot): CompareSchemas {
       return { shifts, inner: inner.filter(mayDiffer).map(placeOf) };
     };
 
-    const changes: Change[] = [];
+    const changes: SchemaChange[] = [];
     const seen = new Set<string>();
-    const pending: [string, Place][] = [['', placeOf(['', before, after])]];
+    const pending: [string, DiffPosition][] = [['', placeOf(['', before, after])]];
     for (const [path, { pair, key }] of pending) {
       if (key && seen.has(key)) continue;
       const step = steps.get(key ?? '') ?? stepAt(pair);

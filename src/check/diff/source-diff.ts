@@ -2,7 +2,7 @@ import type { CatalogSource } from '../../catalog/catalog.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import { stringifyJson } from '../../core/json.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
-import { type Change, type CompareSchemas, schemaComparer } from './schema-changes.ts';
+import { type CompareSchemas, type SchemaChange, schemaComparer } from './schema-changes.ts';
 
 export interface ToolDiff {
   name: string;
@@ -10,7 +10,7 @@ export interface ToolDiff {
   /** The model does not get it, so no change of it breaks anything. */
   hidden: boolean;
   breaking: boolean;
-  changes: Change[];
+  changes: SchemaChange[];
 }
 
 export interface SourceDiff {
@@ -18,12 +18,12 @@ export interface SourceDiff {
   removed: ToolDiff[];
   changed: ToolDiff[];
   /** Of the source itself. */
-  changes: Change[];
+  changes: SchemaChange[];
 }
 
-const note = (text: string, breaking = false): Change => ({ text, breaking });
+const note = (text: string, breaking = false): SchemaChange => ({ text, breaking });
 
-const reworded = (what: string, before = '', after = ''): Change[] =>
+const reworded = (what: string, before = '', after = ''): SchemaChange[] =>
   before === after ? [] : [{ ...note(`the ${what} changed`), before, after }];
 
 /** The snapshot's own account of a tool, which no override covers up. */
@@ -32,7 +32,7 @@ const savedAs = (snapshot: Snapshot, { index }: Tool) => ({ ...snapshot.tools[in
 const TRAITS = ['endpoint', 'risk', 'deprecated', 'group', 'version', 'idempotent', 'canary', 'uses'] as const;
 const WORKINGS = ['binding', 'routes', 'policy', 'locations', 'annotations'] as const;
 
-function toolChanges(from: Snapshot, old: Tool, to: Snapshot, tool: Tool, compare: CompareSchemas): Change[] {
+function toolChanges(from: Snapshot, old: Tool, to: Snapshot, tool: Tool, compare: CompareSchemas): SchemaChange[] {
   const [was, is] = [savedAs(from, old), savedAs(to, tool)];
   const differs = (key: keyof typeof was) => stringifyJson(was[key]) !== stringifyJson(is[key]);
   const inSchema = (direction: 'input' | 'output') => {

@@ -1,6 +1,6 @@
 import { clip, formatNumber, plural } from '../../core/text.ts';
 import type { Effect } from './diff.ts';
-import type { Change } from './schema-changes.ts';
+import type { SchemaChange } from './schema-changes.ts';
 import type { SourceDiff, ToolDiff } from './source-diff.ts';
 
 const EXCERPT = 160;
@@ -36,21 +36,21 @@ export function excerpts(before: string, after: string): [string, string] {
   return [excerpt(before), excerpt(after)];
 }
 
-export interface Entry extends ToolDiff {
+export interface DiffEntry extends ToolDiff {
   mark: '+' | '-' | '~';
 }
 
 /** Every tool that differs, the breaking ones first. */
-export const entriesOf = ({ added, removed, changed }: SourceDiff): Entry[] =>
+export const entriesOf = ({ added, removed, changed }: SourceDiff): DiffEntry[] =>
   [
-    ...removed.map((tool): Entry => ({ ...tool, mark: '-' })),
-    ...changed.map((tool): Entry => ({ ...tool, mark: '~' })),
-    ...added.map((tool): Entry => ({ ...tool, mark: '+' })),
+    ...removed.map((tool): DiffEntry => ({ ...tool, mark: '-' })),
+    ...changed.map((tool): DiffEntry => ({ ...tool, mark: '~' })),
+    ...added.map((tool): DiffEntry => ({ ...tool, mark: '+' })),
   ].sort((a, b) => Number(b.breaking) - Number(a.breaking));
 
 export const tagOf = ({ breaking, hidden }: ToolDiff): string => (breaking ? ' (breaking)' : hidden ? ' (hidden)' : '');
 
-const briefly = ([first, ...rest]: Change[]) =>
+const briefly = ([first, ...rest]: SchemaChange[]) =>
   first ? `: ${first.text}${rest.length > 0 ? `, and ${plural(rest.length, 'more change')}` : ''}` : '';
 
 /** One line for each thing that differs. */

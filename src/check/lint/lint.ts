@@ -4,20 +4,20 @@ import { viewOf } from '../../gateway/view.ts';
 import { FORMATS, rejections } from '../../view/formats/formats.ts';
 import { LINT_RULES, type LintRule, type LintSettings } from '../../workspace/config/checks.ts';
 import { asWarning, atMost, type CheckResult } from '../result.ts';
-import type { Subject } from '../subject.ts';
+import type { CheckSubject } from '../subject.ts';
 import { longDescriptions, missingDescriptions } from './descriptions.ts';
 import { nearDuplicates } from './duplicates.ts';
 import { hiddenCharacters } from './hidden-characters.ts';
 import { unusedRules } from './unused-rules.ts';
 
-interface Linted extends Subject, LintSettings {
+interface Linted extends CheckSubject, LintSettings {
   /** The visible tools that are not ignored. */
   tools: readonly Tool[];
 }
 
 /** Only the tools that a view gives reach a provider as schemas. */
-async function providerRejections({ lens, view, tools, formats = FORMATS }: Linted): Promise<string[]> {
-  const given = (await viewOf(lens, view)).tools;
+async function providerRejections({ scoped, view, tools, formats = FORMATS }: Linted): Promise<string[]> {
+  const given = (await viewOf(scoped, view)).tools;
   const linted = new Set(tools.map(({ name }) => name));
   const found = formats.flatMap((format) => rejections(format, given));
   return [...new Set(found.filter(({ tool }) => !tool || linted.has(tool)).map(({ message }) => message))];
@@ -29,7 +29,7 @@ const RULES: Record<LintRule, { find(linted: Linted): string[] | Promise<string[
     fix: 'Write one with `toolfold govern <tool> --description`.',
   },
   'long-description': {
-    find: ({ lens, tools, maxDescriptionLength }) => longDescriptions(lens.catalog, tools, maxDescriptionLength),
+    find: ({ scoped, tools, maxDescriptionLength }) => longDescriptions(scoped.catalog, tools, maxDescriptionLength),
     fix: 'Write a shorter one with `toolfold govern <tool> --description`.',
   },
   'near-duplicate': {
@@ -41,19 +41,19 @@ const RULES: Record<LintRule, { find(linted: Linted): string[] | Promise<string[
     fix: 'Fold those tools with `toolfold govern <tool> --exposure proxy-only`, or narrow checks.lint.formats.',
   },
   'hidden-characters': {
-    find: ({ lens, tools }) => hiddenCharacters(lens.catalog, tools),
-    fix: 'They can carry instructions that no reviewer sees. Mend the source, replace the description or hide the tool.',
+    find: ({ scoped, tools }) => hiddenCharacters(scoped.catalog, tools),
+    fix: 'They can carry instructions that no reviewer sees. Fix the source, replace the description or hide the tool.',
   },
   'unused-rule': {
-    find: ({ lens }) => lens.catalog.sources.flatMap(unusedRules),
-    fix: 'A tool may have been renamed, and escaped its rule. Mend it in toolfold.json, or use `toolfold govern <rule> --reset`.',
+    find: ({ scoped }) => scoped.catalog.sources.flatMap(unusedRules),
+    fix: 'A tool may have been renamed, and escaped its rule. Fix it in toolfold.json, or use `toolfold govern <rule> --reset`.',
   },
 };
 
 /** One result for each rule that is on. */
-export async function lint(subject: Subject, settings: LintSettings): Promise<CheckResult[]> {
+export async function lint(subject: CheckSubject, settings: LintSettings): Promise<CheckResult[]> {
   const ignored = (settings.ignore ?? []).map(toolMatcher);
-  const tools = subject.lens.catalog.tools.filter((tool) => !ignored.some((matches) => matches(tool)));
+  const tools = subject.scoped.catalog.tools.filter((tool) => !ignored.some((matches) => matches(tool)));
   const results: CheckResult[] = [];
   for (const rule of LINT_RULES) {
     const level = settings.rules?.[rule] ?? 0;

@@ -5,7 +5,7 @@ import { thresholdsOf } from '../../view/stage.ts';
 import { configSchema } from '../../workspace/config/config.ts';
 import type { ConfigKey } from '../../workspace/config/keys.ts';
 import { withSecretsMasked } from '../../workspace/credentials.ts';
-import { configOf, type Host } from './host.ts';
+import { configOf, type ManagedGateway } from './host.ts';
 
 /** toolfold.json with the defaults of its settings filled in, and any literal credential masked. */
 export function effectiveConfig(catalog: Catalog): object {
@@ -14,7 +14,7 @@ export function effectiveConfig(catalog: Catalog): object {
 }
 
 /** `undefined` unsets the key. */
-export function setConfig(host: Host, key: ConfigKey, value: unknown): Promise<void> {
+export function setConfig(host: ManagedGateway, key: ConfigKey, value: unknown): Promise<void> {
   const [section, source, field] = key.path;
   const isManaged = section === 'version' || (section === 'sources' && [undefined, 'kind', 'snapshot'].includes(field));
   if (isManaged) {

@@ -7,7 +7,7 @@ import type { SourceConfig } from '../../workspace/config/source.ts';
 import { SavedSnapshot } from '../../workspace/snapshot-file.ts';
 import type { WorkspaceState } from '../../workspace/workspace.ts';
 import { sourceContext } from '../runtime.ts';
-import type { Host } from './host.ts';
+import type { ManagedGateway } from './host.ts';
 
 export interface AskOptions extends Partial<DiscoverOptions> {
   /** Asks a live connection in place of the driver: a second process would not have the tools that this one gained. */
@@ -19,7 +19,7 @@ export interface AskOptions extends Partial<DiscoverOptions> {
 const NEVER = new AbortController().signal;
 
 /** Asks a source what it offers, and saves nothing. */
-export async function discover(host: Host, name: string, config: SourceConfig, options: AskOptions) {
+export async function discover(host: ManagedGateway, name: string, config: SourceConfig, options: AskOptions) {
   const { runtime } = host;
   const driver = await runtime.driverFor(name, config);
   const context = sourceContext(runtime, name, config, host.state.config);

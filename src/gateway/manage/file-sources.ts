@@ -6,23 +6,23 @@ import { versionedName } from '../../sources/local-files.ts';
 import type { SourceConfigOf } from '../../workspace/config/source.ts';
 import type { Gateway } from '../gateway.ts';
 import { sourceContext } from '../runtime.ts';
-import { configOf, type Host } from './host.ts';
+import { configOf, type ManagedGateway } from './host.ts';
 import { type Added, addSource, removeSource } from './sources.ts';
 
 /** A source whose tools come from the user's own files, so that single ones can be added and removed. */
 export type FilesConfig = SourceConfigOf<'declared' | 'skill'>;
 
 /** As it is saved, without the keys that hold `undefined`. */
-const plainConfig = ({ config }: Host['state'], name: string): unknown =>
+const plainConfig = ({ config }: ManagedGateway['state'], name: string): unknown =>
   JSON.parse(JSON.stringify(config.sources?.[name] ?? null));
 
 const orNothing = (names: string[]) => (names.length > 0 ? [...new Set(names)] : undefined);
 
 /** Lets `change` work from a source as it is, and starts it again if another command has changed that source meanwhile. */
-async function amend<T>(gateway: Gateway, name: string, change: (host: Host) => Promise<T>): Promise<T> {
+async function amend<T>(gateway: Gateway, name: string, change: (host: ManagedGateway) => Promise<T>): Promise<T> {
   const { runtime, state } = gateway;
   const overtaken = new Error('Another command changed the source.');
-  const update: Host['update'] = (edit) =>
+  const update: ManagedGateway['update'] = (edit) =>
     gateway.update((draft) => {
       if (!isDeepStrictEqual(plainConfig(draft, name), plainConfig(state, name))) throw overtaken;
       edit(draft);
@@ -45,7 +45,7 @@ export const removeTools = (gateway: Gateway, name: string, spellings: readonly 
   amend(gateway, name, (host) => omitTools(host, name, spellings));
 
 /** The config of the source `name` with the paths and options of `more` added. Their tools are no longer omitted. */
-async function appended({ runtime, state }: Host, name: string, more: FilesConfig): Promise<FilesConfig> {
+async function appended({ runtime, state }: ManagedGateway, name: string, more: FilesConfig): Promise<FilesConfig> {
   const sources = state.config.sources ?? {};
   const old = Object.hasOwn(sources, name) ? sources[name] : undefined;
   if (!old) return more;
@@ -68,7 +68,7 @@ async function appended({ runtime, state }: Host, name: string, more: FilesConfi
   };
 }
 
-async function omitTools(host: Host, name: string, spellings: readonly string[]): Promise<string[]> {
+async function omitTools(host: ManagedGateway, name: string, spellings: readonly string[]): Promise<string[]> {
   const config = configOf(host.state, name);
   if (config.kind !== 'declared' && config.kind !== 'skill') {
     throw new ToolfoldError('usage', `The tools of ${name} come from its ${config.kind} source as a whole.`, {

@@ -8,7 +8,7 @@ import type { WorkspaceState } from '../../workspace/workspace.ts';
 import { configOf } from './host.ts';
 
 /** One place in toolfold.json for an override, and the tools that it reaches. No `key` means the source's defaults. */
-export interface Target {
+export interface OverrideTarget {
   source: string;
   key?: string;
   tools: readonly Tool[];
@@ -18,7 +18,7 @@ export interface Target {
  * A new override is keyed by remote name, which outlasts a change of prefix, unless that would reach other tools too.
  * One that was written by hand under another spelling keeps its key.
  */
-export function targetOfTool(catalog: Catalog, tool: Tool): Target {
+export function targetOfTool(catalog: Catalog, tool: Tool): OverrideTarget {
   const { tools, config } = catalog.source(tool.source);
   const reachesAnother = (key: string) => {
     // The TUI asks on a key press, and most tools can be ruled out by length alone.
@@ -37,7 +37,7 @@ export function targetOfTool(catalog: Catalog, tool: Tool): Target {
 }
 
 /** A glob is kept as a glob, in each source that it matches, so that it also governs tools that a refresh brings. */
-export function targetsOf(catalog: Catalog, text: string): Target[] {
+export function targetsOf(catalog: Catalog, text: string): OverrideTarget[] {
   const lookup = catalog.lookupAmong(catalog.all);
   // A rule can outlive its tool, and must still be reached to be reset.
   const isRule = ({ config }: CatalogSource) => Object.hasOwn(config.tools ?? {}, text);
@@ -58,7 +58,7 @@ export function targetsOf(catalog: Catalog, text: string): Target[] {
 /** Adds `change` to a target's override in a draft. `reset` first removes what was there. */
 export function applyOverride(
   draft: WorkspaceState,
-  { source, key }: Omit<Target, 'tools'>,
+  { source, key }: Omit<OverrideTarget, 'tools'>,
   change: Override,
   reset = false,
 ): void {

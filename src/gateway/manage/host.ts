@@ -4,7 +4,7 @@ import type { WorkspaceState } from '../../workspace/workspace.ts';
 import type { Runtime } from '../runtime.ts';
 
 /** The part of the gateway that sources are managed through. */
-export interface Host {
+export interface ManagedGateway {
   readonly runtime: Runtime;
   readonly state: WorkspaceState;
   update(edit: (draft: WorkspaceState) => void): Promise<void>;

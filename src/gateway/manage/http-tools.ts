@@ -53,7 +53,7 @@ export async function addHttpTool(
     const { warnings } = await appendTools(gateway, source, { kind: 'declared', paths: [stored] });
     return {
       tool: gateway
-        .lens()
+        .scoped()
         .catalog.source(source)
         .tools.find((tool) => tool.remoteName === remoteName)?.name,
       warnings,

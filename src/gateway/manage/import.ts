@@ -1,7 +1,7 @@
 import { asToolfoldError, type ErrorCode, type ToolfoldError } from '../../core/errors.ts';
 import type { FoundServer } from '../../sources/mcp/import/find.ts';
 import type { DiscoverOptions } from '../../sources/source.ts';
-import type { Host } from './host.ts';
+import type { ManagedGateway } from './host.ts';
 import { addSource } from './sources.ts';
 
 export type ImportOutcome = { source: string } & (
@@ -13,12 +13,16 @@ export type ImportOutcome = { source: string } & (
 const WAITS_FOR_USER: ErrorCode[] = ['secret_unset', 'auth_failed'];
 
 /** Adds servers all at once. One that fails spoils nothing else. */
-export function importServers(host: Host, servers: FoundServer[], options: DiscoverOptions): Promise<ImportOutcome[]> {
+export function importServers(
+  host: ManagedGateway,
+  servers: FoundServer[],
+  options: DiscoverOptions,
+): Promise<ImportOutcome[]> {
   return Promise.all(servers.map((server) => importServer(host, server, options)));
 }
 
 async function importServer(
-  host: Host,
+  host: ManagedGateway,
   { source, config }: FoundServer,
   options: DiscoverOptions,
 ): Promise<ImportOutcome> {

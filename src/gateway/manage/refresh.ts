@@ -2,7 +2,7 @@ import { asToolfoldError, type ToolfoldError } from '../../core/errors.ts';
 import type { SavedSnapshot } from '../../workspace/snapshot-file.ts';
 import { draftOf, type WorkspaceState } from '../../workspace/workspace.ts';
 import { type AskOptions, discover, place } from './discover.ts';
-import { configOf, type Host } from './host.ts';
+import { configOf, type ManagedGateway } from './host.ts';
 
 /** What one source offers now, or why it could not say. */
 export type Rediscovery = { source: string } & (
@@ -11,7 +11,11 @@ export type Rediscovery = { source: string } & (
 );
 
 /** Asks sources, all at once, what they offer now. Saves nothing. With no names, asks every enabled source. */
-export function rediscover(host: Host, names: readonly string[], options: AskOptions = {}): Promise<Rediscovery[]> {
+export function rediscover(
+  host: ManagedGateway,
+  names: readonly string[],
+  options: AskOptions = {},
+): Promise<Rediscovery[]> {
   const enabled = Object.keys(host.state.config.sources ?? {}).filter(
     (name) => configOf(host.state, name).enabled !== false,
   );
@@ -51,7 +55,7 @@ export function refreshedState(
 
 /** A source that fails keeps its old snapshot, and so does one that another command replaced meanwhile. */
 export async function refreshSources(
-  host: Host,
+  host: ManagedGateway,
   names: readonly string[],
   options: AskOptions = {},
 ): Promise<Rediscovery[]> {

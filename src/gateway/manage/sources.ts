@@ -4,7 +4,7 @@ import { ToolfoldError } from '../../core/errors.ts';
 import type { SourceConfig } from '../../workspace/config/source.ts';
 import { SavedSnapshot } from '../../workspace/snapshot-file.ts';
 import { type AskOptions, discover, place } from './discover.ts';
-import { configOf, type Host } from './host.ts';
+import { configOf, type ManagedGateway } from './host.ts';
 import { checkSourceName, sourceNameFrom } from './source-names.ts';
 
 export interface Added {
@@ -18,7 +18,7 @@ const isSamePlace = (a: SourceConfig, b: SourceConfig) =>
 
 /** Adds a source, or replaces the one of that name and keeps its overrides. With no name, its title gives one. */
 export async function addSource(
-  host: Host,
+  host: ManagedGateway,
   givenName: string | undefined,
   config: SourceConfig,
   options: AskOptions = {},
@@ -56,7 +56,7 @@ export async function addSource(
   return { source, replaced, warnings };
 }
 
-export function removeSource(host: Host, name: string): Promise<void> {
+export function removeSource(host: ManagedGateway, name: string): Promise<void> {
   return host.update((draft) => {
     configOf(draft, name);
     delete draft.config.sources?.[name];
@@ -64,7 +64,7 @@ export function removeSource(host: Host, name: string): Promise<void> {
   });
 }
 
-export function setEnabled(host: Host, name: string, enabled: boolean): Promise<void> {
+export function setEnabled(host: ManagedGateway, name: string, enabled: boolean): Promise<void> {
   return host.update((draft) => {
     configOf(draft, name).enabled = enabled ? undefined : false;
   });

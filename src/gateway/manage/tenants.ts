@@ -7,7 +7,7 @@ import type { TenantConfig } from '../../workspace/config/tenant.ts';
 import { findTenant } from '../../workspace/tenants.ts';
 import type { WorkspaceState } from '../../workspace/workspace.ts';
 import { tenantNamed } from '../tenancy.ts';
-import { configOf, type Host } from './host.ts';
+import { configOf, type ManagedGateway } from './host.ts';
 import { checkSourceName } from './source-names.ts';
 
 export type Grants = Omit<TenantConfig, 'keyHash' | 'added'>;
@@ -39,7 +39,7 @@ function grant(draft: WorkspaceState, name: string, tenant: TenantConfig, grants
 }
 
 /** Gives the tenant's key, which is kept nowhere. */
-export async function addTenant(host: Host, name: string, grants: Grants): Promise<string> {
+export async function addTenant(host: ManagedGateway, name: string, grants: Grants): Promise<string> {
   checkSourceName(name, 'tenant');
   const key = newKey();
   await host.update((draft) => {
@@ -53,10 +53,10 @@ export async function addTenant(host: Host, name: string, grants: Grants): Promi
 }
 
 /** Lists are replaced; credentials and secrets are added to. */
-export const changeTenant = (host: Host, name: string, grants: Grants): Promise<void> =>
+export const changeTenant = (host: ManagedGateway, name: string, grants: Grants): Promise<void> =>
   host.update((draft) => grant(draft, name, tenantNamed(draft.config, name), grants));
 
-export async function rotateKey(host: Host, name: string): Promise<string> {
+export async function rotateKey(host: ManagedGateway, name: string): Promise<string> {
   const key = newKey();
   await host.update(({ config }) => {
     tenantNamed(config, name).keyHash = keyHashOf(key);
@@ -64,7 +64,7 @@ export async function rotateKey(host: Host, name: string): Promise<string> {
   return key;
 }
 
-export const removeTenant = (host: Host, name: string): Promise<void> =>
+export const removeTenant = (host: ManagedGateway, name: string): Promise<void> =>
   host.update(({ config }) => {
     tenantNamed(config, name);
     delete config.tenants?.[name];

@@ -2,37 +2,37 @@ import type { Scope } from '../../catalog/scope.ts';
 import type { SourceKind } from '../../workspace/config/source.ts';
 import { SavedSnapshot } from '../../workspace/snapshot-file.ts';
 import type { Gateway } from '../gateway.ts';
-import type { Lens, Pin } from '../lens.ts';
+import type { RunView, ScopedGateway } from '../scoped-gateway.ts';
 import { planOf, type ViewOptions, viewOf } from '../view.ts';
 
 /** All that a run keeps from its start, as plain data. */
-export interface Pinned {
-  pin: Pin;
+export interface RunState {
+  pin: RunView;
   scope: Scope;
   sources: Record<string, { hash: string; kind: SourceKind; prefix?: string }>;
 }
 
-export async function pinOf(run: string, lens: Lens, scope: Scope, options: ViewOptions): Promise<Pinned> {
-  const { layout, proxies, own } = await planOf(lens, options);
-  const { proxyStyle, sources } = lens.catalog;
+export async function pinOf(run: string, scoped: ScopedGateway, scope: Scope, options: ViewOptions): Promise<RunState> {
+  const { layout, proxies, own } = await planOf(scoped, options);
+  const { proxyStyle, sources } = scoped.catalog;
   const held = sources.flatMap(({ name, snapshot, config: { kind, prefix, enabled } }) =>
     snapshot instanceof SavedSnapshot && enabled !== false
       ? [[name, { hash: snapshot.hash, kind, prefix }] as const]
       : [],
   );
   return {
-    pin: { run, layout, proxies, own: own.map(({ name }) => name), view: await viewOf(lens, options) },
+    pin: { run, layout, proxies, own: own.map(({ name }) => name), view: await viewOf(scoped, options) },
     scope: { ...scope, settings: { ...scope.settings, proxyStyle } },
     sources: Object.fromEntries(held),
   };
 }
 
 /** The run's own snapshots and names, under the workspace's rules of today: what was hidden since is hidden here. */
-export function pinnedLens(
+export function pinnedScoped(
   gateway: Gateway,
-  { pin, scope, sources }: Pinned,
+  { pin, scope, sources }: RunState,
   snapshots: Map<string, SavedSnapshot>,
-): Lens {
+): ScopedGateway {
   const { config } = gateway.state;
   const remaining = Object.entries(config.sources ?? {}).flatMap(([name, source]) =>
     Object.hasOwn(sources, name) && sources[name]?.kind === source.kind
@@ -42,6 +42,6 @@ export function pinnedLens(
   const state = { config: { ...config, sources: Object.fromEntries(remaining) }, snapshots };
   // Runs that started alike share one catalog and search index.
   const key = `run ${JSON.stringify([scope, sources])}`;
-  const base = gateway.lens().memo(key, () => gateway.lensOn(state, { ...scope, sources: undefined }));
+  const base = gateway.scoped().memo(key, () => gateway.scopedOn(state, { ...scope, sources: undefined }));
   return base.pinnedTo(pin);
 }

@@ -1,7 +1,7 @@
 import type { AuditRecord } from '../../call/audit/log.ts';
 import type { Layout } from '../../view/plan.ts';
-import type { Lens, Pin } from '../lens.ts';
 import type { Runtime } from '../runtime.ts';
+import type { RunView, ScopedGateway } from '../scoped-gateway.ts';
 import { foldOf, planOf, type ViewOptions } from '../view.ts';
 
 const MOST_TOOLS = 200;
@@ -33,9 +33,13 @@ function tally(keys: string[]): Record<string, number> {
   return Object.fromEntries(counts);
 }
 
-export async function recordRunStart(lens: Lens, { run, layout, view }: Pin, options: ViewOptions): Promise<void> {
-  const { catalog, runtime } = lens;
-  const { own, proxied } = await planOf(lens, options);
+export async function recordRunStart(
+  scoped: ScopedGateway,
+  { run, layout, view }: RunView,
+  options: ViewOptions,
+): Promise<void> {
+  const { catalog, runtime } = scoped;
+  const { own, proxied } = await planOf(scoped, options);
   const rules = new Map(
     own.map(({ name, exposure, rule }) => [name, exposure === 'direct' ? rule : `stage ${layout}`]),
   );
@@ -46,7 +50,7 @@ export async function recordRunStart(lens: Lens, { run, layout, view }: Pin, opt
     tenant: catalog.scope.tenant,
     run,
     stage: layout,
-    reason: options.stage || options.flat ? 'The run asked for it.' : (await foldOf(lens)).reason,
+    reason: options.stage || options.flat ? 'The run asked for it.' : (await foldOf(scoped)).reason,
     given: given.slice(0, MOST_TOOLS),
     givenCount: given.length,
     proxied: tally(proxied.map(({ source }) => source)),

@@ -5,9 +5,9 @@ import { isStateUnavailable, type StateStore } from '../../core/stores.ts';
 import { SavedSnapshot } from '../../workspace/snapshot-file.ts';
 import type { WorkspaceState } from '../../workspace/workspace.ts';
 import type { Gateway } from '../gateway.ts';
-import type { Lens } from '../lens.ts';
+import type { ScopedGateway } from '../scoped-gateway.ts';
 import type { ViewOptions } from '../view.ts';
-import { type Pinned, pinnedLens, pinOf } from './pin.ts';
+import { pinnedScoped, pinOf, type RunState } from './pin.ts';
 import { recordRunEnd, recordRunStart } from './record.ts';
 import { SharedRuns } from './shared.ts';
 
@@ -22,10 +22,10 @@ export interface RunsOptions {
 }
 
 interface Live {
-  pinned: Pinned;
+  pinned: RunState;
   snapshots: Map<string, SavedSnapshot>;
   /** Made again when the workspace changes, so that its rules apply at once. */
-  current?: { state: WorkspaceState; lens: Lens };
+  current?: { state: WorkspaceState; scoped: ScopedGateway };
   users: number;
   timer: NodeJS.Timeout;
 }
@@ -51,32 +51,32 @@ export class Runs {
         hint: 'End those that are done.',
       });
     }
-    const lens = this.gateway.lens(scope);
-    const pinned = await pinOf(`run_${randomBytes(12).toString('hex')}`, lens, scope, options);
+    const scoped = this.gateway.scoped(scope);
+    const pinned = await pinOf(`run_${randomBytes(12).toString('hex')}`, scoped, scope, options);
     const snapshots = new Map(
-      lens.catalog.sources.flatMap(({ name, snapshot }) =>
+      scoped.catalog.sources.flatMap(({ name, snapshot }) =>
         snapshot instanceof SavedSnapshot ? [[name, snapshot] as const] : [],
       ),
     );
     await this.#shared?.save(pinned, snapshots);
     this.#keep(pinned, snapshots);
-    await recordRunStart(lens, pinned.pin, options);
+    await recordRunStart(scoped, pinned.pin, options);
     return pinned.pin.run;
   }
 
   /** Does work in a run, which does not expire meanwhile. Another tenant's run is as unknown as one that ended. */
-  async use<T>(id: string, tenant: string | undefined, work: (lens: Lens) => Promise<T>): Promise<T> {
+  async use<T>(id: string, tenant: string | undefined, work: (scoped: ScopedGateway) => Promise<T>): Promise<T> {
     const live = await this.#find(id, tenant);
     const { state } = this.gateway;
     if (live.current?.state !== state)
-      live.current = { state, lens: pinnedLens(this.gateway, live.pinned, live.snapshots) };
+      live.current = { state, scoped: pinnedScoped(this.gateway, live.pinned, live.snapshots) };
     live.users++;
     const shared = this.#shared;
     const renew = () => shared?.touch(id, tenant).catch(() => false);
     const renewal = shared && setInterval(renew, this.idleMs / 3).unref();
     const began = Date.now();
     try {
-      return await work(live.current.lens);
+      return await work(live.current.scoped);
     } finally {
       clearInterval(renewal);
       // Idle time counts from the end of the work. After brief work, the renewal at its start will do.
@@ -117,7 +117,7 @@ export class Runs {
     return this.#live.get(id) ?? (loaded && this.#keep(loaded.pinned, loaded.snapshots));
   }
 
-  #keep(pinned: Pinned, snapshots: Map<string, SavedSnapshot>): Live {
+  #keep(pinned: RunState, snapshots: Map<string, SavedSnapshot>): Live {
     const { run } = pinned.pin;
     const expire = () => {
       if (live.users === 0) return void this.#expire(live);

@@ -1,7 +1,7 @@
 import type { StateStore } from '../../core/stores.ts';
 import { SavedSnapshot } from '../../workspace/snapshot-file.ts';
 import type { WorkspaceState } from '../../workspace/workspace.ts';
-import type { Pinned } from './pin.ts';
+import type { RunState } from './pin.ts';
 
 const DAY_MS = 24 * 3_600_000;
 /** How long after its start a run can move to another replica. */
@@ -21,7 +21,7 @@ export class SharedRuns {
     private readonly idleMs: number,
   ) {}
 
-  async save(pinned: Pinned, snapshots: Map<string, SavedSnapshot>): Promise<void> {
+  async save(pinned: RunState, snapshots: Map<string, SavedSnapshot>): Promise<void> {
     for (const snapshot of snapshots.values()) {
       if (await this.store.get(freshKey(snapshot.hash))) continue;
       await this.store.set(snapshotKey(snapshot.hash), snapshot.bytes.toString(), DAY_MS + MOVABLE_MS);
@@ -46,8 +46,8 @@ export class SharedRuns {
   async load(
     id: string,
     state: WorkspaceState,
-  ): Promise<{ pinned: Pinned; snapshots: Map<string, SavedSnapshot> } | undefined> {
-    const pinned = await this.store.get<Pinned | null>(runKey(id));
+  ): Promise<{ pinned: RunState; snapshots: Map<string, SavedSnapshot> } | undefined> {
+    const pinned = await this.store.get<RunState | null>(runKey(id));
     if (!pinned) return undefined;
     const snapshots = new Map<string, SavedSnapshot>();
     for (const [name, { hash }] of Object.entries(pinned.sources)) {
@@ -63,11 +63,11 @@ export class SharedRuns {
   async end(id: string, tenant: string | undefined): Promise<boolean> {
     await this.store.delete(aliveKey(id, tenant));
     let isFirst = false;
-    const erase = (pinned: Pinned | null | undefined) => {
+    const erase = (pinned: RunState | null | undefined) => {
       isFirst = pinned !== null;
       return null;
     };
-    await this.store.update<Pinned | null>(runKey(id), erase, 2 * this.idleMs);
+    await this.store.update<RunState | null>(runKey(id), erase, 2 * this.idleMs);
     return isFirst;
   }
 

@@ -15,7 +15,7 @@ type Auth =
     ));
 
 /** A value can hold `${NAME}` or `${file:PATH}`. */
-interface Credentials {
+interface CredentialsConfig {
   auth?: Auth;
   headers?: TextMap;
 }
@@ -52,7 +52,7 @@ interface Common {
   perRun?: boolean;
 }
 
-interface OpenApiSource extends Common, Credentials {
+interface OpenApiSource extends Common, CredentialsConfig {
   kind: 'openapi';
   /** A path or a URL. With a document resolver, a URL of any scheme. */
   location: string;
@@ -62,7 +62,7 @@ interface OpenApiSource extends Common, Credentials {
   strict?: boolean;
 }
 
-interface McpSource extends Common, Credentials {
+interface McpSource extends Common, CredentialsConfig {
   kind: 'mcp';
   url?: string;
   command?: string;
@@ -89,7 +89,7 @@ interface Tenant {
   /** Calls a second. */
   rateLimit?: number;
   /** By source, in place of the source's own. */
-  credentials?: Record<string, Credentials & { env?: TextMap }>;
+  credentials?: Record<string, CredentialsConfig & { env?: TextMap }>;
   secrets?: TextMap;
 }
 
@@ -115,7 +115,7 @@ interface Embeddings {
 }
 
 /** What toolfold.json would hold, for a gateway in memory. */
-export interface Config extends Credentials {
+export interface Config extends CredentialsConfig {
   mode?: 'auto' | Lowercase<Stage>;
   proxyStyle?: 'auto' | 'api' | 'tool';
   dynamicThreshold?: number;

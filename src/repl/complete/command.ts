@@ -5,18 +5,22 @@ import { commandIndex, type Grammar } from '../commands.ts';
 import { argumentWords } from './arguments.ts';
 import { type Candidate, files, plain } from './candidates.ts';
 
-export interface Context extends Grammar {
+export interface CompletionContext extends Grammar {
   /** Read only when a word needs it. Absent where there is no workspace. */
   catalog(): Promise<Catalog | undefined>;
 }
 
 /** The words that can stand at `typed`, after the words `before` of a command line. Its parser says what they are. */
-export async function completeCommand(before: string[], typed: string, context: Context): Promise<Candidate[]> {
+export async function completeCommand(
+  before: string[],
+  typed: string,
+  context: CompletionContext,
+): Promise<Candidate[]> {
   const candidates = await candidatesFor(before, typed, context);
   return candidates.filter(({ word }) => word.startsWith(typed));
 }
 
-async function candidatesFor(before: string[], typed: string, context: Context): Promise<Candidate[]> {
+async function candidatesFor(before: string[], typed: string, context: CompletionContext): Promise<Candidate[]> {
   if (before.at(-1) === '--workspace') return files(typed, context.cwd);
   const at = commandIndex(before);
   const name = before[at];
@@ -70,7 +74,7 @@ async function valuesOf(
   placeholder: string,
   choices: string[] | undefined,
   typed: string,
-  context: Context,
+  context: CompletionContext,
 ): Promise<Candidate[]> {
   if (choices) return plain(choices.map((choice) => (/^[a-z]/.test(typed) ? choice.toLowerCase() : choice)));
   if (/file|folder|dir/.test(placeholder)) return files(typed, context.cwd);

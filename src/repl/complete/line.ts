@@ -1,6 +1,6 @@
 import { quote } from 'shlex';
 import { printable } from '../../core/text.ts';
-import type { Lens } from '../../gateway/lens.ts';
+import type { ScopedGateway } from '../../gateway/scoped-gateway.ts';
 import { viewOf } from '../../gateway/view.ts';
 import type { Grammar } from '../commands.ts';
 import { wordsSoFar } from '../words.ts';
@@ -24,11 +24,16 @@ function spelled(word: string, typed: string): string {
 }
 
 /** Completes a line of the REPL: a command, one of the REPL's `own` words, or a model's call of a tool of the view. */
-export async function completeLine(line: string, lens: Lens, grammar: Grammar, own: string[]): Promise<Completion> {
-  const { catalog } = lens;
+export async function completeLine(
+  line: string,
+  scoped: ScopedGateway,
+  grammar: Grammar,
+  own: string[],
+): Promise<Completion> {
+  const { catalog } = scoped;
   const { before, current } = wordsSoFar(line.replace(/^\s*toolfold\s/, ''));
   const [first] = before;
-  const { tools } = first !== undefined && grammar.summaries.has(first) ? { tools: [] } : await viewOf(lens);
+  const { tools } = first !== undefined && grammar.summaries.has(first) ? { tools: [] } : await viewOf(scoped);
 
   const played = tools.find(({ name }) => name === first);
   if (played) {

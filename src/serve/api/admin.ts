@@ -20,12 +20,12 @@ export const adminRoutes = [
       reset: described(z.boolean(), 'First removes what was set for this tool or glob.'),
     }),
     async handle({ service: { gateway } }, { tool, reset, ...change }) {
-      const targets = targetsOf(gateway.lens().catalog, tool);
+      const targets = targetsOf(gateway.scoped().catalog, tool);
       await gateway.update((draft) => {
         for (const target of targets) applyOverride(draft, target, change, reset);
       });
       const names = new Set(targets.flatMap(({ tools }) => tools.map(({ name }) => name)));
-      const governed = gateway.lens().catalog.all.filter(({ name }) => names.has(name));
+      const governed = gateway.scoped().catalog.all.filter(({ name }) => names.has(name));
       const tools = governed.map(({ name, exposure, risk, confirm, rule }) => ({
         name,
         exposure,

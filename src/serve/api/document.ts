@@ -3,7 +3,7 @@ import { EXIT_CODES } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { VERSION } from '../../core/version.ts';
 import { listOf, propertiesOf } from '../../schema/keywords.ts';
-import type { Route } from '../http/route.ts';
+import type { HttpRoute } from '../http/route.ts';
 
 const text = { type: 'string' };
 const json = (schema: unknown) => ({ 'application/json': { schema } });
@@ -21,7 +21,7 @@ const FAILURE = {
 
 const RUN = { name: 'run', in: 'query', description: 'The run that this request is part of.', schema: text };
 
-function operationOf({ method, path, id, summary, role, takesRun, input }: Route): JsonObject {
+function operationOf({ method, path, id, summary, role, takesRun, input }: HttpRoute): JsonObject {
   const { $schema: _, ...schema }: JsonObject = input ? toJSONSchema(input, { unrepresentable: 'any' }) : {};
   const required = listOf(schema.required);
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
@@ -50,7 +50,7 @@ function operationOf({ method, path, id, summary, role, takesRun, input }: Route
 }
 
 /** The OpenAPI document of these routes. */
-export function documentOf(routes: readonly Route[]): JsonObject {
+export function documentOf(routes: readonly HttpRoute[]): JsonObject {
   const paths: Record<string, JsonObject> = {};
   for (const each of routes.filter(({ method }) => method !== '*')) {
     paths[each.path] = { ...paths[each.path], [each.method.toLowerCase()]: operationOf(each) };

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { detailJson } from '../../gateway/detail.ts';
 import { fragmentOf } from '../../gateway/format.ts';
-import type { Lens } from '../../gateway/lens.ts';
+import type { ScopedGateway } from '../../gateway/scoped-gateway.ts';
 import { search } from '../../gateway/search.ts';
 import { countedView, type ViewOptions } from '../../gateway/view.ts';
 import { FORMATS, type Format } from '../../view/formats/formats.ts';
@@ -12,8 +12,8 @@ import { queryCount, queryFlag, stageField } from './fields.ts';
 
 export const formatField = described(z.enum(FORMATS), "Gives the view as the part of this provider's request.");
 
-export const viewIn = (lens: Lens, format: Format | undefined, options?: ViewOptions): Promise<object> =>
-  format ? fragmentOf(lens, format, options) : countedView(lens, options);
+export const viewIn = (scoped: ScopedGateway, format: Format | undefined, options?: ViewOptions): Promise<object> =>
+  format ? fragmentOf(scoped, format, options) : countedView(scoped, options);
 
 export const lookRoutes = [
   route({
@@ -28,7 +28,7 @@ export const lookRoutes = [
       flat: described(queryFlag, 'Every tool as a tool of its own.'),
       format: formatField,
     }),
-    handle: ({ withLens }, { format, ...options }) => withLens((lens) => viewIn(lens, format, options)),
+    handle: ({ withScoped }, { format, ...options }) => withScoped((scoped) => viewIn(scoped, format, options)),
   }),
 
   route({
@@ -44,9 +44,9 @@ export const lookRoutes = [
       page: z.optional(queryCount(10_000)),
       allWords: described(queryFlag, 'Only tools that have every word.'),
     }),
-    handle: ({ withLens, signal }, { query, limit = 10, page = 1, allWords }) =>
-      withLens(async (lens) =>
-        searchJson(await search(lens, query, { limit, offset: (page - 1) * limit, allWords, signal })),
+    handle: ({ withScoped, signal }, { query, limit = 10, page = 1, allWords }) =>
+      withScoped(async (scoped) =>
+        searchJson(await search(scoped, query, { limit, offset: (page - 1) * limit, allWords, signal })),
       ),
   }),
 
@@ -57,6 +57,6 @@ export const lookRoutes = [
     summary: "Get a tool's description and schemas",
     role: 'tenant',
     takesRun: true,
-    handle: ({ withLens, params: { tool = '' } }) => withLens(async (lens) => detailJson(lens, tool)),
+    handle: ({ withScoped, params: { tool = '' } }) => withScoped(async (scoped) => detailJson(scoped, tool)),
   }),
 ];

@@ -26,8 +26,8 @@ export const modelRoutes = [
     summary: "List the model groups, in OpenAI's format",
     role: 'tenant',
     failureOf: openaiError,
-    handle: ({ withLens }) =>
-      withLens(async (lens) => ({ object: 'list', data: modelGroupNames(lens).map(modelNamed) })),
+    handle: ({ withScoped }) =>
+      withScoped(async (scoped) => ({ object: 'list', data: modelGroupNames(scoped).map(modelNamed) })),
   }),
 
   route({
@@ -37,6 +37,7 @@ export const modelRoutes = [
     summary: "Get a model group, in OpenAI's format",
     role: 'tenant',
     failureOf: openaiError,
-    handle: ({ withLens, params }) => withLens(async (lens) => modelNamed(modelGroupOf(lens, params.model).name)),
+    handle: ({ withScoped, params }) =>
+      withScoped(async (scoped) => modelNamed(modelGroupOf(scoped, params.model).name)),
   }),
 ];

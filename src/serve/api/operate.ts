@@ -29,7 +29,7 @@ export const operateRoutes = [
     input: z.strictObject({ sources: described(texts, 'Default: every source that is served.') }),
     async handle({ service, response, signal }, { sources: names }) {
       const { gateway } = service;
-      const { catalog } = gateway.lens(service.scopeOf({}));
+      const { catalog } = gateway.scoped(service.scopeOf({}));
       const served = names?.map((name) => catalog.source(name).name) ?? service.sourceNames();
       const outcomes = served.length === 0 ? [] : await refreshSources(gateway, served, { signal });
       const sources = outcomes.map(({ source, error }) => ({ source, ok: !error, error: error?.toJSON() }));

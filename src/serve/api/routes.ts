@@ -1,6 +1,6 @@
-import { type Route, route } from '../http/route.ts';
+import { type HttpRoute, route } from '../http/route.ts';
 import { adminRoutes } from './admin.ts';
-import { callRoutes } from './call.ts';
+import { callRoutes } from './call-routes.ts';
 import { documentOf } from './document.ts';
 import { lookRoutes } from './look.ts';
 import { modelRoutes } from './models.ts';
@@ -9,7 +9,7 @@ import { runRoutes } from './runs.ts';
 import { skillRoutes } from './skills.ts';
 
 /** The HTTP API, and the document that describes it. */
-export function apiRoutes({ hasAdmin }: { hasAdmin: boolean }): Route[] {
+export function apiRoutes({ hasAdmin }: { hasAdmin: boolean }): HttpRoute[] {
   const routes = [
     ...lookRoutes,
     ...callRoutes,

@@ -18,7 +18,7 @@ export const runRoutes = [
     }),
     async handle({ service, client, response }, { format, ...options }) {
       const run = await service.runs.start(service.scopeOf(client), options);
-      const view = await service.withLens({ ...client, run }, (lens) => viewIn(lens, format));
+      const view = await service.withScoped({ ...client, run }, (scoped) => viewIn(scoped, format));
       response.statusCode = 201;
       return { run, idleSeconds: service.runs.idleMs / 1000, view };
     },

@@ -1,11 +1,11 @@
 import { Lookup } from '../../catalog/lookup.ts';
 import type { Tool } from '../../catalog/tool.ts';
-import type { Lens } from '../../gateway/lens.ts';
+import type { ScopedGateway } from '../../gateway/scoped-gateway.ts';
 import { route } from '../http/route.ts';
-import { answerCall, callOptionsOf } from './call.ts';
+import { answerCall, callOptionsOf } from './call-routes.ts';
 import { anyObject } from './fields.ts';
 
-const skillsOf = ({ catalog }: Lens): Tool[] =>
+const skillsOf = ({ catalog }: ScopedGateway): Tool[] =>
   catalog.tools.filter(({ source }) => catalog.source(source).config.kind === 'skill');
 
 export const skillRoutes = [
@@ -16,9 +16,9 @@ export const skillRoutes = [
     summary: 'List the skills',
     role: 'tenant',
     takesRun: true,
-    handle: ({ withLens }) =>
-      withLens(async (lens) => ({
-        skills: skillsOf(lens).map(({ remoteName: id, name, version, summary: description }) => ({
+    handle: ({ withScoped }) =>
+      withScoped(async (scoped) => ({
+        skills: skillsOf(scoped).map(({ remoteName: id, name, version, summary: description }) => ({
           id,
           name,
           version,
@@ -38,8 +38,8 @@ export const skillRoutes = [
     async handle(exchange, inputs) {
       const { id = '' } = exchange.params;
       // Only skills are looked among, so that no other tool can be reached here.
-      const { name, version } = await exchange.withLens(async (lens) =>
-        new Lookup(skillsOf(lens), () => 'skill').get(id),
+      const { name, version } = await exchange.withScoped(async (scoped) =>
+        new Lookup(skillsOf(scoped), () => 'skill').get(id),
       );
       return answerCall(exchange, id.includes('@') ? `${name}@${version}` : name, inputs, callOptionsOf(exchange, {}));
     },

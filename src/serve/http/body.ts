@@ -30,6 +30,6 @@ export async function readJsonBody(request: IncomingMessage): Promise<unknown> {
   try {
     return parseJson(decodeText(Buffer.concat(chunks), 'It'));
   } catch (error) {
-    throw new Refusal(400, 'usage', `The request body is not valid JSON: ${messageOf(error)}`, { hint: 'Mend it.' });
+    throw new Refusal(400, 'usage', `The request body is not valid JSON: ${messageOf(error)}`, { hint: 'Fix it.' });
   }
 }

@@ -2,14 +2,14 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import querystring from 'node:querystring';
 import type * as z from 'zod/mini';
 import type { ErrorReport } from '../../core/errors.ts';
-import type { Lens } from '../../gateway/lens.ts';
-import type { Client, Service } from '../service.ts';
+import type { ScopedGateway } from '../../gateway/scoped-gateway.ts';
+import type { Service, ServiceCaller } from '../service.ts';
 import type { Role } from './guard.ts';
 
 /** One request that the guard has let in. */
-export interface Exchange {
+export interface HttpExchange {
   service: Service;
-  client: Client;
+  client: ServiceCaller;
   /** The `{parts}` of the route's path. */
   params: Record<string, string>;
   request: IncomingMessage;
@@ -19,11 +19,11 @@ export interface Exchange {
   /** Whether the request's key still stands for the same client. For a response that stays open. */
   isAdmitted(): boolean;
   /** Does the work on the client's own catalog, or on its run's. */
-  withLens<T>(work: (lens: Lens) => Promise<T>): Promise<T>;
+  withScoped<T>(work: (scoped: ScopedGateway) => Promise<T>): Promise<T>;
 }
 
 /** One record drives the router, the checking of input and the OpenAPI document. */
-export interface Route<Input = unknown> {
+export interface HttpRoute<Input = unknown> {
   /** `*` takes every method, and is left out of the document. */
   method: 'GET' | 'POST' | 'PUT' | 'DELETE' | '*';
   path: string;
@@ -39,14 +39,14 @@ export interface Route<Input = unknown> {
   /** The body of a failure, for a route whose clients expect another shape than ours. */
   failureOf?(error: ErrorReport, status: number): object;
   /** What it gives is sent as JSON. It may set the status, or answer by itself. */
-  handle(exchange: Exchange, input: Input): Promise<unknown>;
+  handle(exchange: HttpExchange, input: Input): Promise<unknown>;
 }
 
 /** Only infers the type of a route's input. */
-export const route = <Input>(definition: Route<Input>): Route => definition;
+export const route = <Input>(definition: HttpRoute<Input>): HttpRoute => definition;
 
 /** The route's parameters, if the path is the route's. */
-export function paramsIn(path: string, { path: pattern }: Route): Record<string, string> | undefined {
+export function paramsIn(path: string, { path: pattern }: HttpRoute): Record<string, string> | undefined {
   const [given, wanted] = [path.split('/'), pattern.split('/')];
   const isMatch =
     given.length === wanted.length &&

@@ -6,11 +6,11 @@ import type { Service } from '../service.ts';
 import { readJsonBody } from './body.ts';
 import { Refusal, statusFor } from './errors.ts';
 import type { Guard } from './guard.ts';
-import { type Exchange, paramsIn, type Route } from './route.ts';
+import { type HttpExchange, type HttpRoute, paramsIn } from './route.ts';
 
-interface Found {
-  route: Route;
-  params: Exchange['params'];
+interface RouteMatch {
+  route: HttpRoute;
+  params: HttpExchange['params'];
   search?: string;
 }
 
@@ -28,11 +28,11 @@ export class Router {
   constructor(
     private readonly service: Service,
     private readonly guard: Guard,
-    private readonly routes: readonly Route[],
+    private readonly routes: readonly HttpRoute[],
   ) {}
 
   async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    let route: Route | undefined;
+    let route: HttpRoute | undefined;
     try {
       const origin = this.guard.checkOrigin(request);
       if (origin !== undefined && allowCrossOrigin(origin, request, response)) return;
@@ -55,7 +55,7 @@ export class Router {
   }
 
   async #dispatch(
-    { route, params, search }: Found,
+    { route, params, search }: RouteMatch,
     request: IncomingMessage,
     response: ServerResponse,
   ): Promise<unknown> {
@@ -69,15 +69,15 @@ export class Router {
     response.once('close', () => response.writableFinished || gone.abort());
     const { service } = this;
     const client = { tenant: identity.tenant, run: route.takesRun ? run : undefined };
-    const withLens: Exchange['withLens'] = (work) => service.withLens(client, work);
+    const withScoped: HttpExchange['withScoped'] = (work) => service.withScoped(client, work);
     const isAdmitted = () => this.guard.stillAdmits(request, identity);
     return route.handle(
-      { service, client, params, request, response, signal: gone.signal, isAdmitted, withLens },
+      { service, client, params, request, response, signal: gone.signal, isAdmitted, withScoped },
       input,
     );
   }
 
-  #find({ method, url = '' }: IncomingMessage, response: ServerResponse): Found {
+  #find({ method, url = '' }: IncomingMessage, response: ServerResponse): RouteMatch {
     const [path = '', search] = url.split(/\?(.*)/s);
     const atPath = this.routes.flatMap((route) => {
       const params = paramsIn(path, route);

@@ -4,7 +4,7 @@ import { type AddressInfo, isIPv6, type Socket } from 'node:net';
 import { messageOf, systemCodeOf, ToolfoldError } from '../../core/errors.ts';
 import type { Service } from '../service.ts';
 import { Guard, type GuardOptions } from './guard.ts';
-import type { Route } from './route.ts';
+import type { HttpRoute } from './route.ts';
 import { Router } from './router.ts';
 
 export interface HttpOptions extends GuardOptions {
@@ -21,7 +21,11 @@ export interface HttpServer {
 /** Longer than load balancers keep an idle connection, so that they never reuse one that is being closed. */
 const KEEP_ALIVE_MS = 65_000;
 
-export async function listen(service: Service, routes: readonly Route[], options: HttpOptions): Promise<HttpServer> {
+export async function listen(
+  service: Service,
+  routes: readonly HttpRoute[],
+  options: HttpOptions,
+): Promise<HttpServer> {
   const router = new Router(service, new Guard(service, options), routes);
   const server = http.createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     // A connection that was busy when the drain began is closed as soon as it is not.

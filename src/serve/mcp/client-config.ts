@@ -4,9 +4,9 @@ export const CLIENTS = ['claude-desktop', 'claude-code', 'cursor', 'vscode', 'co
 export type ClientName = (typeof CLIENTS)[number];
 
 /** How a client reaches the server: by starting it, or at a URL, with the variable that holds a key if one is needed. */
-export type Target = { command: string; args: string[] } | { url: string; keyVariable?: string };
+export type ServerAddress = { command: string; args: string[] } | { url: string; keyVariable?: string };
 
-interface Format {
+interface ClientConfigFormat {
   /** Where the entry goes. */
   file: string;
   /** The key that holds the servers. */
@@ -20,7 +20,7 @@ interface Format {
 const bearer = (reference: string) => ({ headers: { Authorization: `Bearer \${${reference}}` } });
 const bearerFromEnv = (variable: string) => bearer(`env:${variable}`);
 
-export const FORMATS: Record<ClientName, Format> = {
+export const FORMATS: Record<ClientName, ClientConfigFormat> = {
   'claude-desktop': { file: 'claude_desktop_config.json', section: 'mcpServers' },
   'claude-code': { file: '.mcp.json', section: 'mcpServers', isTyped: true, keyed: bearer },
   cursor: { file: '.cursor/mcp.json', section: 'mcpServers', keyed: bearerFromEnv },
@@ -33,7 +33,7 @@ export const FORMATS: Record<ClientName, Format> = {
 };
 
 /** A whole settings file with toolfold as its one server. */
-export function clientConfig(client: ClientName, target: Target): JsonObject {
+export function clientConfig(client: ClientName, target: ServerAddress): JsonObject {
   const { section, isTyped, keyed } = FORMATS[client];
   const entry = 'url' in target ? { url: target.url, ...(target.keyVariable && keyed?.(target.keyVariable)) } : target;
   return { [section]: { toolfold: { ...(isTyped && { type: 'url' in target ? 'http' : 'stdio' }), ...entry } } };

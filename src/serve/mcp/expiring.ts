@@ -1,9 +1,9 @@
-interface Entry<T> {
+interface ExpiringEntry<T> {
   value: T;
   timer: NodeJS.Timeout;
 }
 
-interface Limits<T> {
+interface ExpiryLimits<T> {
   idleMs: number;
   /** For each tenant, so that none can push out another's. */
   most: number;
@@ -15,9 +15,9 @@ interface Limits<T> {
 
 /** What tenants keep on the server. Each can reach only its own, and past its share loses the one longest unused. */
 export class Expiring<T> {
-  readonly #byTenant = new Map<string | undefined, Map<string, Entry<T>>>();
+  readonly #byTenant = new Map<string | undefined, Map<string, ExpiringEntry<T>>>();
 
-  constructor(private readonly limits: Limits<T>) {}
+  constructor(private readonly limits: ExpiryLimits<T>) {}
 
   /** Counts as a use. */
   get(tenant: string | undefined, key: string): T | undefined {
@@ -32,7 +32,7 @@ export class Expiring<T> {
 
   add(tenant: string | undefined, key: string, value: T): T {
     const { idleMs, most, isBusy } = this.limits;
-    const entries = this.#byTenant.get(tenant) ?? new Map<string, Entry<T>>();
+    const entries = this.#byTenant.get(tenant) ?? new Map<string, ExpiringEntry<T>>();
     this.#byTenant.set(tenant, entries);
     if (entries.size >= most) {
       const all = [...entries];

@@ -1,8 +1,7 @@
 import { isObject, type JsonObject } from '../../core/json.ts';
 import type { Progress } from '../../core/output.ts';
-import type { Client } from '../service.ts';
+import type { ServiceCaller } from '../service.ts';
 import { type Ask, modesOf } from './asking.ts';
-import type { Line, ToolCall } from './call.ts';
 import type { Peer, Send, Terms } from './peer.ts';
 import {
   CODES,
@@ -13,16 +12,17 @@ import {
   MODERN,
   notification,
   objectOr,
-  type Request,
   RpcError,
+  type RpcRequest,
   SERVER_INFO,
 } from './protocol.ts';
 import type { McpServer } from './server.ts';
 import { firstAbort } from './signals.ts';
+import type { CallChannel, McpToolCall } from './tools-call.ts';
 
 /** How a transport ties one request to its client. */
-export interface Channel {
-  client: Client;
+export interface RequestChannel {
+  client: ServiceCaller;
   peer: Peer;
   /** Sends a message ahead of the response. Absent if the client takes none. */
   send?: Send;
@@ -32,13 +32,13 @@ export interface Channel {
   dismissed?: AbortSignal;
 }
 
-export interface Context extends Channel {
+export interface MethodContext extends RequestChannel {
   server: McpServer;
   /** Aborts when the request is cancelled. */
   signal: AbortSignal;
 }
 
-type Method = (request: Request, context: Context) => Promise<JsonObject>;
+type Method = (request: RpcRequest, context: MethodContext) => Promise<JsonObject>;
 
 export const LIST_CHANGED = 'notifications/tools/list_changed';
 
@@ -46,7 +46,7 @@ const CAPABILITIES = { tools: { listChanged: true } };
 /** A view can change at any time, and is one tenant's. */
 const UNCACHED = { ttlMs: 0, cacheScope: 'private' };
 
-async function introduce({ server, client, peer }: Context, terms: Terms): Promise<JsonObject> {
+async function introduce({ server, client, peer }: MethodContext, terms: Terms): Promise<JsonObject> {
   // At once, for a script whose next request does not wait for this response.
   peer.terms = terms;
   const { instruction, instructionHash, hash } = await server.offerFor(client);
@@ -76,22 +76,26 @@ const listTools: Method = async ({ params }, { server, client, peer }) => {
   return { tools: instructionHash === offer.instructionHash ? offer.tools : offer.toolsWithInstruction };
 };
 
-function runnerOf({ params }: Request, { server, client }: Context, terms: Pick<ToolCall, 'revision' | 'modes'>) {
+function runnerOf(
+  { params }: RpcRequest,
+  { server, client }: MethodContext,
+  terms: Pick<McpToolCall, 'revision' | 'modes'>,
+) {
   const { name, arguments: args } = params;
   if (typeof name !== 'string') throw new RpcError(CODES.invalidParams, 'tools/call needs the name of a tool.');
-  return async (line: Line) =>
-    (await loadCall()).callTool((work) => server.service.withLens(client, work), { ...terms, name, args }, line);
+  return async (line: CallChannel) =>
+    (await loadCall()).callTool((work) => server.service.withScoped(client, work), { ...terms, name, args }, line);
 }
 
 /** The pipeline loads at the first call, which keeps it out of the time to the first list. */
-let calling: Promise<typeof import('./call.ts')> | undefined;
+let calling: Promise<typeof import('./tools-call.ts')> | undefined;
 const loadCall = () => {
-  calling ??= import('./call.ts');
+  calling ??= import('./tools-call.ts');
   return calling;
 };
 
 const reporterOf =
-  ({ meta: { progressToken } }: Request, { send }: Context) =>
+  ({ meta: { progressToken } }: RpcRequest, { send }: MethodContext) =>
   (progress: Progress) => {
     if (isId(progressToken)) send?.(notification('notifications/progress', { progressToken, ...progress }));
   };

@@ -3,7 +3,7 @@ import type { Tool } from '../../catalog/tool.ts';
 import { hashOf } from '../../core/hash.ts';
 import { type JsonObject, stringifyJson } from '../../core/json.ts';
 import { type Risk, riskiest } from '../../core/tool.ts';
-import type { Lens } from '../../gateway/lens.ts';
+import type { ScopedGateway } from '../../gateway/scoped-gateway.ts';
 import { planOf, viewOf } from '../../gateway/view.ts';
 import type { ViewTool } from '../../view/types.ts';
 import { PARAGRAPH_BREAK } from '../../view/view.ts';
@@ -33,9 +33,9 @@ function annotationsOf(catalog: Catalog, tool: Tool): JsonObject {
   return { ...Object.fromEntries(kept), ...hintsFor(tool.risk) };
 }
 
-async function build(lens: Lens): Promise<Offer> {
-  const { catalog } = lens;
-  const [{ instruction, tools: viewed }, { proxies, own }] = await Promise.all([viewOf(lens), planOf(lens)]);
+async function build(scoped: ScopedGateway): Promise<Offer> {
+  const { catalog } = scoped;
+  const [{ instruction, tools: viewed }, { proxies, own }] = await Promise.all([viewOf(scoped), planOf(scoped)]);
   const ownByName = new Map(own.map((tool) => [tool.name, tool]));
   const tools = viewed.map((viewTool, at) => {
     const [role, tool] = [proxies[at], ownByName.get(viewTool.name)];
@@ -57,11 +57,11 @@ async function build(lens: Lens): Promise<Offer> {
   };
 }
 
-/** Not `lens.memo`, which runs with different views share. */
-const offers = new WeakMap<Lens, Promise<Offer>>();
+/** Not `scoped.memo`, which runs with different views share. */
+const offers = new WeakMap<ScopedGateway, Promise<Offer>>();
 
-export function offerOf(lens: Lens): Promise<Offer> {
-  const offer = offers.get(lens) ?? build(lens);
-  offers.set(lens, offer);
+export function offerOf(scoped: ScopedGateway): Promise<Offer> {
+  const offer = offers.get(scoped) ?? build(scoped);
+  offers.set(scoped, offer);
   return offer;
 }

@@ -1,26 +1,26 @@
 import type { JsonObject } from '../../core/json.ts';
 import type { InputRequest, InputResponse } from '../../core/output.ts';
 import { UNANSWERED } from './asking.ts';
-import type { Line } from './call.ts';
+import type { CallChannel } from './tools-call.ts';
 
-export interface Question {
+export interface PendingElicitation {
   request: InputRequest;
   isFirstStep: boolean;
   answer(response: InputResponse): void;
 }
 
 /** One of the requests that a call is spread over. */
-export type Round = Omit<Line, 'ask'>;
+export type Round = Omit<CallChannel, 'ask'>;
 
 /** A call that runs once, and stands still between the request that brings its question and the one that answers. */
 export class PausedCall {
   readonly #stop = new AbortController();
-  readonly #questions: Question[] = [];
+  readonly #questions: PendingElicitation[] = [];
   readonly #result: Promise<JsonObject>;
   #round: Round | undefined;
-  #onQuestion: ((question: Question) => void) | undefined;
+  #onQuestion: ((question: PendingElicitation) => void) | undefined;
 
-  constructor(run: (line: Line) => Promise<JsonObject>) {
+  constructor(run: (line: CallChannel) => Promise<JsonObject>) {
     this.#result = run({
       signal: this.#stop.signal,
       onProgress: (progress) => this.#round?.onProgress(progress),
@@ -35,13 +35,13 @@ export class PausedCall {
   }
 
   /** Goes on until the call ends, or has a question. That stays the next one until it is answered. */
-  async proceed(round: Round): Promise<{ result: JsonObject } | { question: Question }> {
+  async proceed(round: Round): Promise<{ result: JsonObject } | { question: PendingElicitation }> {
     const cancel = () => this.cancel();
     this.#round = round;
     round.signal.addEventListener('abort', cancel);
     if (round.signal.aborted) cancel();
     try {
-      const asked = new Promise<Question>((resolve) => {
+      const asked = new Promise<PendingElicitation>((resolve) => {
         this.#onQuestion = resolve;
         if (this.#questions[0]) resolve(this.#questions[0]);
       });

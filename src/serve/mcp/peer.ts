@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type JsonObject, stringifyJson } from '../../core/json.ts';
 import type { InputRequest, InputResponse } from '../../core/output.ts';
 import { ANSWER_MS, answerFrom, elicitation, UNANSWERED } from './asking.ts';
-import { type Aside, type Id, notification } from './protocol.ts';
+import { type Id, notification, type OneWayMessage } from './protocol.ts';
 
 export type Send = (message: JsonObject) => void;
 
@@ -41,7 +41,7 @@ export class Peer {
   }
 
   /** Takes an answer or a cancellation. Says false for one whose question or request is not here. */
-  hear(message: Aside): boolean {
+  hear(message: OneWayMessage): boolean {
     if (message.kind === 'response') {
       const settle = this.#questions.get(message.id);
       settle?.(answerFrom(message.result));

@@ -32,7 +32,7 @@ export const CODES = {
 
 export type Id = string | number | bigint;
 
-export interface Request {
+export interface RpcRequest {
   kind: 'request';
   id: Id;
   method: string;
@@ -41,12 +41,17 @@ export interface Request {
 }
 
 /** A message that gets no response. */
-export type Aside =
+export type OneWayMessage =
   { kind: 'notification'; method: string; params: JsonObject } | { kind: 'response'; id: unknown; result: unknown };
 
-export type Message = Request | Aside | { kind: 'invalid'; id: Id | null };
+export type RpcMessage = RpcRequest | OneWayMessage | { kind: 'invalid'; id: Id | null };
 
-export type Response = { jsonrpc: '2.0'; id: Id | null; result?: JsonObject; error?: ReturnType<RpcError['toJSON']> };
+export type RpcResponse = {
+  jsonrpc: '2.0';
+  id: Id | null;
+  result?: JsonObject;
+  error?: ReturnType<RpcError['toJSON']>;
+};
 
 /** A fault in the protocol. A tool's failure is never one: that is a result. */
 export class RpcError extends Error {
@@ -66,7 +71,7 @@ export class RpcError extends Error {
 export const isId = (id: unknown): id is Id => ['string', 'number', 'bigint'].includes(typeof id);
 export const objectOr = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
-export function messageFrom(raw: unknown): Message {
+export function messageFrom(raw: unknown): RpcMessage {
   const { jsonrpc, id, method, params = {}, result, error } = objectOr(raw);
   if (jsonrpc === '2.0' && method === undefined && (result !== undefined || error !== undefined)) {
     return { kind: 'response', id, result };
@@ -78,10 +83,10 @@ export function messageFrom(raw: unknown): Message {
   return { kind: 'invalid', id: isId(id) ? id : null };
 }
 
-export const failure = (id: Id | null, error: RpcError): Response => ({ jsonrpc: '2.0', id, error: error.toJSON() });
+export const failure = (id: Id | null, error: RpcError): RpcResponse => ({ jsonrpc: '2.0', id, error: error.toJSON() });
 export const notification = (method: string, params?: JsonObject): JsonObject => ({ jsonrpc: '2.0', method, params });
 
-export const isModern = ({ meta }: Request): boolean => meta[META.revision] !== undefined;
+export const isModern = ({ meta }: RpcRequest): boolean => meta[META.revision] !== undefined;
 
 export function unknownRevision(requested: string): RpcError {
   const message = `Revision ${clip(requested, 40)} is not supported. Use ${MODERN}, or send initialize.`;
@@ -89,7 +94,7 @@ export function unknownRevision(requested: string): RpcError {
 }
 
 /** What a modern request says of its client. Throws unless it says all that it must. */
-export function capabilitiesIn({ meta }: Request): JsonObject {
+export function capabilitiesIn({ meta }: RpcRequest): JsonObject {
   const [revision, capabilities] = [meta[META.revision], meta[META.capabilities]];
   if (typeof revision === 'string' && revision !== MODERN) throw unknownRevision(revision);
   if (revision === MODERN && isObject(capabilities)) return capabilities;

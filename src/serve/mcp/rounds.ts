@@ -4,16 +4,16 @@ import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
 import type { InputRequest } from '../../core/output.ts';
 import type { StateStore } from '../../core/stores.ts';
 import { compareText } from '../../core/text.ts';
-import type { Client } from '../service.ts';
+import type { ServiceCaller } from '../service.ts';
 import { ANSWER_MS, answerFrom, elicitation } from './asking.ts';
-import type { Line } from './call.ts';
 import { Expiring } from './expiring.ts';
 import { PausedCall, type Round } from './paused-call.ts';
 import { CODES, objectOr, RpcError } from './protocol.ts';
+import type { CallChannel } from './tools-call.ts';
 
 const MOST_PAUSED = 1000;
 
-type Run = (line: Line) => Promise<JsonObject>;
+type RunningCall = (line: CallChannel) => Promise<JsonObject>;
 
 /** A client may write an object's keys in another order when it sends a call again. */
 function ordered(value: unknown): unknown {
@@ -23,7 +23,7 @@ function ordered(value: unknown): unknown {
 }
 
 /** A state leads to its call only together with the same client, tool and arguments. */
-const keyOf = (state: unknown, { tenant, run }: Client, params: JsonObject) =>
+const keyOf = (state: unknown, { tenant, run }: ServiceCaller, params: JsonObject) =>
   `mcp/question/${hashOf(stringifyJson([state, tenant, run, params.name, ordered(params.arguments ?? {})]), 64)}`;
 
 const nameOf = ({ key = 'answer' }: InputRequest) => key;
@@ -48,7 +48,7 @@ export class Rounds {
   /** With a store that replicas share, any of them can take a confirmation that came before the call's first step. */
   constructor(private readonly shared?: StateStore) {}
 
-  async play(client: Client, params: JsonObject, round: Round, run: Run): Promise<JsonObject> {
+  async play(client: ServiceCaller, params: JsonObject, round: Round, run: RunningCall): Promise<JsonObject> {
     const call = params.requestState === undefined ? new PausedCall(run) : await this.#resume(client, params, run);
     const outcome = await call.proceed(round);
     if ('result' in outcome) return outcome.result;
@@ -66,7 +66,7 @@ export class Rounds {
     this.#paused.clear();
   }
 
-  async #resume(client: Client, params: JsonObject, run: Run): Promise<PausedCall> {
+  async #resume(client: ServiceCaller, params: JsonObject, run: RunningCall): Promise<PausedCall> {
     const key = keyOf(params.requestState, client, params);
     const answerTo = (request: InputRequest) => {
       const given = objectOr(params.inputResponses)[nameOf(request)];

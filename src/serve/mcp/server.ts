@@ -2,8 +2,8 @@ import { setMaxListeners } from 'node:events';
 import { asToolfoldError, messageOf } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { clip } from '../../core/text.ts';
-import type { Client, Service } from '../service.ts';
-import { type Channel, type Context, LEGACY_METHODS, MODERN_METHODS } from './methods.ts';
+import type { Service, ServiceCaller } from '../service.ts';
+import { LEGACY_METHODS, type MethodContext, MODERN_METHODS, type RequestChannel } from './methods.ts';
 import { type Offer, offerOf } from './offer.ts';
 import {
   CODES,
@@ -11,10 +11,10 @@ import {
   failure,
   isModern,
   META,
-  type Message,
-  type Request,
-  type Response,
   RpcError,
+  type RpcMessage,
+  type RpcRequest,
+  type RpcResponse,
   SERVER_INFO,
 } from './protocol.ts';
 import { Rounds } from './rounds.ts';
@@ -40,7 +40,7 @@ export class McpServer {
   }
 
   /** Gives the response to send, if there is one. It never throws. */
-  async receive(message: Message, channel: Channel): Promise<Response | undefined> {
+  async receive(message: RpcMessage, channel: RequestChannel): Promise<RpcResponse | undefined> {
     const { peer } = channel;
     if (message.kind === 'request') return peer.work(message.id, (work) => this.#respond(message, channel, work));
     if (message.kind === 'invalid') {
@@ -50,12 +50,12 @@ export class McpServer {
     return undefined;
   }
 
-  offerFor(client: Client): Promise<Offer> {
-    return this.service.withLens(client, offerOf);
+  offerFor(client: ServiceCaller): Promise<Offer> {
+    return this.service.withScoped(client, offerOf);
   }
 
   /** Calls `onChange` whenever the client's view is no longer the one with `hash`. Returns the way to stop. */
-  watch(client: Client, hash: string, onChange: (hash: string) => void): () => void {
+  watch(client: ServiceCaller, hash: string, onChange: (hash: string) => void): () => void {
     let [last, isWatching] = [hash, true];
     let looking = Promise.resolve();
     const compare = async () => {
@@ -77,7 +77,11 @@ export class McpServer {
     };
   }
 
-  async #respond(request: Request, channel: Channel, work: AbortController): Promise<Response | undefined> {
+  async #respond(
+    request: RpcRequest,
+    channel: RequestChannel,
+    work: AbortController,
+  ): Promise<RpcResponse | undefined> {
     const { id } = request;
     // Earlier revisions tell a server not to take a lost connection for a cancellation.
     if (isModern(request)) channel.gone?.addEventListener('abort', () => work.abort());
@@ -89,7 +93,7 @@ export class McpServer {
     }
   }
 
-  async #dispatch(request: Request, context: Context): Promise<JsonObject> {
+  async #dispatch(request: RpcRequest, context: MethodContext): Promise<JsonObject> {
     const modern = isModern(request);
     if (modern) capabilitiesIn(request);
     const method = (modern ? MODERN_METHODS : LEGACY_METHODS).get(request.method);
@@ -99,7 +103,7 @@ export class McpServer {
     return { resultType: 'complete', ...result, _meta: { ...(result._meta ?? {}), [META.serverInfo]: SERVER_INFO } };
   }
 
-  #asRpcError({ method }: Request, thrown: unknown): RpcError {
+  #asRpcError({ method }: RpcRequest, thrown: unknown): RpcError {
     const report = this.service.gateway.runtime.secrets.maskDeep(asToolfoldError(thrown).toJSON());
     if (report.code === 'internal') this.#warn(method, thrown);
     return new RpcError(report.code === 'internal' ? CODES.internal : CODES.refused, report.message, report);

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/errors.ts';
 import { parseJson, stringifyJson } from '../../core/json.ts';
 import type { Service } from '../service.ts';
-import { type Channel, LIST_CHANGED } from './methods.ts';
+import { LIST_CHANGED, type RequestChannel } from './methods.ts';
 import { Peer } from './peer.ts';
 import { CODES, failure, messageFrom, notification, RpcError } from './protocol.ts';
 import { McpServer } from './server.ts';
@@ -49,7 +49,7 @@ export async function serveStdio(service: Service, { stdin, stdout, stderr, sign
   const send = (message: unknown) => void write(`${stringifyJson(message)}\n`);
 
   const server = new McpServer(service);
-  const channel: Channel = { client: {}, peer: new Peer(), send };
+  const channel: RequestChannel = { client: {}, peer: new Peer(), send };
   // A client may have had its instruction from a process that it started just before this one, to find the revision.
   channel.peer.terms.instructionHash = (await server.offerFor({})).instructionHash;
   const inFlight = new Set<Promise<void>>();

@@ -1,7 +1,7 @@
 import type { AuditRecord } from '../../call/audit/log.ts';
 import type { CallRecord } from '../../call/audit/record.ts';
 import type { RunEndRecord } from '../../gateway/runs/record.ts';
-import { type Route, route } from '../http/route.ts';
+import { type HttpRoute, route } from '../http/route.ts';
 import type { Service } from '../service.ts';
 import { Counter, Histogram, reading } from './families.ts';
 
@@ -33,7 +33,7 @@ class Activity {
 
 function readings(service: Service): string[] {
   const { gateway, replica } = service;
-  const { all } = gateway.lens(service.scopeOf({})).catalog;
+  const { all } = gateway.scoped(service.scopeOf({})).catalog;
   const visible = all.filter(({ exposure }) => exposure !== 'hidden');
   const own = [
     reading('toolfold_tools', 'gauge', 'Tools that are served.', visible.length),
@@ -48,7 +48,7 @@ function readings(service: Service): string[] {
 }
 
 /** Counts from now on. */
-export function metricsRoute(service: Service): Route {
+export function metricsRoute(service: Service): HttpRoute {
   const activity = new Activity();
   service.gateway.runtime.audit.listen((record) => activity.count(record));
   return route({

@@ -3,14 +3,18 @@ import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Gateway } from '../../gateway/gateway.ts';
 import { withLock } from '../../workspace/commit.ts';
-import { type Content, contentOf, idOf, WITHHELD, withOwnCredentials, writeTools } from './content.ts';
+import { contentOf, idOf, type SharedWorkspace, WITHHELD, withOwnCredentials, writeTools } from './content.ts';
 import { merge } from './merge.ts';
 import type { Head, Version, Versions } from './versions.ts';
 
 const REMEMBERED_IDS = 200;
 
 /** The number rises only if the content differs. */
-function nextVersion(last: Version | undefined, content: Content, deployed: Content | undefined): Version {
+function nextVersion(
+  last: Version | undefined,
+  content: SharedWorkspace,
+  deployed: SharedWorkspace | undefined,
+): Version {
   const id = idOf(content);
   return {
     number: (last?.number ?? 0) + (id === last?.id ? 0 : 1),
@@ -80,7 +84,7 @@ export class CatalogSync {
   }
 
   /** Saves `wanted` in the folder. Gives false if the folder no longer holds `found`. */
-  async #take(wanted: Content, found: Content, head: Head): Promise<boolean> {
+  async #take(wanted: SharedWorkspace, found: SharedWorkspace, head: Head): Promise<boolean> {
     if (idOf(wanted) === idOf(found)) return true;
     const snapshots = await this.versions.snapshotsOf(wanted, head, this.gateway.state);
     let isTaken = false;
@@ -98,7 +102,7 @@ export class CatalogSync {
     return isTaken;
   }
 
-  #mine(): Content {
+  #mine(): SharedWorkspace {
     return contentOf(this.gateway.state.config, this.#dir);
   }
 

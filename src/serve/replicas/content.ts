@@ -11,7 +11,7 @@ import { SECRETS_DIR } from '../../workspace/layout.ts';
 import { ownValue } from './merge.ts';
 
 /** All of a workspace that replicas have in common. It names the snapshots, and holds no credential. */
-export interface Content {
+export interface SharedWorkspace {
   config: Config;
   /** The text of each tool that was added through the admin route, by path. */
   tools: Record<string, string>;
@@ -27,7 +27,7 @@ const DESTINATIONS = ['location', 'baseUrl', 'url', 'tokenUrl', 'command'];
 const withheld = (config: Config): Config =>
   JSON.parse(JSON.stringify(withSecretsMasked(config, WITHHELD)).replace(MOVED_SECRET, () => WITHHELD)) as Config;
 
-export function contentOf(config: Config, dir: string): Content {
+export function contentOf(config: Config, dir: string): SharedWorkspace {
   const added = Object.values(config.sources ?? {})
     .flatMap((source) => (source.kind === 'declared' && source.paths) || [])
     .filter((file) => ADDED_TOOL.test(file) && fs.existsSync(path.join(dir, file)));
@@ -39,7 +39,7 @@ const sorted = (_: string, value: unknown) =>
   isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b))) : value;
 
 /** The same in whatever order the keys were written. */
-export const idOf = (content: Content): string => hashOf(JSON.stringify(content, sorted));
+export const idOf = (content: SharedWorkspace): string => hashOf(JSON.stringify(content, sorted));
 
 /** A shared config with this replica's credentials where it has them. None follows its section to another address. */
 export function withOwnCredentials(shared: Config, own: Config): Config {
@@ -59,7 +59,7 @@ export function withOwnCredentials(shared: Config, own: Config): Config {
   return restore(shared, own, withheld(own)) as Config;
 }
 
-export function writeTools({ tools }: Content, dir: string): void {
+export function writeTools({ tools }: SharedWorkspace, dir: string): void {
   for (const [stored, text] of Object.entries(tools).filter(([each]) => ADDED_TOOL.test(each))) {
     const file = path.join(dir, stored);
     if (fs.existsSync(file) && readText(file) === text) continue;

@@ -10,7 +10,7 @@ redis.call('SET', KEYS[1], unpack(ARGV, 2))
 return 1`;
 const LONGEST_BACKOFF_MS = 20;
 
-interface Update {
+interface StoreUpdate {
   change(current: unknown): unknown;
   ttlMs?: number;
   resolve(value: unknown): void;
@@ -24,7 +24,7 @@ const decoded = (text: string | null) => (text ? parseJson(text) : undefined);
 /** State that replicas share. */
 export class RedisStore implements StateStore {
   /** By key, the updates that wait for the one in flight. They go as one, so only replicas contend, and not calls. */
-  readonly #waiting = new Map<string, Update[]>();
+  readonly #waiting = new Map<string, StoreUpdate[]>();
 
   constructor(private readonly redis: Redis) {}
 
@@ -42,7 +42,7 @@ export class RedisStore implements StateStore {
 
   update<T>(key: string, change: (current: T | undefined) => T, ttlMs?: number): Promise<T> {
     return new Promise((resolve, reject) => {
-      const update: Update = { change, ttlMs, resolve, reject };
+      const update: StoreUpdate = { change, ttlMs, resolve, reject };
       const waiting = this.#waiting.get(key);
       if (waiting) waiting.push(update);
       else void this.#workOff(key, [update]);
@@ -53,7 +53,7 @@ export class RedisStore implements StateStore {
     this.redis.close();
   }
 
-  async #workOff(key: string, waiting: Update[]): Promise<void> {
+  async #workOff(key: string, waiting: StoreUpdate[]): Promise<void> {
     this.#waiting.set(key, waiting);
     while (waiting.length > 0) {
       const batch = waiting.splice(0);
@@ -65,7 +65,7 @@ export class RedisStore implements StateStore {
   }
 
   /** A round is lost only to another replica that won it, so together they always get on. */
-  async #apply(key: string, batch: Update[]): Promise<void> {
+  async #apply(key: string, batch: StoreUpdate[]): Promise<void> {
     const ttl = expiry(batch.at(-1)?.ttlMs);
     for (let round = 0; ; round++) {
       const before = (await this.redis.send<string | null>('GET', key)) ?? '';

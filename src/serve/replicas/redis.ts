@@ -2,7 +2,7 @@ import type * as library from '@redis/client';
 import { messageOf, ToolfoldError } from '../../core/errors.ts';
 import { loadPeer } from '../../core/peer.ts';
 
-const PATIENCE_MS = 2000;
+const TIMEOUT_MS = 2000;
 const RECONNECT_MS = 500;
 
 export interface RedisOptions {
@@ -17,17 +17,17 @@ export interface RedisOptions {
 /** Version 3 of the protocol lets one connection both listen and ask. Reconnecting is ours: it covers silence too. */
 const clientOf = ({ createClient }: typeof library, url: string) =>
   createClient({ url, RESP: 3, socket: { reconnectStrategy: false } });
-type Client = ReturnType<typeof clientOf>;
+type RedisClient = ReturnType<typeof clientOf>;
 
 function inTime<T>(work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     // An answer that came while this process was busy is read first.
-    const timer = setTimeout(() => setImmediate(reject, new Error(`no answer in ${PATIENCE_MS} ms`)), PATIENCE_MS);
+    const timer = setTimeout(() => setImmediate(reject, new Error(`no answer in ${TIMEOUT_MS} ms`)), TIMEOUT_MS);
     work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
 
-/** One connection that mends itself. While it is down, every command fails at once with `state_unavailable`. */
+/** One connection that reconnects. While it is down, every command fails at once with `state_unavailable`. */
 export class Redis {
   /** Host, port and database: the URL without its credentials. */
   readonly address: string;
@@ -35,7 +35,7 @@ export class Redis {
   /** Called when a replica announces something, and after each gap in which that may have been missed. */
   onNews: () => void = () => undefined;
   readonly #library: typeof library;
-  #client: Client | undefined;
+  #client: RedisClient | undefined;
   #retry: NodeJS.Timeout | undefined;
   #isClosed = false;
 
@@ -107,7 +107,7 @@ export class Redis {
     }
   }
 
-  #lose(client: Client, cause: unknown): void {
+  #lose(client: RedisClient, cause: unknown): void {
     if (client !== this.#client) return;
     this.#client = undefined;
     if (client.isOpen) client.destroy();

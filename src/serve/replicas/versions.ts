@@ -2,15 +2,15 @@ import { ToolfoldError } from '../../core/errors.ts';
 import type { StateStore } from '../../core/stores.ts';
 import { SavedSnapshot } from '../../workspace/snapshot-file.ts';
 import type { WorkspaceState } from '../../workspace/workspace.ts';
-import type { Content } from './content.ts';
+import type { SharedWorkspace } from './content.ts';
 
 /** What the replicas' workspace was at one time. */
 export interface Version {
   number: number;
   id: string;
-  content: Content;
+  content: SharedWorkspace;
   /** The last deployed workspace, as it came. With `past`, it places a folder that has never been a replica's. */
-  deployed: Content;
+  deployed: SharedWorkspace;
   /** The ids of earlier versions and deployed workspaces. */
   past: string[];
 }
@@ -49,7 +49,11 @@ export class Versions {
   }
 
   /** The snapshots that `content` names, by source. Those that `state` has already are not fetched. */
-  async snapshotsOf({ config }: Content, head: Head, state: WorkspaceState): Promise<WorkspaceState['snapshots']> {
+  async snapshotsOf(
+    { config }: SharedWorkspace,
+    head: Head,
+    state: WorkspaceState,
+  ): Promise<WorkspaceState['snapshots']> {
     const snapshots: WorkspaceState['snapshots'] = new Map();
     for (const [name, { snapshot: hash = '' }] of Object.entries(config.sources ?? {})) {
       const here = state.snapshots.get(name);

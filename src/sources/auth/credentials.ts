@@ -9,10 +9,10 @@ import { basicCredential } from './basic.ts';
 import { type AuthorizedRequest, type KeyPlace, withHeader, withKey } from './place.ts';
 import { type HttpSourceContext, isNamedOrigin, type Selection, selectCredentials } from './select.ts';
 import { Signer } from './signer.ts';
-import { type Client, Tokens } from './tokens.ts';
+import { type OAuthClient, Tokens } from './tokens.ts';
 
 /** What an API document says of a request's credential. It fills in what the configuration leaves out. */
-export interface Wanted {
+export interface CredentialHints {
   /** Where API keys go, the likeliest first. */
   keys?: KeyPlace[];
   tokenUrl?: string;
@@ -34,11 +34,11 @@ export class Credentials {
   }
 
   /** The request with its credentials, which replace anything of the same name in it. May ask for a token. */
-  authorize(request: HttpRequest, signal?: AbortSignal, wanted: Wanted = {}): Promise<AuthorizedRequest> {
+  authorize(request: HttpRequest, signal?: AbortSignal, wanted: CredentialHints = {}): Promise<AuthorizedRequest> {
     return beforeSending(this.#authorize(request, wanted, signal), `The auth of ${this.context.name}`, signal);
   }
 
-  async #authorize(request: HttpRequest, wanted: Wanted, signal?: AbortSignal): Promise<AuthorizedRequest> {
+  async #authorize(request: HttpRequest, wanted: CredentialHints, signal?: AbortSignal): Promise<AuthorizedRequest> {
     const { secrets, authenticator } = this.context;
     const resolve = (text: string) => secrets.resolve(text);
     const { headers, auth } = this.#select(request, wanted);
@@ -59,7 +59,7 @@ export class Credentials {
   }
 
   /** What `authorize` would give, with a mask for each secret. It reads no secret, runs no module and sends nothing. */
-  preview(request: HttpRequest, wanted: Wanted = {}): HttpRequest {
+  preview(request: HttpRequest, wanted: CredentialHints = {}): HttpRequest {
     const { headers, auth } = this.#select(request, wanted);
     const result = withHeaders(request, headers, maskReferences);
     if (auth?.type === 'apiKey') return withKey(result, this.#keyPlace(auth, wanted), MASK);
@@ -68,7 +68,7 @@ export class Credentials {
   }
 
   /** Authorizes and sends. A 401 means that the request did not run, so it is sent once more with a new OAuth token. */
-  async send(request: Omit<SendRequest, 'env'>, wanted: Wanted = {}): Promise<HttpResponse> {
+  async send(request: Omit<SendRequest, 'env'>, wanted: CredentialHints = {}): Promise<HttpResponse> {
     const { env } = this.context.secrets;
     const authorized = await this.authorize(request, request.signal, wanted);
     const response = await send({ ...request, ...authorized, env });
@@ -80,12 +80,12 @@ export class Credentials {
       : send({ ...request, ...(await this.authorize(request, request.signal, wanted)), env });
   }
 
-  #select({ url }: HttpRequest, { isPublic }: Wanted): Selection {
+  #select({ url }: HttpRequest, { isPublic }: CredentialHints): Selection {
     const { headers, auth } = selectCredentials(this.context, httpUrl(url).href);
     return { headers, auth: isPublic && auth?.type !== 'module' ? undefined : auth };
   }
 
-  #keyPlace(auth: AuthOf<'apiKey'>, { keys = [] }: Wanted): KeyPlace {
+  #keyPlace(auth: AuthOf<'apiKey'>, { keys = [] }: CredentialHints): KeyPlace {
     const documented = keys.find(
       (key) => (auth.name ?? key.name).toLowerCase() === key.name.toLowerCase() && (auth.in ?? key.in) === key.in,
     );
@@ -94,7 +94,7 @@ export class Credentials {
     throw this.#incomplete(auth, 'Nothing says where the API key goes.', 'name', 'the header or parameter');
   }
 
-  #client(auth: AuthOf<'oauth2'>, wanted: Wanted): Client {
+  #client(auth: AuthOf<'oauth2'>, wanted: CredentialHints): OAuthClient {
     const { secrets, config } = this.context;
     const isTrusted = (url?: string) => url && (auth === config.auth || isNamedOrigin(this.context, httpUrl(url).href));
     const documented = auth.tokenUrl === undefined && isTrusted(wanted.tokenUrl) ? wanted.tokenUrl : undefined;

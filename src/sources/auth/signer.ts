@@ -55,7 +55,7 @@ export class Signer {
     } catch (cause) {
       if (cause instanceof ToolfoldError && cause.code === 'secret_unset') throw cause;
       throw new ToolfoldError('auth_failed', `Cannot sign the request: ${messageOf(cause)}`, {
-        hint: typeof hook === 'string' ? `Mend the auth module ${hook}.` : 'Mend the authenticator function.',
+        hint: typeof hook === 'string' ? `Fix the auth module ${hook}.` : 'Fix the authenticator function.',
         delivery: 'not-sent',
         cause,
       });

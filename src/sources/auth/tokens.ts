@@ -10,7 +10,7 @@ import type { SourceContext } from '../source.ts';
 import { basicCredential } from './basic.ts';
 
 /** An OAuth 2 client, with its secrets resolved. */
-export interface Client {
+export interface OAuthClient {
   tokenUrl: string;
   id: string;
   secret: string;
@@ -50,7 +50,7 @@ export class Tokens {
 
   constructor(private readonly context: SourceContext) {}
 
-  async get(client: Client, signal?: AbortSignal): Promise<string> {
+  async get(client: OAuthClient, signal?: AbortSignal): Promise<string> {
     const key = this.#key(client);
     try {
       const token = (await this.context.state.get<string>(key)) ?? (await this.#shared(key, client, signal));
@@ -63,15 +63,15 @@ export class Tokens {
   }
 
   /** Drops a token that the API refused, unless another call has replaced it already. */
-  async forget(client: Client, token?: string): Promise<void> {
+  async forget(client: OAuthClient, token?: string): Promise<void> {
     const key = this.#key(client);
     if ((await this.context.state.get(key)) === token) await this.context.state.delete(key);
   }
 
-  #key = (client: Client) => `${this.context.name}/token/${hashOf(JSON.stringify(client))}`;
+  #key = (client: OAuthClient) => `${this.context.name}/token/${hashOf(JSON.stringify(client))}`;
 
   /** Calls at the same time share one request. If the call that made it is stopped, the others carry on. */
-  #shared(key: string, client: Client, signal?: AbortSignal): Promise<string> {
+  #shared(key: string, client: OAuthClient, signal?: AbortSignal): Promise<string> {
     const pending = this.#pending.get(key);
     if (pending) {
       return pending.catch((error: ToolfoldError) =>
@@ -85,7 +85,7 @@ export class Tokens {
     return request;
   }
 
-  async #obtain(key: string, client: Client, signal?: AbortSignal): Promise<string> {
+  async #obtain(key: string, client: OAuthClient, signal?: AbortSignal): Promise<string> {
     // Servers must take the client's secret in a header, but some take it only in the form.
     let response = await this.#ask(client, 'header', signal);
     if ([400, 401, 403].includes(response.status)) response = await this.#ask(client, 'form', signal);
@@ -96,7 +96,7 @@ export class Tokens {
     return token;
   }
 
-  #ask({ tokenUrl, id, secret, scopes }: Client, place: 'header' | 'form', signal?: AbortSignal) {
+  #ask({ tokenUrl, id, secret, scopes }: OAuthClient, place: 'header' | 'form', signal?: AbortSignal) {
     const { secrets } = this.context;
     const form = new URLSearchParams({
       grant_type: 'client_credentials',

@@ -5,12 +5,12 @@ import type { Connection, Invocation } from '../source.ts';
 import type { DeclaredTool, RouteContext, Runner } from './tool.ts';
 
 /** Where a connection gets its tools from: files, or memory. */
-export interface Shelf {
+export interface ToolProvider {
   find(invocation: Invocation): Promise<DeclaredTool | undefined>;
   all(): Promise<DeclaredTool[]>;
 }
 
-export function connectionTo(shelf: Shelf, context: RouteContext): Connection {
+export function connectionTo(shelf: ToolProvider, context: RouteContext): Connection {
   const used = new Set<Runner>();
 
   async function prepare(invocation: Invocation): Promise<[Runner, Invocation]> {

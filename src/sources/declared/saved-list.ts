@@ -24,7 +24,7 @@ function listedTool(tool: JsonObject, remoteName: string, origin: string): Decla
 
 /**
  * The tools of a saved `tools/list` result, with or without its JSON-RPC envelope; `undefined` for any other content.
- * A server wrote it and the user cannot mend it, so a bad entry is left out with a warning.
+ * A server wrote it and the user cannot fix it, so a bad entry is left out with a warning.
  */
 export function savedList(content: unknown, origin: string, warn: (text: string) => void): DeclaredTool[] | undefined {
   const isBareList = Array.isArray(content) && content.every((tool) => isObject(tool) && 'inputSchema' in tool);

@@ -4,7 +4,7 @@ export const withoutNulls = (fields: JsonObject): JsonObject =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
 
 /**
- * Mends the slips of hand-written servers, which often send `null` for a field that is absent.
+ * Fixes the slips of hand-written servers, which often send `null` for a field that is absent.
  * The SDK would drop such a message without a word, and its call would time out.
  */
 export function conform(given: JsonObject): JsonObject {

@@ -56,13 +56,13 @@ async function linkFor(context: McpContext, dialect: Dialect): Promise<Link> {
   if (command && !url) return new (await import('./stdio/link.ts')).StdioLink(context, command);
   if (url && !command) return new (await import('./http/link.ts')).HttpLink(context, url, dialect.transport === 'sse');
   throw new ToolfoldError('invalid_config', `The source ${context.name} must have "command" or "url", and not both.`, {
-    hint: 'Mend it in toolfold.json.',
+    hint: 'Fix it in toolfold.json.',
     delivery: 'not-sent',
   });
 }
 
 function tooSlow({ name }: McpContext, link: Link, timeoutMs: number): ToolfoldError {
-  const message = `The MCP server ${name} did not answer within ${timeoutMs} ms.${link.lastWords?.() ?? ''}`;
+  const message = `The MCP server ${name} did not answer within ${timeoutMs} ms.${link.stderrTail?.() ?? ''}`;
   const hint = 'Check that it is an MCP server, on stdio if it is a command. If it is only slow, raise --timeout.';
   return new ToolfoldError('timeout', message, { hint, delivery: 'not-sent' });
 }
@@ -70,7 +70,7 @@ function tooSlow({ name }: McpContext, link: Link, timeoutMs: number): ToolfoldE
 function notUnderstood({ name }: McpContext, link: Link, cause: unknown): ToolfoldError {
   const why =
     cause instanceof SdkHttpError ? `it answered HTTP ${cause.data.status}.` : clip(oneLine(messageOf(cause)), 300);
-  return new ToolfoldError('source_failed', `Cannot connect to ${name}: ${why}${link.lastWords?.() ?? ''}`, {
+  return new ToolfoldError('source_failed', `Cannot connect to ${name}: ${why}${link.stderrTail?.() ?? ''}`, {
     hint: 'Check that it is an MCP server. The URL of one often ends in /mcp or /sse.',
     cause,
   });

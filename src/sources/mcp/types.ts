@@ -22,7 +22,7 @@ export interface Link {
   /** Why the server has gone, if it has. */
   failure(): ToolfoldError | undefined;
   /** What the server last logged, as a sentence to add to a message. */
-  lastWords?(): string;
+  stderrTail?(): string;
   /** Ends what the server keeps for us, then the transport. It never fails. */
   close(): Promise<void>;
 }

@@ -4,7 +4,7 @@
  */
 
 /** `tabDelimited` is Swagger 2.0's `tsv`. The delimited styles may also be in a path or a header, as they can there. */
-export type Style =
+export type ParameterStyle =
   | 'simple'
   | 'label'
   | 'matrix'
@@ -18,7 +18,7 @@ export type Style =
 /** How a value becomes text. */
 export interface Serialization {
   /** Default: `simple` in a path or a header, else `form`. */
-  style?: Style;
+  style?: ParameterStyle;
   /** Default: true for `form` and `cookie`, else false. Swagger 2.0's `csv` in a query or a form is `explode: false`. */
   explode?: boolean;
   allowReserved?: boolean;
@@ -77,7 +77,7 @@ export type SecurityScheme =
 export const QUERY_TEMPLATE = /\{[?&][^{}]*\}/g;
 
 /** An operation's `ToolDefinition.binding`. */
-export interface Binding {
+export interface OperationBinding {
   /** In upper case. */
   method: string;
   /** The key in `paths`, as the document writes it, any `?query` or `#fragment` included. */

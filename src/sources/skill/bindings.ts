@@ -13,7 +13,7 @@ export type Names = Map<string, 'value' | 'step' | 'ambiguous'>;
 export type Values = Map<string, unknown>;
 
 /** Where a binding is written, and the names that it can use there. */
-export interface Site {
+export interface BindingScope {
   place: string;
   names: Names;
 }
@@ -36,7 +36,7 @@ function contentOf(value: unknown): string {
     : `It is ${clip(JSON.stringify(textOf(value)), 100)}.`;
 }
 
-function checkName(name: string, binding: string, { place, names }: Site): void {
+function checkName(name: string, binding: string, { place, names }: BindingScope): void {
   const kind = names.get(name);
   if (kind === 'value' || kind === 'step') return;
   const known = [...names.keys()];
@@ -53,7 +53,7 @@ function checkName(name: string, binding: string, { place, names }: Site): void 
 }
 
 /** A field that is not there is an error, unless `isLenient` or a `default` filter stands in for it. */
-function compileBinding(binding: string, site: Site, isLenient: boolean): (values: Values) => unknown {
+function compileBinding(binding: string, site: BindingScope, isLenient: boolean): (values: Values) => unknown {
   const [, path = '', filters] = new RegExp(String.raw`^\{+\s*(${PATH})\s*(\|[^{}]+)?`, 'u').exec(binding) ?? [];
   const [name = '', ...rest] = (path.match(/"[^"]*"|'[^']*'|[^.[\]]+/g) ?? []).map((key) =>
     key.replace(/^["']|["']$/g, ''),
@@ -86,7 +86,7 @@ function requoted(source: unknown): unknown {
 }
 
 /** Compiles data with bindings in its strings. A string that is only a binding keeps its value's type. */
-export function compileData(given: unknown, site: Site): (values: Values) => unknown {
+export function compileData(given: unknown, site: BindingScope): (values: Values) => unknown {
   const quoted = requoted(given);
   const source = typeof quoted === 'string' && site.names.has(/^\{([^.[|}]*)/.exec(quoted)?.[1] ?? '') ? quoted : given;
   if (Array.isArray(source)) {
@@ -105,14 +105,14 @@ export function compileData(given: unknown, site: Site): (values: Values) => unk
 }
 
 /** A key whose value is absent is left out. */
-export function compileFields(source: object, site: Site): (values: Values) => unknown {
+export function compileFields(source: object, site: BindingScope): (values: Values) => unknown {
   const fields = Object.entries(source).map(([key, item]) => [key, compileData(item, site)] as const);
   return (values) =>
     Object.fromEntries(fields.map(([key, item]) => [key, item(values)]).filter(([, item]) => item !== undefined));
 }
 
 /** A Jinja expression over bindings: `{find.total} > 0 and not {quiet}`. Values are never pasted into its text. */
-export function compileCondition(given: unknown, site: Site): (values: Values) => boolean {
+export function compileCondition(given: unknown, site: BindingScope): (values: Values) => boolean {
   const bindings: ((values: Values) => unknown)[] = [];
   const variableFor = (binding: string) => `_${bindings.push(compileBinding(binding, site, true)) - 1}`;
   const source = textOf(requoted(given))

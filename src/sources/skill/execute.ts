@@ -6,7 +6,7 @@ import { withDefaults } from '../defaults.ts';
 import type { Invocation } from '../source.ts';
 import type { Injected } from './format.ts';
 import { Journal } from './journal.ts';
-import { noModel, Run } from './run.ts';
+import { noModel, SkillRun } from './run.ts';
 import type { Skill } from './skill.ts';
 import { asksModel } from './steps.ts';
 
@@ -38,7 +38,7 @@ export async function runSkill(skill: Skill, invocation: Invocation): Promise<un
     return await new Promise((resolve, reject) => {
       // The report is made at once, while the journal still says what is under way.
       signal.addEventListener('abort', () => reject(journal.report(signal.reason)), { signal: ended.signal });
-      const run = new Run(invocation, journal, concurrency);
+      const run = new SkillRun(invocation, journal, concurrency);
       run.steps(steps, values).then(resolve, (error) => reject(journal.report(error)));
     });
   } finally {

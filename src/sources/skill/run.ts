@@ -7,11 +7,11 @@ import { textOf } from '../template-filters.ts';
 import type { Values } from './bindings.ts';
 import type { Journal } from './journal.ts';
 import { resultOf } from './result.ts';
-import type { Action, Step } from './steps.ts';
+import type { SkillStep, StepAction } from './steps.ts';
 
 const MOST_ITEMS = 1000;
 
-type ActionOf<K> = Extract<Action, { kind: K }>;
+type ActionOf<K> = Extract<StepAction, { kind: K }>;
 
 const unfit = (message: string, hint: string) =>
   new ToolfoldError('tool_error', message, { hint, delivery: 'not-sent' });
@@ -23,7 +23,7 @@ export const noModel = (skill: string): ToolfoldError =>
   });
 
 /** The steps of one run of a skill. */
-export class Run {
+export class SkillRun {
   readonly #slots: LimitFunction;
 
   constructor(
@@ -35,7 +35,7 @@ export class Run {
   }
 
   /** Gives the result of the first `complete`, else of the last step that ran. `within` is the item being worked on. */
-  async steps(steps: readonly Step[], outer: Values, within = ''): Promise<unknown> {
+  async steps(steps: readonly SkillStep[], outer: Values, within = ''): Promise<unknown> {
     const values = new Map(outer);
     let result: unknown = null;
     for (const { name, when, action } of steps) {
@@ -52,7 +52,7 @@ export class Run {
     return result;
   }
 
-  async #act(action: Action, values: Values, label: string): Promise<unknown> {
+  async #act(action: StepAction, values: Values, label: string): Promise<unknown> {
     switch (action.kind) {
       case 'call': {
         const args = action.params(values);

@@ -9,10 +9,10 @@ import type { FileBinding } from '../local-files.ts';
 import type { Names } from './bindings.ts';
 import { type Injected, skillSchema } from './format.ts';
 import { inputSchemaOf } from './inputs.ts';
-import { asksModel, compileSteps, type Step } from './steps.ts';
+import { asksModel, compileSteps, type SkillStep } from './steps.ts';
 
 export interface Skill extends Declaration {
-  steps: Step[];
+  steps: SkillStep[];
   injected: Injected[];
   /** The most calls that one run makes at once. */
   concurrency: number;

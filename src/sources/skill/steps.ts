@@ -1,21 +1,28 @@
 import { ToolfoldError } from '../../core/errors.ts';
 import { isObject } from '../../core/json.ts';
 import { didYouMean } from '../../core/suggest.ts';
-import { compileCondition, compileData, compileFields, type Names, type Site, type Values } from './bindings.ts';
+import {
+  type BindingScope,
+  compileCondition,
+  compileData,
+  compileFields,
+  type Names,
+  type Values,
+} from './bindings.ts';
 import type { StepConfig } from './format.ts';
 
 type Bound = (values: Values) => unknown;
 
-export type Action =
+export type StepAction =
   | { kind: 'call'; tool: string; params: Bound }
   | { kind: 'model'; prompt: Bound; tools: string[]; group?: string; maxSteps?: number; maxTokens?: number }
-  | { kind: 'for_each'; items: Bound; as: string; concurrency: number; steps: Step[] }
+  | { kind: 'for_each'; items: Bound; as: string; concurrency: number; steps: SkillStep[] }
   | { kind: 'complete'; result: Bound };
 
-export interface Step {
+export interface SkillStep {
   name: string;
   when?(values: Values): boolean;
-  action: Action;
+  action: StepAction;
 }
 
 interface Setting {
@@ -51,8 +58,8 @@ function requiredTool(spelling: string, tools: readonly string[], place: string)
   });
 }
 
-function compileAction(step: StepConfig, key: string, names: Names, setting: Setting): Action {
-  const at = (part: string): Site => ({ place: `${setting.origin}: "${key}${part}"`, names });
+function compileAction(step: StepConfig, key: string, names: Names, setting: Setting): StepAction {
+  const at = (part: string): BindingScope => ({ place: `${setting.origin}: "${key}${part}"`, names });
   const fault = (cause: string, hint: string) =>
     new ToolfoldError('invalid_file', `${at('').place} ${cause}`, { hint });
   const { for_each: items, as, concurrency, ...body } = step;
@@ -99,7 +106,7 @@ function nameOf({ id, call, model, complete }: StepConfig): string {
 }
 
 /** Each step can bind `outer` and the steps before it. */
-export function compileSteps(configs: StepConfig[], key: string, outer: Names, setting: Setting): Step[] {
+export function compileSteps(configs: StepConfig[], key: string, outer: Names, setting: Setting): SkillStep[] {
   const names = new Map(outer);
   return configs.map((config, index) => {
     const place = `${setting.origin}: "${key}.${index}`;
@@ -122,7 +129,7 @@ export function compileSteps(configs: StepConfig[], key: string, outer: Names, s
 }
 
 /** Whether any step asks a model. With `always`, one that no `when` can skip. */
-export const asksModel = (steps: readonly Step[], always = false): boolean =>
+export const asksModel = (steps: readonly SkillStep[], always = false): boolean =>
   steps.some(
     ({ when, action }) =>
       !(always && when) && (action.kind === 'model' || (action.kind === 'for_each' && asksModel(action.steps, always))),

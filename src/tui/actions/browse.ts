@@ -5,9 +5,9 @@ import { pageOf } from '../model/pages.ts';
 import { cursorOf, entriesIn, queryOf, selectedEntry } from '../model/select.ts';
 import { type Branch, isBranch, isOpen } from '../model/tree.ts';
 import type { Key } from '../screen/keypress.ts';
-import { type State, TABS, type Tab } from '../state.ts';
+import { TABS, type Tab, type TuiState } from '../state.ts';
 
-const withTop = ({ tops }: State, tab: Tab, top: number) => ({ tab, tops: { ...tops, [tab]: top } });
+const withTop = ({ tops }: TuiState, tab: Tab, top: number) => ({ tab, tops: { ...tops, [tab]: top } });
 
 /** The main pane follows the cursor: a tool shows its detail, and a branch the model's view. */
 export function select(app: App, index: number): void {
@@ -68,10 +68,10 @@ export function switchTab(app: App, by: number): void {
 }
 
 /** On a narrow screen only one pane shows, so what is asked for must be brought forward. */
-export const forward = ({ size, isZoomed, focus }: State): State['focus'] =>
+export const forward = ({ size, isZoomed, focus }: TuiState): TuiState['focus'] =>
   isZoomed || isNarrow(size) ? 'main' : focus;
 
-export const isNarrow = ({ width }: State['size']): boolean => width < 70;
+export const isNarrow = ({ width }: TuiState['size']): boolean => width < 70;
 
 /** With no stage, shows the one that the catalog is at. */
 export function preview(app: App, stage?: Stage): void {

@@ -8,8 +8,8 @@ import { edited, editorOf, textOf } from '../model/editor.ts';
 import { selectedEntry } from '../model/select.ts';
 import { isBranch } from '../model/tree.ts';
 import type { Key } from '../screen/keypress.ts';
-import type { CommandLine } from '../state.ts';
-import { asking } from './call.ts';
+import type { CommandInput } from '../state.ts';
+import { asking } from './call-form.ts';
 import { quit } from './quit.ts';
 import { startRun } from './runs.ts';
 
@@ -17,7 +17,7 @@ import { startRun } from './runs.ts';
 const TABLE_WIDTH = 76;
 const hasTable = (text: string) => /\S {2,}\S/.test(text);
 
-function change(app: App, next: (command: CommandLine) => Partial<CommandLine>): void {
+function change(app: App, next: (command: CommandInput) => Partial<CommandInput>): void {
   const { command } = app.state;
   if (command) app.set({ command: { ...command, candidates: [], ...next(command) } });
 }

@@ -2,13 +2,13 @@ import { asToolfoldError } from '../../core/errors.ts';
 import type { App } from '../app.ts';
 import { errorSection } from '../model/pages.ts';
 import { runningIn, shownRun } from '../model/select.ts';
-import type { Run } from '../state.ts';
+import type { BackgroundTask } from '../state.ts';
 import { forward } from './browse.ts';
 
 /** Results can be large, so only this many are kept. */
 const MOST_RUNS = 20;
 
-type Update = (change: Partial<Run>) => void;
+type TaskUpdate = (change: Partial<BackgroundTask>) => void;
 
 const show = (app: App, id: number) => app.set({ shownRun: id, tab: 'output', tops: { ...app.state.tops, output: 0 } });
 
@@ -16,12 +16,12 @@ const show = (app: App, id: number) => app.set({ shownRun: id, tab: 'output', to
 export async function startRun(
   app: App,
   title: string,
-  work: (update: Update, signal: AbortSignal) => Promise<void>,
+  work: (update: TaskUpdate, signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
   const { runs } = app.state;
   const id = (runs.at(-1)?.id ?? 0) + 1;
   const interruption = new AbortController();
-  const update: Update = (change) =>
+  const update: TaskUpdate = (change) =>
     app.set({ runs: app.state.runs.map((run) => (run.id === id ? { ...run, ...change } : run)) });
   const kept = runs.filter((run) => run.status === 'running' || run.id > id - MOST_RUNS);
   app.set({

@@ -4,10 +4,10 @@ import { plural } from '../../core/text.ts';
 import { EXPOSURES, type Exposure } from '../../core/tool.ts';
 import { targetOfTool } from '../../gateway/manage/govern.ts';
 import type { App } from '../app.ts';
-import { type Change, type Edit, replay, valueAt } from '../model/edits.ts';
+import { type ConfigChange, type Edit, replay, valueAt } from '../model/edits.ts';
 import { draftOf, selectedEntry, unsavedCount, verdictOf } from '../model/select.ts';
-import { type Entry, isBranch } from '../model/tree.ts';
-import type { State } from '../state.ts';
+import { isBranch, type TreeEntry } from '../model/tree.ts';
+import type { TuiState } from '../state.ts';
 
 /** A group is changed tool by tool, and each tool's key is checked against all of its source's. */
 const MOST_COMPARISONS = 300_000;
@@ -21,15 +21,15 @@ function push(app: App, edit: Edit): void {
 }
 
 /** The least that gives a tool this exposure: what is saved, else no override, else one. None if a rule forbids it. */
-function changeFor(state: State, tool: Tool, exposure: Exposure): Change[] {
+function changeFor(state: TuiState, tool: Tool, exposure: Exposure): ConfigChange[] {
   const path = ['sources', tool.source, 'tools', targetOfTool(state.catalog, tool).key ?? tool.name, 'exposure'];
   const changes = [valueAt(state.catalog.config, path), undefined, exposure].map((value) => ({ path, value }));
-  const works = (change: Change) =>
+  const works = (change: ConfigChange) =>
     verdictOf(replay(draftOf(state), [{ label: '', changes: [change] }]), tool).exposure === exposure;
   return [changes.find(works) ?? []].flat();
 }
 
-function expose(app: App, entry: Entry, wanted: (tool: Tool) => Exposure): void {
+function expose(app: App, entry: TreeEntry, wanted: (tool: Tool) => Exposure): void {
   const { state } = app;
   const [name, tools] = isBranch(entry) ? [entry.label, entry.tools] : [entry.name, [entry]];
   if (isBranch(entry) && tools.length * entry.source.tools.length > MOST_COMPARISONS) {
@@ -43,7 +43,7 @@ function expose(app: App, entry: Entry, wanted: (tool: Tool) => Exposure): void 
 }
 
 /** The exposure of a tool, or of the first visible one in a group. */
-function exposureOf(state: State, entry: Entry): Exposure {
+function exposureOf(state: TuiState, entry: TreeEntry): Exposure {
   const exposures = (isBranch(entry) ? entry.tools : [entry]).map((tool) => verdictOf(draftOf(state), tool).exposure);
   return exposures.find((exposure) => exposure !== 'hidden') ?? 'hidden';
 }

@@ -2,21 +2,21 @@ import { Worker } from 'node:worker_threads';
 import { ToolfoldError } from '../../core/errors.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import type { InputOf, Job, ResultOf } from './jobs.ts';
-import type { Request, Response, Setup } from './messages.ts';
+import type { WorkerRequest, WorkerResponse, WorkerSetup } from './messages.ts';
 
 /** The bundle puts the worker beside the folder of chunks that this file is in. */
 const WORKER = new URL('../tui-worker.js', import.meta.url);
 
 /** Search has a thread of its own, so that it never waits for the tokenizer, nor a count for the index. */
-type Lane = 'search' | 'rest';
+type WorkerSlot = 'search' | 'rest';
 
-export type Configs = Pick<Request, 'saved' | 'draft'>;
+export type Configs = Pick<WorkerRequest, 'saved' | 'draft'>;
 
 /** Folds, counts and searches on other threads, each with its own gateway on the workspace, so no key waits. */
 export class Analyst {
-  readonly #setup: Setup;
-  readonly #workers = new Map<Lane, Worker>();
-  readonly #waiting = new Map<number, (response: Omit<Response, 'id'>) => void>();
+  readonly #setup: WorkerSetup;
+  readonly #workers = new Map<WorkerSlot, Worker>();
+  readonly #waiting = new Map<number, (response: Omit<WorkerResponse, 'id'>) => void>();
   #nextId = 0;
   #isClosed = false;
 
@@ -24,7 +24,7 @@ export class Analyst {
   constructor(gateway: Gateway) {
     const { workspace, secrets } = gateway.runtime;
     this.#setup = { dir: workspace.dir, env: { ...secrets.env } };
-    this.run('view', undefined, { saved: gateway.lens().catalog.id, draft: undefined }).catch(() => undefined);
+    this.run('view', undefined, { saved: gateway.scoped().catalog.id, draft: undefined }).catch(() => undefined);
   }
 
   run<J extends Job>(job: J, input: InputOf<J>, configs: Configs): Promise<ResultOf<J>> {
@@ -41,7 +41,7 @@ export class Analyst {
         job,
         input,
         ...configs,
-      } satisfies Request);
+      } satisfies WorkerRequest);
     });
   }
 
@@ -50,11 +50,11 @@ export class Analyst {
     await Promise.all(Array.from(this.#workers.values(), (worker) => worker.terminate()));
   }
 
-  #worker(lane: Lane): Worker {
+  #worker(lane: WorkerSlot): Worker {
     const running = this.#workers.get(lane);
     if (running) return running;
     const worker = new Worker(WORKER, { workerData: this.#setup })
-      .on('message', (response: Response) => this.#waiting.get(response.id)?.(response))
+      .on('message', (response: WorkerResponse) => this.#waiting.get(response.id)?.(response))
       .on('error', ({ message }: Error) => {
         // The next job starts a new one.
         this.#workers.delete(lane);

@@ -3,28 +3,29 @@ import type { Analyst, Configs } from './analyst.ts';
 import type { InputOf, Job, ResultOf } from './jobs.ts';
 
 /** The inputs of the jobs whose results the screen needs now. */
-export type Wanted = { [J in Job]?: InputOf<J> };
+export type WantedJobs = { [J in Job]?: InputOf<J> };
 
 /** The newest result of a job. It stays on the screen, stale, while the next is worked out. */
-export interface Answer<J extends Job> {
+export interface JobResult<J extends Job> {
   result?: ResultOf<J>;
   error?: ErrorReport;
   isStale?: boolean;
 }
 
-export type Answers = { [J in Job]?: Answer<J> };
+export type Answers = { [J in Job]?: JobResult<J> };
 
-interface Question {
+interface JobRequest {
   input: unknown;
   configs: Configs;
 }
 
-const isSame = (a: Question | undefined, b: Question | undefined) => a?.input === b?.input && a?.configs === b?.configs;
+const isSame = (a: JobRequest | undefined, b: JobRequest | undefined) =>
+  a?.input === b?.input && a?.configs === b?.configs;
 
 /** Keeps the answers in step with what is wanted. A job runs once at a time, so a held key builds no backlog. */
 export class Asker {
   answers: Answers = {};
-  readonly #wanted = new Map<Job, Question>();
+  readonly #wanted = new Map<Job, JobRequest>();
   readonly #running = new Set<Job>();
 
   constructor(
@@ -32,7 +33,7 @@ export class Asker {
     private readonly onAnswer: () => void,
   ) {}
 
-  want(wanted: Wanted, configs: Configs): void {
+  want(wanted: WantedJobs, configs: Configs): void {
     for (const [job, input] of Object.entries(wanted) as [Job, unknown][]) {
       if (isSame(this.#wanted.get(job), { input, configs })) continue;
       this.#wanted.set(job, { input, configs });

@@ -1,6 +1,6 @@
 import { stringifyJson } from '../../core/json.ts';
 import type { Stage } from '../../core/tool.ts';
-import type { Lens } from '../../gateway/lens.ts';
+import type { ScopedGateway } from '../../gateway/scoped-gateway.ts';
 import { costsOf, tokensAt } from '../../gateway/tokens.ts';
 import { foldOf, viewOf } from '../../gateway/view.ts';
 import { thresholdsOf } from '../../view/stage.ts';
@@ -9,32 +9,32 @@ import { branchKey } from '../model/tree.ts';
 
 const MOST_HITS = 100;
 
-/** The catalog as it is saved, and as the what-if would leave it. With no edits they are one lens. */
-export interface Lenses {
-  saved: Lens;
-  draft: Lens;
+/** The catalog as it is saved, and as the what-if would leave it. With no edits they are one scoped gateway. */
+export interface SavedAndDraft {
+  saved: ScopedGateway;
+  draft: ScopedGateway;
 }
 
-const count = async (_: Lenses, text: string) => (await loadCounter())(text);
+const count = async (_: SavedAndDraft, text: string) => (await loadCounter())(text);
 
 /** All the work that can take longer than a key may. What goes in and comes out is plain data. */
 export const JOBS = {
-  fold: async ({ draft }: Lenses) => ({ ...(await foldOf(draft)), thresholds: thresholdsOf(draft.catalog) }),
+  fold: async ({ draft }: SavedAndDraft) => ({ ...(await foldOf(draft)), thresholds: thresholdsOf(draft.catalog) }),
 
-  async view({ draft }: Lenses, stage: Stage | undefined) {
+  async view({ draft }: SavedAndDraft, stage: Stage | undefined) {
     const view = await viewOf(draft, { stage });
     return { ...view, toolCount: view.tools.length, tools: stringifyJson(view.tools, 2) };
   },
 
-  viewTokens: async ({ draft }: Lenses, stage: Stage | undefined) =>
+  viewTokens: async ({ draft }: SavedAndDraft, stage: Stage | undefined) =>
     tokensAt(draft, stage ?? (await foldOf(draft)).stage),
 
-  tokens: async ({ draft }: Lenses) => (await tokensAt(draft, (await foldOf(draft)).stage)).total,
+  tokens: async ({ draft }: SavedAndDraft) => (await tokensAt(draft, (await foldOf(draft)).stage)).total,
 
-  costs: ({ draft }: Lenses) => costsOf(draft),
+  costs: ({ draft }: SavedAndDraft) => costsOf(draft),
 
   /** Each tool's tokens, by source and index, and each branch's sum of its visible tools. */
-  async sizes({ saved, draft }: Lenses) {
+  async sizes({ saved, draft }: SavedAndDraft) {
     // A what-if changes no definition, so the saved counts hold.
     const counts = await (await import('../../gateway/counting.ts')).toolTokens(saved, saved.catalog.all);
     const tools = new Map(
@@ -51,13 +51,13 @@ export const JOBS = {
     return { tools, branches };
   },
 
-  async search({ draft }: Lenses, query: string) {
+  async search({ draft }: SavedAndDraft, query: string) {
     const { search } = await import('../../gateway/search.ts');
     const { hits, total } = await search(draft, query, { limit: MOST_HITS, typing: true });
     return { total, hits: hits.map(({ tool: { source, index, name } }) => ({ source, index, name })) };
   },
 
-  detail: async ({ draft }: Lenses, name: string) => ({
+  detail: async ({ draft }: SavedAndDraft, name: string) => ({
     name,
     text: await (await import('../../gateway/detail.ts')).detailReply(draft, name),
   }),

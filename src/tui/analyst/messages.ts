@@ -2,12 +2,12 @@ import type { ErrorReport } from '../../core/errors.ts';
 import type { Environment } from '../../core/secrets.ts';
 import type { Job } from './jobs.ts';
 
-export interface Setup {
+export interface WorkerSetup {
   dir: string;
   env: Environment;
 }
 
-export interface Request {
+export interface WorkerRequest {
   id: number;
   job: Job;
   input: unknown;
@@ -17,7 +17,7 @@ export interface Request {
   draft: string | undefined;
 }
 
-export interface Response {
+export interface WorkerResponse {
   id: number;
   result?: unknown;
   error?: ErrorReport;

@@ -2,16 +2,16 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { asToolfoldError } from '../../core/errors.ts';
 import type { Cache } from '../../core/stores.ts';
 import { Gateway } from '../../gateway/gateway.ts';
-import { Lens } from '../../gateway/lens.ts';
+import { ScopedGateway } from '../../gateway/scoped-gateway.ts';
 import { MemoryCache } from '../../workspace/cache.ts';
 import type { Config } from '../../workspace/config/config.ts';
 import { DiskWorkspace } from '../../workspace/disk.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { memoLast } from '../model/memo.ts';
-import { JOBS, type Lenses } from './jobs.ts';
-import type { Request, Response, Setup } from './messages.ts';
+import { JOBS, type SavedAndDraft } from './jobs.ts';
+import type { WorkerRequest, WorkerResponse, WorkerSetup } from './messages.ts';
 
-const { dir, env } = workerData as Setup;
+const { dir, env } = workerData as WorkerSetup;
 const workspace = new DiskWorkspace(dir);
 const opening = Gateway.open(workspace, { env });
 
@@ -23,25 +23,25 @@ const cache: Cache = {
 };
 const unwritten: Workspace = Object.assign(Object.create(workspace), { cache });
 
-const savedLens = memoLast(async (_id: string) => {
+const savedScoped = memoLast(async (_id: string) => {
   const gateway = await opening;
   // If the file is broken just now, the last good state stays, as it does on the screen.
   await gateway.reload().catch(() => undefined);
-  return gateway.lens();
+  return gateway.scoped();
 });
 
-const lensesFor = memoLast(async (id: string, draftConfig: string | undefined): Promise<Lenses> => {
-  const saved = await savedLens(id);
+const savedAndDraftFor = memoLast(async (id: string, draftConfig: string | undefined): Promise<SavedAndDraft> => {
+  const saved = await savedScoped(id);
   if (draftConfig === undefined) return { saved, draft: saved };
   const state = { ...saved.catalog.state, config: JSON.parse(draftConfig) as Config };
-  const { catalog, runtime, connections } = (await opening).lensOn(state);
-  return { saved, draft: new Lens(catalog, { ...runtime, workspace: unwritten }, connections) };
+  const { catalog, runtime, connections } = (await opening).scopedOn(state);
+  return { saved, draft: new ScopedGateway(catalog, { ...runtime, workspace: unwritten }, connections) };
 });
 
-parentPort?.on('message', async ({ id, job, input, saved, draft }: Request) => {
-  const work = JOBS[job] as (lenses: Lenses, input: unknown) => Promise<unknown>;
-  const response: Response = await lensesFor(saved, draft)
-    .then((lenses) => work(lenses, input))
+parentPort?.on('message', async ({ id, job, input, saved, draft }: WorkerRequest) => {
+  const work = JOBS[job] as (gateways: SavedAndDraft, input: unknown) => Promise<unknown>;
+  const response: WorkerResponse = await savedAndDraftFor(saved, draft)
+    .then((gateways) => work(gateways, input))
     .then(
       (result) => ({ id, result }),
       (error: unknown) => ({ id, error: asToolfoldError(error).toJSON() }),

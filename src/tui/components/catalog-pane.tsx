@@ -4,12 +4,12 @@ import type { Viewports } from '../app.ts';
 import { textOf } from '../model/editor.ts';
 import { cursorOf, entriesIn, queryOf } from '../model/select.ts';
 import { inTone, type Line, span } from '../screen/line.ts';
-import { modeOf, type State } from '../state.ts';
+import { modeOf, type TuiState } from '../state.ts';
 import { catalogRow } from './catalog-row.ts';
 import { Pane } from './pane.tsx';
 import { editorLine, useWindow } from './parts.ts';
 
-function searchLines(state: State, width: number): Line[] {
+function searchLines(state: TuiState, width: number): Line[] {
   const { search, answers } = state;
   if (!search) return [];
   const field = [
@@ -26,7 +26,7 @@ export function CatalogPane({
   viewports,
   width,
 }: {
-  state: State;
+  state: TuiState;
   viewports: Viewports;
   width: number;
 }): ReactNode {

@@ -2,10 +2,10 @@ import type { Tool } from '../../catalog/tool.ts';
 import { formatNumber } from '../../core/text.ts';
 import type { Exposure, Risk } from '../../core/tool.ts';
 import { draftOf, isGrouped, queryOf, verdictOf } from '../model/select.ts';
-import { type Branch, type Entry, isBranch, isOpen } from '../model/tree.ts';
+import { type Branch, isBranch, isOpen, type TreeEntry } from '../model/tree.ts';
 import { inTone, type Line, span, spread } from '../screen/line.ts';
 import type { Tone } from '../screen/theme.ts';
-import type { State } from '../state.ts';
+import type { TuiState } from '../state.ts';
 import { compact } from './parts.ts';
 
 /** Each as a word, in brief for a narrow pane, and its tone. */
@@ -32,7 +32,7 @@ const tokenCell = (tokens: number | undefined) =>
 const withoutPrefix = (name: string, prefix: string) =>
   (name.startsWith(`${prefix}_`) && name.slice(prefix.length + 1)) || name;
 
-function toolRow(state: State, tool: Tool, width: number, depth: number): Line {
+function toolRow(state: TuiState, tool: Tool, width: number, depth: number): Line {
   const { exposure } = verdictOf(draftOf(state), tool);
   const cell = ([word, brief, tone]: Label, wide: number, narrow: number) =>
     span(` ${width >= WIDE ? word.padEnd(wide) : brief.padEnd(narrow)}`, tone);
@@ -49,14 +49,14 @@ function toolRow(state: State, tool: Tool, width: number, depth: number): Line {
   return exposure === 'hidden' ? inTone(line, 'faint') : line;
 }
 
-function sourceState(state: State, { name, problem }: Branch['source']): Line {
+function sourceState(state: TuiState, { name, problem }: Branch['source']): Line {
   if (draftOf(state).sources?.[name]?.enabled === false) return [span(' ○ off', 'faint')];
   if (problem) return [span(' ✗ broken', 'bad')];
   const health = state.health.get(name);
   return [health === 'down' ? span(' ✗ down', 'bad') : span(` ● ${health ?? 'on'}`, 'good')];
 }
 
-function branchRow(state: State, branch: Branch, width: number): Line {
+function branchRow(state: TuiState, branch: Branch, width: number): Line {
   const { source, label, isGroup, tools } = branch;
   const sizes = state.answers.sizes?.result;
   const sum = sizes && (sizes.branches.get(branch.key) ?? { tools: 0, tokens: 0 });
@@ -77,10 +77,11 @@ function branchRow(state: State, branch: Branch, width: number): Line {
 }
 
 /** A narrow pane needs the room for names. */
-const depthOf = (state: State, tool: Tool, width: number) => (isGrouped(state, tool) ? 4 : 2) + (width >= WIDE ? 2 : 0);
+const depthOf = (state: TuiState, tool: Tool, width: number) =>
+  (isGrouped(state, tool) ? 4 : 2) + (width >= WIDE ? 2 : 0);
 
 /** One row of the catalog: a source with its state, a group, or a tool with its exposure, risk and tokens. */
-export function catalogRow(state: State, entry: Entry, width: number): Line {
+export function catalogRow(state: TuiState, entry: TreeEntry, width: number): Line {
   if (isBranch(entry)) return branchRow(state, entry, width);
   return toolRow(state, entry, width, queryOf(state) ? 0 : depthOf(state, entry, width));
 }

@@ -1,17 +1,17 @@
 import type { ReactNode } from 'react';
 import { formatNumber, plural } from '../../core/text.ts';
-import { type Binding, shownKeys } from '../keys/binding.ts';
+import { type KeyBinding, shownKeys } from '../keys/binding.ts';
 import { activeBindings } from '../keys/press.ts';
 import { runningIn, unsavedCount } from '../model/select.ts';
 import { Canvas } from '../screen/canvas.tsx';
 import { type Line, lineWidth, span, spread } from '../screen/line.ts';
 import { wrap } from '../screen/wrap.ts';
-import type { State } from '../state.ts';
+import type { TuiState } from '../state.ts';
 import { editorLine, spinner } from './parts.ts';
 
 const MOST_NOTICE_ROWS = 3;
 
-const hint = (binding: Binding): Line => [
+const hint = (binding: KeyBinding): Line => [
   span(` ${shownKeys(binding)}`, 'title'),
   span(` ${binding.footer} `, 'faint'),
 ];
@@ -26,7 +26,7 @@ function asManyAsFit(parts: Line[], width: number): Line[] {
   return tooMany < 0 ? parts : parts.slice(0, tooMany);
 }
 
-function keysLine(state: State, width: number): Line {
+function keysLine(state: TuiState, width: number): Line {
   const listed = activeBindings(state).filter(({ footer }) => footer);
   const pinned = listed.filter(({ isPinned }) => isPinned).flatMap(hint);
   const others = listed.filter(({ isPinned }) => !isPinned).sort((a, b) => Number(!a.isUrgent) - Number(!b.isUrgent));
@@ -43,29 +43,25 @@ function candidatesLine(candidates: string[], width: number): Line {
 }
 
 /** The command being typed, or the last notice beside what is unsaved and what is running. */
-function statusLines(state: State, width: number): Line[] {
+function statusLines(state: TuiState, width: number): Line[] {
   const { command, notice } = state;
   if (command) {
     const line = [span(' :', 'title'), ...editorLine(command.editor, width - 3)];
     return command.candidates.length > 0 ? [candidatesLine(command.candidates, width), line] : [line];
   }
   const [unsaved, running] = [unsavedCount(state), runningIn(state).length];
-  const standing = [
+  const status = [
     span(running > 0 ? ` ${spinner()} ${running} running ` : '', 'accent'),
     span(unsaved > 0 ? ` * ${plural(unsaved, 'unsaved change')} ` : '', 'caution'),
   ];
-  const [first = '', ...more] = wrap(
-    notice?.text ?? '',
-    Math.max(10, width - lineWidth(standing) - 2),
-    MOST_NOTICE_ROWS,
-  );
+  const [first = '', ...more] = wrap(notice?.text ?? '', Math.max(10, width - lineWidth(status) - 2), MOST_NOTICE_ROWS);
   return [
-    spread([span(` ${first}`, notice?.tone)], standing, width),
+    spread([span(` ${first}`, notice?.tone)], status, width),
     ...more.map((row) => [span(` ${row}`, notice?.tone)]),
   ];
 }
 
-export function Footer({ state }: { state: State }): ReactNode {
+export function Footer({ state }: { state: TuiState }): ReactNode {
   const { width } = state.size;
   const lines = [...statusLines(state, width), keysLine(state, width)];
   return (

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Field } from '../../repl/fields.ts';
+import type { InputField } from '../../repl/fields.ts';
 import { editorOf, textOf } from '../model/editor.ts';
 import { shownValue } from '../model/form.ts';
 import { joined, type Line, lineWidth, span, spread } from '../screen/line.ts';
@@ -11,7 +11,7 @@ import { editorLine, useWindow } from './parts.ts';
 
 const NOTE_ROWS = 4;
 
-function kindOf({ types, choices, schema }: Field): string {
+function kindOf({ types, choices, schema }: InputField): string {
   if (choices) return 'choice';
   if (types.includes('array') || types.includes('object')) return `JSON ${types.join('|')}`;
   return String(schema.format ?? (types.join('|') || 'any'));
@@ -36,7 +36,7 @@ function faultAt({ reading, editors, isInsistent }: OpenForm, index: number): st
   return isInsistent || textOf(editors[index] ?? editorOf()) !== '' ? reading?.faults.get(index) : undefined;
 }
 
-function fieldLines(form: OpenForm, field: Field, index: number, width: number): Line[] {
+function fieldLines(form: OpenForm, field: InputField, index: number, width: number): Line[] {
   const editor = form.editors[index] ?? editorOf();
   const [text, isCurrent, fault] = [textOf(editor), index === form.at, faultAt(form, index)];
   const mark = fault ? span(' ✗', 'bad') : span(text && form.reading ? ' ✓' : '', 'good');

@@ -5,14 +5,14 @@ import { draftOf } from '../model/select.ts';
 import { Canvas } from '../screen/canvas.tsx';
 import { firstFitting, fit, gap, joined, type Line, lineWidth, span, spread } from '../screen/line.ts';
 import type { Tone } from '../screen/theme.ts';
-import type { State } from '../state.ts';
+import type { TuiState } from '../state.ts';
 import { compact } from './parts.ts';
 
 const NAME = ' toolfold  ';
 const DECIDED_BY = { count: '', budget: 'by budget', pin: 'pinned' };
 
 /** A stage and its threshold. Brackets mark the current one, and round ones a preview, where colour cannot. */
-function rung({ answers, preview }: State, stage: Stage, hasThreshold: boolean): Line {
+function rung({ answers, preview }: TuiState, stage: Stage, hasThreshold: boolean): Line {
   const fold = answers.fold?.result;
   const limit =
     fold &&
@@ -24,7 +24,7 @@ function rung({ answers, preview }: State, stage: Stage, hasThreshold: boolean):
 }
 
 /** The ladder, and under each stage what its view would cost. */
-function ladder(state: State, width: number): Line[] {
+function ladder(state: TuiState, width: number): Line[] {
   const { fold, costs, tokens } = state.answers;
   const count = [span(fold?.result ? `${plural(fold.result.toolCount, 'tool')} ` : '', 'strong')];
   const arrow = span(width < 100 ? ' › ' : '  ›  ', 'faint');
@@ -80,7 +80,7 @@ function gauge(label: string, used: number | undefined, whole: number | undefine
 }
 
 /** The view's tokens against the budget, and against giving the model every tool. */
-function gauges(state: State, width: number): Line {
+function gauges(state: TuiState, width: number): Line {
   const { tokens, costs } = state.answers;
   const budget = draftOf(state).tokenBudget;
   const half = Math.floor(width / 2);
@@ -92,7 +92,7 @@ function gauges(state: State, width: number): Line {
   ];
 }
 
-export function Header({ state }: { state: State }): ReactNode {
+export function Header({ state }: { state: TuiState }): ReactNode {
   return (
     <Canvas height={3} flexShrink={0}>
       {({ width }) => [...ladder(state, width), gauges(state, width)]}

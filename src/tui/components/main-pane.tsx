@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import type { Viewports } from '../app.ts';
-import type { Page } from '../model/page.ts';
+import type { ScrollPage } from '../model/page.ts';
 import { pageOf } from '../model/pages.ts';
 import { shownRun } from '../model/select.ts';
 import { joined, type Line, span, spread } from '../screen/line.ts';
 import { wrap } from '../screen/wrap.ts';
-import { modeOf, type Run, type State, TABS, type Tab } from '../state.ts';
+import { type BackgroundTask, modeOf, TABS, type Tab, type TuiState } from '../state.ts';
 import { Pane } from './pane.tsx';
 import { spinner } from './parts.ts';
 
@@ -14,7 +14,7 @@ const ENDINGS = { done: span('✓ ', 'good'), failed: span('✗ ', 'bad'), cance
 const JSON_KEY = /^(\s*)("(?:[^"\\]|\\.)*")(:.*)$/;
 
 function pageLine(
-  { text, section, isTitle, isContinued }: ReturnType<Page['rows']>['rows'][number],
+  { text, section, isTitle, isContinued }: ReturnType<ScrollPage['rows']>['rows'][number],
   width: number,
 ): Line {
   if (isTitle) {
@@ -31,7 +31,7 @@ function pageLine(
   return [span(text, section.tone ?? (!isContinued && /^#+ /.test(text) ? 'strong' : 'plain'))];
 }
 
-function runLine({ title, status, note }: Run, width: number): Line {
+function runLine({ title, status, note }: BackgroundTask, width: number): Line {
   const mark = status === 'running' ? span(`${spinner()} `, 'accent') : ENDINGS[status];
   return spread(
     [mark, span(title, 'strong')],
@@ -41,7 +41,7 @@ function runLine({ title, status, note }: Run, width: number): Line {
 }
 
 /** What stays above the page: why this stage, or which run. */
-function caption(state: State, width: number): Line[] {
+function caption(state: TuiState, width: number): Line[] {
   const { tab, preview, answers } = state;
   const run = shownRun(state);
   if (tab === 'output') return run ? [runLine(run, width)] : [];
@@ -54,7 +54,7 @@ function caption(state: State, width: number): Line[] {
   return wrap(fold.reason, width, 3).map((row) => [span(row, fold.warning ? 'caution' : 'faint')]);
 }
 
-export function MainPane({ state, viewports }: { state: State; viewports: Viewports }): ReactNode {
+export function MainPane({ state, viewports }: { state: TuiState; viewports: Viewports }): ReactNode {
   const isFocused = modeOf(state) === 'main';
   const tabs = TABS.map((tab) => [
     tab === state.tab ? span(`[${TAB_NAMES[tab]}]`, isFocused ? 'title' : 'strong') : span(TAB_NAMES[tab], 'faint'),

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Canvas } from '../screen/canvas.tsx';
 import { fit, type Line, type Size, span, spread, truncate } from '../screen/line.ts';
 
-export interface Content {
+export interface PaneContent {
   lines: readonly Line[];
   /** Stand in the top border at the right, and in the bottom border. */
   badge?: Line;
@@ -15,7 +15,7 @@ export interface Content {
 interface Props extends BoxProps {
   title: Line;
   isFocused: boolean;
-  children(size: Size): Content;
+  children(size: Size): PaneContent;
 }
 
 /** The focused pane's border is heavy as well as coloured, so that it shows without colour. */

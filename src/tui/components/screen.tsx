@@ -2,7 +2,7 @@ import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import { isNarrow } from '../actions/browse.ts';
 import type { Viewports } from '../app.ts';
-import { modeOf, type State } from '../state.ts';
+import { modeOf, type TuiState } from '../state.ts';
 import { CatalogPane } from './catalog-pane.tsx';
 import { Footer } from './footer.tsx';
 import { FormPane } from './form-pane.tsx';
@@ -13,7 +13,7 @@ import { QuestionPane } from './question-pane.tsx';
 import { WelcomePane } from './welcome-pane.tsx';
 
 interface Props {
-  state: State;
+  state: TuiState;
   viewports: Viewports;
 }
 

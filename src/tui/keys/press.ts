@@ -1,16 +1,16 @@
 import type { App } from '../app.ts';
 import type { Key } from '../screen/keypress.ts';
-import { modeOf, type State } from '../state.ts';
-import { ANY_OTHER, type Binding } from './binding.ts';
+import { modeOf, type TuiState } from '../state.ts';
+import { ANY_OTHER, type KeyBinding } from './binding.ts';
 import { KEYS } from './table.ts';
 
 const BINDINGS = Object.values(KEYS).flat();
 
-function answersTo({ questions: [question] }: State): Binding[] {
+function answersTo({ questions: [question] }: TuiState): KeyBinding[] {
   if (!question) return [];
   return [
     ...question.choices.map(
-      ({ key, label }): Binding => ({
+      ({ key, label }): KeyBinding => ({
         keys: [key, key.toUpperCase()],
         modes: ['question'],
         footer: label,
@@ -22,7 +22,7 @@ function answersTo({ questions: [question] }: State): Binding[] {
 }
 
 /** The records that apply now. */
-export function activeBindings(state: State): Binding[] {
+export function activeBindings(state: TuiState): KeyBinding[] {
   const mode = modeOf(state);
   return [
     ...answersTo(state),

@@ -1,6 +1,6 @@
 import { STAGES } from '../../core/tool.ts';
 import * as browse from '../actions/browse.ts';
-import { dryRun, openCallForm } from '../actions/call.ts';
+import { dryRun, openCallForm } from '../actions/call-form.ts';
 import * as command from '../actions/command.ts';
 import * as form from '../actions/form.ts';
 import { interrupt, quit } from '../actions/quit.ts';
@@ -9,16 +9,16 @@ import { editSettings } from '../actions/settings.ts';
 import * as whatIf from '../actions/what-if.ts';
 import type { App } from '../app.ts';
 import { runningIn, selectedEntry, selectedTool, unsavedCount } from '../model/select.ts';
-import { type Mode, modeOf, type State } from '../state.ts';
-import { ANY_OTHER, type Binding } from './binding.ts';
+import { type Mode, modeOf, type TuiState } from '../state.ts';
+import { ANY_OTHER, type KeyBinding } from './binding.ts';
 
 const PANES: Mode[] = ['catalog', 'main'];
 const EVERY_MODE: Mode[] = [...PANES, 'search', 'command', 'form', 'help', 'question'];
 
-const hasSources = ({ catalog }: State) => catalog.sources.length > 0;
-const hasEntry = (state: State) => selectedEntry(state) !== undefined;
-const hasTool = (state: State) => selectedTool(state) !== undefined;
-const isCallForm = ({ forms }: State) => forms[0]?.tool !== undefined;
+const hasSources = ({ catalog }: TuiState) => catalog.sources.length > 0;
+const hasEntry = (state: TuiState) => selectedEntry(state) !== undefined;
+const hasTool = (state: TuiState) => selectedTool(state) !== undefined;
+const isCallForm = ({ forms }: TuiState) => forms[0]?.tool !== undefined;
 /** For keys that come in pairs: back, then forward. */
 const way = (index: number) => (index % 2 === 0 ? -1 : 1);
 
@@ -32,7 +32,7 @@ function move(app: App, rows: (height: number) => number): void {
 }
 
 // biome-ignore format: a table reads best with one record a line
-export const KEYS: Record<string, Binding[]> = {
+export const KEYS: Record<string, KeyBinding[]> = {
   Move: [
     { keys: ['up', 'down', 'k', 'j'], shown: '↑↓ k j', modes: [...PANES, 'help'], help: 'up, down', run: (app, at) => move(app, () => way(at)) },
     { keys: ['pageup', 'pagedown', 'ctrl+u', 'ctrl+d'], shown: 'pgup pgdn', modes: [...PANES, 'help'], help: 'by a page', run: (app, at) => move(app, (page) => way(at) * page) },

@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../../core/json.ts';
 import type { Config } from '../../workspace/config/config.ts';
 
 /** One value of toolfold.json. `undefined` unsets it. */
-export interface Change {
+export interface ConfigChange {
   path: string[];
   value: unknown;
 }
@@ -10,7 +10,7 @@ export interface Change {
 /** One step of a what-if. It is kept as changes, not as a config, so that it can be replayed on a newer one. */
 export interface Edit {
   label: string;
-  changes: Change[];
+  changes: ConfigChange[];
 }
 
 const own = (parent: unknown, key: string) =>
@@ -27,7 +27,7 @@ function withValue(parent: unknown, [key, ...rest]: string[], value: unknown): u
 }
 
 /** The last change of each value, if it differs from `config`. Those of a source that has gone are dropped. */
-export function pendingChanges(config: Config, edits: readonly Edit[]): Change[] {
+export function pendingChanges(config: Config, edits: readonly Edit[]): ConfigChange[] {
   const last = new Map(
     edits.flatMap(({ changes }) => changes.map((each) => [JSON.stringify(each.path), each] as const)),
   );

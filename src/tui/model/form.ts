@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, parseJson, stringifyJson } from '../../core/json.ts';
 import type { JsonSchema, SchemaLookup } from '../../core/tool.ts';
-import { type Field, fieldsOf } from '../../repl/fields.ts';
+import { fieldsOf, type InputField } from '../../repl/fields.ts';
 import { faultText, pathText } from '../../schema/faults.ts';
 import { requiredOf } from '../../schema/keywords.ts';
 import { validate } from '../../schema/validate.ts';
@@ -11,19 +11,19 @@ import { type Editor, edited, editorOf, textOf } from './editor.ts';
 export interface Form {
   schema: JsonSchema;
   shared: SchemaLookup;
-  fields: Field[];
+  fields: InputField[];
   editors: Editor[];
   at: number;
 }
 
 /** A form's value, and what is wrong with it: by field, and under -1 for the whole. */
-export interface Reading {
+export interface FormValue {
   value: JsonObject;
   faults: Map<number, string>;
 }
 
 /** For a schema that names no properties but takes any. */
-const WHOLE: Field = { name: 'arguments', path: [], schema: {}, isRequired: false, types: ['object'] };
+const WHOLE: InputField = { name: 'arguments', path: [], schema: {}, isRequired: false, types: ['object'] };
 
 export const shownValue = (value: unknown): string =>
   typeof value === 'string' && value !== '' ? value : stringifyJson(value);
@@ -62,7 +62,7 @@ export function typed(form: Form, key: Key): Form {
 }
 
 /** Text is text where only a string fits. Elsewhere it is JSON, or failing that text, if a string fits too. */
-function parsed({ types, choices }: Field, text: string): unknown {
+function parsed({ types, choices }: InputField, text: string): unknown {
   if (choices) return choices.find((choice) => shownValue(choice) === text);
   if (types.join() === 'string') return text === '""' ? '' : text;
   try {
@@ -80,7 +80,7 @@ function placed(parent: JsonObject, [key, ...rest]: string[], value: unknown): J
   return { ...parent, [key]: placed(inner, rest, value) };
 }
 
-export function read({ schema, shared, fields, editors }: Form): Reading {
+export function read({ schema, shared, fields, editors }: Form): FormValue {
   const faults = new Map<number, string>();
   const needsBody = requiredOf(schema).includes('body') && fields.some(({ path }) => path.length > 1);
   let value: JsonObject = needsBody ? { body: {} } : {};

@@ -15,14 +15,14 @@ export interface Section {
 const TITLE_ROW = '\n';
 
 /** Sections of text to scroll through. A place in it is an offset in `text`, so nothing is split or wrapped ahead. */
-export class Page {
+export class ScrollPage {
   readonly text: string;
   readonly #starts: number[] = [];
 
   /** Where `previous` holds the same texts, they are not joined again: they can be megabytes. */
   constructor(
     readonly sections: readonly Section[],
-    previous?: Page,
+    previous?: ScrollPage,
   ) {
     let text = '';
     for (const section of sections) {

@@ -3,9 +3,9 @@ import type { ErrorReport } from '../../core/errors.ts';
 import { formatNumber, plural } from '../../core/text.ts';
 import { locationOf } from '../../workspace/config/source.ts';
 import { withSecretsMasked } from '../../workspace/credentials.ts';
-import type { Answer } from '../analyst/answers.ts';
-import type { State } from '../state.ts';
-import { Page, type Section } from './page.ts';
+import type { JobResult } from '../analyst/answers.ts';
+import type { TuiState } from '../state.ts';
+import { ScrollPage, type Section } from './page.ts';
 import { draftOf, selectedEntry, selectedTool, shownRun, verdictOf } from './select.ts';
 import { type Branch, isBranch } from './tree.ts';
 
@@ -16,10 +16,10 @@ export const errorSection = ({ message, hint }: ErrorReport): Section => ({
 });
 
 const hint = (title: string, text: string): Section[] => [{ title, text, tone: 'faint' }];
-const tokens = (count: number | undefined, ...answers: (Pick<Answer<'count'>, 'isStale'> | undefined)[]) =>
+const tokens = (count: number | undefined, ...answers: (Pick<JobResult<'count'>, 'isStale'> | undefined)[]) =>
   count === undefined || answers.some((answer) => answer?.isStale) ? '… tokens' : plural(count, 'token');
 
-function viewSections({ answers: { view, viewTokens } }: State): Section[] {
+function viewSections({ answers: { view, viewTokens } }: TuiState): Section[] {
   if (view?.error) return [errorSection(view.error)];
   if (!view?.result) return [];
   const { instruction, tools, toolCount } = view.result;
@@ -37,7 +37,7 @@ function viewSections({ answers: { view, viewTokens } }: State): Section[] {
 const facts = (pairs: [string, string | false | undefined][]) =>
   pairs.flatMap(([name, value]) => (value ? `${name.padEnd(10)}${value}` : [])).join('\n');
 
-function toolSections(state: State, tool: Tool): Section[] {
+function toolSections(state: TuiState, tool: Tool): Section[] {
   const { detail, detailTokens } = state.answers;
   const { exposure, rule } = verdictOf(draftOf(state), tool);
   const about: Section = {
@@ -77,7 +77,7 @@ function branchSections({ source, label, isGroup, tools }: Branch): Section[] {
   ];
 }
 
-function sectionsOf(state: State): readonly Section[] {
+function sectionsOf(state: TuiState): readonly Section[] {
   if (state.tab === 'view') return viewSections(state);
   if (state.tab === 'output') {
     return shownRun(state)?.sections ?? hint('Nothing has run yet', 'c calls the selected tool, and : runs a command.');
@@ -87,10 +87,10 @@ function sectionsOf(state: State): readonly Section[] {
   return entry && isBranch(entry) ? branchSections(entry) : hint('Nothing is selected', '');
 }
 
-let last = new Page([]);
+let last = new ScrollPage([]);
 
 /** What the main pane shows. */
-export function pageOf(state: State): Page {
-  last = new Page(sectionsOf(state), last);
+export function pageOf(state: TuiState): ScrollPage {
+  last = new ScrollPage(sectionsOf(state), last);
   return last;
 }

@@ -15,13 +15,13 @@ export interface Branch {
   startsOpen: boolean;
 }
 
-export type Entry = Branch | Tool;
+export type TreeEntry = Branch | Tool;
 
 /** A branch starts open while the rows that this adds stay about this few. */
 const MOST_ROWS_AT_START = { tools: 60, groups: 300 };
 
-export const isBranch = (entry: Entry): entry is Branch => 'key' in entry;
-export const keyOf = (entry: Entry): string => (isBranch(entry) ? entry.key : `tool ${entry.name}`);
+export const isBranch = (entry: TreeEntry): entry is Branch => 'key' in entry;
+export const keyOf = (entry: TreeEntry): string => (isBranch(entry) ? entry.key : `tool ${entry.name}`);
 export const branchKey = (source: string, group?: string): string => JSON.stringify([source, group]);
 
 /** Sources, then groups, then tools. */
@@ -60,8 +60,8 @@ export const isOpen = (branch: Branch, flipped: ReadonlySet<string>): boolean =>
   branch.startsOpen !== flipped.has(branch.key);
 
 /** The tree as a list, without what closed branches hold. */
-export function entriesOf(tree: readonly Branch[], flipped: ReadonlySet<string>): Entry[] {
-  const entries: Entry[] = [];
+export function entriesOf(tree: readonly Branch[], flipped: ReadonlySet<string>): TreeEntry[] {
+  const entries: TreeEntry[] = [];
   const visit = (branch: Branch) => {
     entries.push(branch);
     if (!isOpen(branch, flipped)) return;

@@ -2,12 +2,12 @@ import { printable } from '../../core/text.ts';
 import { takeCells, widthOf, withoutTabs } from './cells.ts';
 import type { Tone } from './theme.ts';
 
-export interface Span {
+export interface TextSpan {
   text: string;
   tone: Tone;
 }
 
-export type Line = readonly Span[];
+export type Line = readonly TextSpan[];
 
 export interface Size {
   width: number;
@@ -15,24 +15,24 @@ export interface Size {
 }
 
 /** All text reaches the screen through this, so none of it can steer the terminal. */
-export const span = (text: string, tone: Tone = 'plain'): Span => ({
+export const span = (text: string, tone: Tone = 'plain'): TextSpan => ({
   text: withoutTabs(printable(text)).replace(/[\n\u2028\u2029]/g, ' '),
   tone,
 });
 
-export const gap = (width: number): Span => span(' '.repeat(Math.max(0, width)));
+export const gap = (width: number): TextSpan => span(' '.repeat(Math.max(0, width)));
 
 export const lineWidth = (line: Line): number => line.reduce((sum, { text }) => sum + widthOf(text), 0);
 
 export const inTone = (line: Line, tone: Tone): Line => line.map(({ text }) => ({ text, tone }));
 
-export const joined = (parts: readonly Line[], separator: Span): Line =>
+export const joined = (parts: readonly Line[], separator: TextSpan): Line =>
   parts.flatMap((part, index) => (index === 0 ? part : [separator, ...part]));
 
 /** Cut to at most `width` cells, with an ellipsis. */
 export function truncate(line: Line, width: number): Line {
   if (lineWidth(line) <= width) return line;
-  const kept: Span[] = [];
+  const kept: TextSpan[] = [];
   let room = width - 1;
   for (const { text, tone } of room < 0 ? [] : line) {
     const start = takeCells(text, room);

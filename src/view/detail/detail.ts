@@ -1,10 +1,10 @@
 import { fittedSchema } from './exact.ts';
 import { cutToFit, type Fits, largestFitting } from './fit.ts';
-import { FOLDS, type Fold, UNFOLDED } from './fold.ts';
+import { type DetailFold, FOLDS, UNFOLDED } from './fold.ts';
 import { lengthOf, openedFields, openedLeaf } from './opened.ts';
-import { type Part, partAt } from './path.ts';
+import { partAt, type ToolPart } from './path.ts';
 import { foldedSignature } from './signature.ts';
-import type { Subject } from './subject.ts';
+import type { DetailSubject } from './subject.ts';
 
 export interface DetailOptions {
   /** Opens one part of the tool, such as `body.labels` or `response`. */
@@ -16,7 +16,7 @@ export interface DetailOptions {
 const SCHEMA_TOO_LARGE = 'The JSON Schema is too large to show. Ask for it with a path.\n';
 
 /** The reply of the detail proxy tool: the least folded text that fits. */
-export function detailText(subject: Subject, { path = '', schema }: DetailOptions, fits: Fits): string {
+export function detailText(subject: DetailSubject, { path = '', schema }: DetailOptions, fits: Fits): string {
   const part = partAt(subject, path);
   const exact = schema ? fittedSchema(part.field, fits) : undefined;
   if (exact) return exact;
@@ -26,7 +26,7 @@ export function detailText(subject: Subject, { path = '', schema }: DetailOption
   return preface + opened(part, fitsAfter);
 }
 
-function opened(part: Part, fits: Fits): string {
+function opened(part: ToolPart, fits: Fits): string {
   const folds = [UNFOLDED, ...FOLDS];
   if (part.field.fields.length > 0) return folded(folds, (fold) => openedFields(part, fold), fits);
   const least = Math.min(lengthOf(part), 1);
@@ -35,7 +35,7 @@ function opened(part: Part, fits: Fits): string {
   return largestFitting(lengthOf(part) - least, write, fits) ?? cutToFit(write(0), fits);
 }
 
-function folded(folds: readonly Fold[], write: (fold: Fold) => string, fits: Fits): string {
+function folded(folds: readonly DetailFold[], write: (fold: DetailFold) => string, fits: Fits): string {
   let tightest = UNFOLDED;
   for (tightest of folds) {
     const text = write(tightest);

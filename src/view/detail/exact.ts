@@ -4,14 +4,14 @@ import type { JsonSchema } from '../../core/tool.ts';
 import { asSchema, childrenOf, mapChildren, mapNested, omit, pick } from '../../schema/keywords.ts';
 import { lookupFor, resolve } from '../../schema/resolve.ts';
 import { standalone } from '../../schema/standalone.ts';
-import type { Field } from './field.ts';
+import type { SchemaField } from './field.ts';
 import type { Fits } from './fit.ts';
 
 const DEEPEST = 12;
 const PROSE = ['title', 'description', 'examples'];
 
 /** A field's JSON Schema, standing alone. */
-export function exactSchema({ raw, role, context: { lookup, direction } }: Field): JsonSchema {
+export function exactSchema({ raw, role, context: { lookup, direction } }: SchemaField): JsonSchema {
   return standalone(asSchema(raw), lookup, direction, role === 'root');
 }
 
@@ -19,7 +19,7 @@ const jsonText = (schema: JsonSchema) => escapeControls(stringifyJson(schema));
 const withoutProse = (schema: JsonSchema): JsonSchema => mapNested(omit(schema, ...PROSE), withoutProse);
 
 /** The exact schema if it fits; else without its prose; else as many levels as fit. Nothing if not even one does. */
-export function fittedSchema(field: Field, fits: Fits): string | undefined {
+export function fittedSchema(field: SchemaField, fits: Fits): string | undefined {
   const exact = exactSchema(field);
   const bare = withoutProse(exact);
   const whole = [jsonText(exact), jsonText({ $comment: 'Descriptions are folded: open a path.', ...bare })].find(fits);

@@ -1,6 +1,6 @@
 import { asSchema, branchesOf, listOf, requiredOf } from '../../schema/keywords.ts';
-import type { Field } from './field.ts';
-import { type Form, leavesOf } from './forms.ts';
+import type { SchemaField } from './field.ts';
+import { leavesOf, type TypeVariant } from './forms.ts';
 
 const DEEPEST = 6;
 const MOST_FIELDS = 60;
@@ -19,10 +19,10 @@ const BY_FORMAT: Record<string, string> = {
 export const A_FILE = '@FILE';
 
 /** The least arguments that a call needs, with the schema's own examples and defaults where it has them. */
-export function exampleArguments(input: Field): unknown {
+export function exampleArguments(input: SchemaField): unknown {
   let room = MOST_FIELDS;
 
-  function objectFor(field: Field, depth: number): unknown {
+  function objectFor(field: SchemaField, depth: number): unknown {
     const [first] = field.fields;
     if (first?.role === 'option') return objectFor(first, depth);
     const object = leavesOf(field.forms).find((form) => form.kind === 'object');
@@ -36,7 +36,7 @@ export function exampleArguments(input: Field): unknown {
     return Object.fromEntries(kept.map((inner) => [inner.name, valueFor(inner, inner.forms, depth + 1)]));
   }
 
-  function valueFor(field: Field, forms: Form[], depth: number): unknown {
+  function valueFor(field: SchemaField, forms: TypeVariant[], depth: number): unknown {
     const { schema } = field;
     const offered = forms === field.forms ? [schema.default, ...listOf(schema.examples)] : [];
     // Documents have examples that break their own schema.

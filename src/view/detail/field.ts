@@ -1,14 +1,14 @@
 import type { JsonSchema, SchemaLookup } from '../../core/tool.ts';
 import { branchesOf, omit, propertiesOf, requiredOf } from '../../schema/keywords.ts';
 import { type Direction, facing, resolve } from '../../schema/resolve.ts';
-import { entriesOf, type Form, formsOf, leavesOf } from './forms.ts';
+import { entriesOf, formsOf, leavesOf, type TypeVariant } from './forms.ts';
 
-export interface Context {
+export interface FieldContext {
   lookup: SchemaLookup;
   direction: Direction;
 }
 
-interface Place {
+interface FieldPosition {
   name: string;
   /** An option is one of the objects that a union allows. An entry stands for every key of a map. */
   role?: 'root' | 'option' | 'entry';
@@ -18,17 +18,17 @@ interface Place {
 }
 
 /** A place in a schema. What lies inside it is worked out when asked for, so a schema of any size can be walked. */
-export class Field {
+export class SchemaField {
   readonly name: string;
-  readonly role: Place['role'];
+  readonly role: FieldPosition['role'];
   readonly isRequired: boolean;
-  #shape: { schema: JsonSchema; forms: Form[] } | undefined;
-  #fields: Field[] | undefined;
+  #shape: { schema: JsonSchema; forms: TypeVariant[] } | undefined;
+  #fields: SchemaField[] | undefined;
 
   constructor(
     readonly raw: unknown,
-    readonly context: Context,
-    private readonly place: Place,
+    readonly context: FieldContext,
+    private readonly place: FieldPosition,
   ) {
     this.name = place.name;
     this.role = place.role;
@@ -40,29 +40,29 @@ export class Field {
     return this.#resolved().schema;
   }
 
-  get forms(): Form[] {
+  get forms(): TypeVariant[] {
     return this.#resolved().forms;
   }
 
   /** The fields of the object, or of the objects in the array, that this one holds. Required ones come first. */
-  get fields(): Field[] {
+  get fields(): SchemaField[] {
     this.#fields ??= this.#findFields().sort((a, b) => Number(b.isRequired) - Number(a.isRequired));
     return this.#fields;
   }
 
   /** The same field seen with nothing around it, so that a circular one opens. */
-  detached(): Field {
-    return new Field(this.raw, this.context, { ...this.place, within: [] });
+  detached(): SchemaField {
+    return new SchemaField(this.raw, this.context, { ...this.place, within: [] });
   }
 
-  #findFields(): Field[] {
+  #findFields(): SchemaField[] {
     const objects = leavesOf(this.forms).filter((form) => form.kind === 'object');
     const [only, ...others] = objects;
     if (!only) return [];
     if (others.length > 0) {
       return objects.map(
         ({ schema, within }, at) =>
-          new Field(omit(schema, 'allOf'), this.context, { name: `${at + 1}`, role: 'option', within }),
+          new SchemaField(omit(schema, 'allOf'), this.context, { name: `${at + 1}`, role: 'option', within }),
       );
     }
     const { lookup, direction } = this.context;
@@ -72,9 +72,11 @@ export class Field {
     const properties = propertiesOf(schema);
     const fields = [...new Set([...Object.keys(properties), ...required])]
       .filter((name) => properties[name] !== false)
-      .map((name) => new Field(properties[name], this.context, { name, isRequired: required.has(name), within }));
+      .map((name) => new SchemaField(properties[name], this.context, { name, isRequired: required.has(name), within }));
     const entries = entriesOf(schema);
-    return entries ? [...fields, new Field(entries, this.context, { name: '<key>', role: 'entry', within })] : fields;
+    return entries
+      ? [...fields, new SchemaField(entries, this.context, { name: '<key>', role: 'entry', within })]
+      : fields;
   }
 
   #resolved() {

@@ -1,7 +1,7 @@
-import type { Field } from './field.ts';
+import type { SchemaField } from './field.ts';
 
 /** How much of a detail is shown. */
-export interface Fold {
+export interface DetailFold {
   /** Characters of the description of the tool, or of the field that was opened. */
   prose: number;
   /** Characters of the description of an argument, or of a field of the body. */
@@ -19,7 +19,7 @@ export interface Fold {
 /** Shared schemas multiply, so even the fullest text stops at this many fields. */
 const MOST_FIELDS = 1500;
 
-export const UNFOLDED: Fold = {
+export const UNFOLDED: DetailFold = {
   prose: Infinity,
   note: Infinity,
   innerNote: Infinity,
@@ -29,7 +29,7 @@ export const UNFOLDED: Fold = {
 };
 
 /** What is tried in turn until a detail fits. After the last, fields go, in the reverse order of `byImportance`. */
-export const FOLDS: readonly Fold[] = [
+export const FOLDS: readonly DetailFold[] = [
   { ...UNFOLDED, prose: 1200, note: 240, innerNote: 160, choices: 40 },
   { ...UNFOLDED, prose: 600, note: 120, innerNote: 60, choices: 16 },
   { ...UNFOLDED, prose: 300, note: 80, innerNote: 0, choices: 8, returned: 16 },
@@ -40,12 +40,12 @@ export const FOLDS: readonly Fold[] = [
  * The first `limit` of these fields and of all inside them, by how many optional steps lead to each. So what a call
  * needs comes first, a field comes after its parent, and an optional object is followed by what it requires.
  */
-function byImportance(top: readonly Field[], limit: number): Field[] {
-  const ranked: Field[] = [];
-  const isNeeded = (field: Field) => field.isRequired || (field.name === 'body' && top.includes(field));
+function byImportance(top: readonly SchemaField[], limit: number): SchemaField[] {
+  const ranked: SchemaField[] = [];
+  const isNeeded = (field: SchemaField) => field.isRequired || (field.name === 'body' && top.includes(field));
   let optional = top.filter((field) => !isNeeded(field));
 
-  const take = (fields: readonly Field[]): void => {
+  const take = (fields: readonly SchemaField[]): void => {
     const queue = [...fields];
     for (const field of queue) {
       if (ranked.length >= limit) return;
@@ -64,12 +64,12 @@ function byImportance(top: readonly Field[], limit: number): Field[] {
 }
 
 /** The first `limit` of these fields and of all inside them, level by level. */
-function outermost(top: readonly Field[], limit: number): Field[] {
+function outermost(top: readonly SchemaField[], limit: number): SchemaField[] {
   const ranked = top.slice(0, limit);
   for (const field of ranked) if (ranked.length < limit) ranked.push(...field.fields.slice(0, limit - ranked.length));
   return ranked;
 }
 
 /** The fields to show: of arguments what a call needs most, of a response its outline. */
-export const shownOf = (top: readonly Field[], limit: number): Set<Field> =>
+export const shownOf = (top: readonly SchemaField[], limit: number): Set<SchemaField> =>
   new Set((top[0]?.context.direction === 'output' ? outermost : byImportance)(top, limit));

@@ -16,17 +16,17 @@ import { identityOf, mergeParts, partsOf } from '../../schema/resolve.ts';
 const MOST_FORMS = 300;
 
 /** One thing that a value can be. */
-export type Form =
+export type TypeVariant =
   | { kind: 'named'; name: string; format?: string }
   | { kind: 'choice'; value: unknown }
-  | { kind: 'array'; items: Form[] }
-  | { kind: 'tuple'; items: Form[][] }
+  | { kind: 'array'; items: TypeVariant[] }
+  | { kind: 'tuple'; items: TypeVariant[][] }
   | { kind: 'object'; schema: JsonSchema; within: string[] };
 
-const named = (name: string, format?: string): Form => ({ kind: 'named', name, format });
+const named = (name: string, format?: string): TypeVariant => ({ kind: 'named', name, format });
 
 /** The forms, with each array replaced by what it holds. */
-export const leavesOf = (forms: Form[]): Form[] =>
+export const leavesOf = (forms: TypeVariant[]): TypeVariant[] =>
   forms.flatMap((form) => (form.kind === 'array' || form.kind === 'tuple' ? leavesOf(form.items.flat()) : form));
 
 /** The schema of a map's values. */
@@ -37,11 +37,11 @@ const hasFields = (schema: JsonSchema) =>
   Object.keys(propertiesOf(schema)).length + requiredOf(schema).length > 0 || entriesOf(schema) !== undefined;
 
 /** All that a value of this schema can be. `around` holds the identities of the schemas that contain it. */
-export function formsOf(start: unknown, lookup: SchemaLookup, around: string[]): Form[] {
+export function formsOf(start: unknown, lookup: SchemaLookup, around: string[]): TypeVariant[] {
   let room = MOST_FORMS;
 
   /** `base` is what a union says beside its branches, which holds for each of them. */
-  function visit(raw: unknown, outer: string[], base: JsonSchema = {}): Form[] {
+  function visit(raw: unknown, outer: string[], base: JsonSchema = {}): TypeVariant[] {
     if (room-- <= 0) return [named('…')];
     const parts = partsOf(raw, lookup);
     const identity = identityOf(parts);

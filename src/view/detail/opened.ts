@@ -1,18 +1,18 @@
 import { stringifyJson } from '../../core/json.ts';
 import { clip, oneLine, printable } from '../../core/text.ts';
-import { type Fold, shownOf } from './fold.ts';
+import { type DetailFold, shownOf } from './fold.ts';
 import { leavesOf } from './forms.ts';
-import type { Part } from './path.ts';
+import type { ToolPart } from './path.ts';
 import { foldNote } from './signature.ts';
 import { descriptionOf, Writer } from './writer.ts';
 
 const readOn = (path: string, offset: number) => `Read on with path ${JSON.stringify(`${path}[${offset}:]`)}.`;
 
-const choicesIn = ({ field }: Part) =>
+const choicesIn = ({ field }: ToolPart) =>
   leavesOf(field.forms).flatMap((form) => (form.kind === 'choice' ? printable(stringifyJson(form.value)) : []));
 
 /** An opened object: what it is, then its fields. */
-export function openedFields({ field, path, offset }: Part, fold: Fold): string {
+export function openedFields({ field, path, offset }: ToolPart, fold: DetailFold): string {
   const writer = new Writer(fold);
   const fields = field.fields.slice(offset);
   const lines = [
@@ -29,11 +29,11 @@ export function openedFields({ field, path, offset }: Part, fold: Fold): string 
 }
 
 /** How many enum values, or else characters of description, a part with no fields has left to show. */
-export const lengthOf = (part: Part): number =>
+export const lengthOf = (part: ToolPart): number =>
   Math.max(0, (choicesIn(part).length || descriptionOf(part.field).length) - part.offset);
 
 /** An opened part that has no fields, with `size` of its enum values, or else of its description's characters. */
-export function openedLeaf(part: Part, size: number, fold: Fold): string {
+export function openedLeaf(part: ToolPart, size: number, fold: DetailFold): string {
   const { field, path, offset } = part;
   const writer = new Writer({ ...fold, choices: 0 });
   const choices = choicesIn(part);

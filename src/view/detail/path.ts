@@ -1,12 +1,12 @@
 import { ToolfoldError } from '../../core/errors.ts';
 import { didYouMean } from '../../core/suggest.ts';
 import { clip, oneLine } from '../../core/text.ts';
-import type { Field } from './field.ts';
-import type { Subject } from './subject.ts';
+import type { SchemaField } from './field.ts';
+import type { DetailSubject } from './subject.ts';
 
 /** The part of a tool that a path names. */
-export interface Part {
-  field: Field;
+export interface ToolPart {
+  field: SchemaField;
   /** Without its offset. */
   path: string;
   /** How many of its fields, enum values or characters to skip. */
@@ -17,7 +17,7 @@ const OFFSET = /\[(\d+):\]$/;
 const INDEX = /^(?:\[\d*\])*(?:\.|$)/;
 
 /** Follows a path such as `body.labels.name`, `response.user` or `body.country[200:]`. Arrays need no step. */
-export function partAt({ tool, input, output, description }: Subject, text: string): Part {
+export function partAt({ tool, input, output, description }: DetailSubject, text: string): ToolPart {
   const path = text.trim().replace(OFFSET, '');
   let field = input;
   let rest = path;
@@ -35,12 +35,12 @@ export function partAt({ tool, input, output, description }: Subject, text: stri
 }
 
 /** The number of an option can be left out. */
-const candidatesIn = ({ fields }: Field) => [
+const candidatesIn = ({ fields }: SchemaField) => [
   ...fields,
   ...fields.flatMap((field) => (field.role === 'option' ? field.fields : [])),
 ];
 
-function noSuchPath(tool: string, path: string, rest: string, fields: Field[]): ToolfoldError {
+function noSuchPath(tool: string, path: string, rest: string, fields: SchemaField[]): ToolfoldError {
   const names = [...new Set(fields.map(({ name }) => name))];
   const parent = path.slice(0, -rest.length).replace(/\.$/, '') || 'The top level';
   const listed = `${parent} has ${names.length > 0 ? names.join(', ') : 'no fields'}.`;

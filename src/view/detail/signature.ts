@@ -1,9 +1,9 @@
 import type { Catalog } from '../../catalog/catalog.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import { clip, oneLine } from '../../core/text.ts';
-import { type Fold, UNFOLDED } from './fold.ts';
+import { type DetailFold, UNFOLDED } from './fold.ts';
 import { needsOf } from './notes.ts';
-import { type Subject, subjectOf } from './subject.ts';
+import { type DetailSubject, subjectOf } from './subject.ts';
 import { descriptionOf, Writer } from './writer.ts';
 
 /** A tool's whole definition as text, under no token cap. */
@@ -11,7 +11,7 @@ export const signature = (catalog: Catalog, tool: Tool): string =>
   signatureLines(subjectOf(catalog, tool), new Writer(UNFOLDED)).join('\n');
 
 /** The signature under a fold, with a last line that counts what is folded and says how to open it. */
-export function foldedSignature(subject: Subject, fold: Fold): string {
+export function foldedSignature(subject: DetailSubject, fold: DetailFold): string {
   const writer = new Writer(fold);
   const lines = signatureLines(subject, writer);
   if (!writer.folded) return lines.join('\n');
@@ -39,7 +39,7 @@ export function foldedSignature(subject: Subject, fold: Fold): string {
 export const foldNote = ({ folded }: Writer, paths: string[]): string =>
   `Folded: ${folded}. Open with path, e.g. ${paths.map((path) => JSON.stringify(clip(oneLine(path), 200))).join(', ')}.`;
 
-function signatureLines({ tool, description, input, output }: Subject, writer: Writer): string[] {
+function signatureLines({ tool, description, input, output }: DetailSubject, writer: Writer): string[] {
   const notes = [...(input.fields.length > 0 ? ['* required'] : []), ...needsOf(input.schema)];
   const isFreeForm = Boolean(input.schema.additionalProperties);
   return [

@@ -2,21 +2,21 @@ import type { Catalog } from '../../catalog/catalog.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import type { JsonSchema } from '../../core/tool.ts';
 import { type Direction, lookupFor } from '../../schema/resolve.ts';
-import { Field } from './field.ts';
+import { SchemaField } from './field.ts';
 
 /** A tool, ready to be described. */
-export interface Subject {
+export interface DetailSubject {
   tool: Tool;
   /** As a field, so that a path can open it as it opens the others. */
-  description: Field;
-  input: Field;
-  output: Field | undefined;
+  description: SchemaField;
+  input: SchemaField;
+  output: SchemaField | undefined;
 }
 
-export function subjectOf(catalog: Catalog, tool: Tool): Subject {
+export function subjectOf(catalog: Catalog, tool: Tool): DetailSubject {
   const { description, inputSchema, outputSchema } = catalog.definition(tool);
   const root = (name: string, schema: JsonSchema, direction: Direction) =>
-    new Field(schema, { lookup: lookupFor(schema, catalog.schemas(tool)), direction }, { name, role: 'root' });
+    new SchemaField(schema, { lookup: lookupFor(schema, catalog.schemas(tool)), direction }, { name, role: 'root' });
   const input = root('', inputSchema, 'input');
   /** An argument keeps its name in a path, so these give way. */
   const free = (name: string): string => (input.fields.some((field) => field.name === name) ? free(`_${name}`) : name);

@@ -1,7 +1,7 @@
 import { clip, oneLine, plural } from '../../core/text.ts';
-import type { Field } from './field.ts';
-import { type Fold, shownOf } from './fold.ts';
-import type { Form } from './forms.ts';
+import type { SchemaField } from './field.ts';
+import { type DetailFold, shownOf } from './fold.ts';
+import type { TypeVariant } from './forms.ts';
 import { nameText, notesOf, valueText } from './notes.ts';
 
 const MARKDOWN_LINK = /\[([^[\]]{1,200})\]\((?:https?:|\/|#)[^()\s]{1,400}\)/g;
@@ -11,7 +11,7 @@ const HTML_TAG = /<\/?(?:p|br|a|b|i|em|strong|code|ul|li|span|div)(?: [^<>]{0,30
 export class Writer {
   readonly #folded = { field: 0, 'enum value': 0, description: 0 };
 
-  constructor(private readonly fold: Fold) {}
+  constructor(private readonly fold: DetailFold) {}
 
   /** `3 fields, 1 description`, or nothing. */
   get folded(): string {
@@ -33,9 +33,9 @@ export class Writer {
   }
 
   /** One line a field, with the fields inside it indented below. */
-  lines(top: readonly Field[]): string[] {
+  lines(top: readonly SchemaField[]): string[] {
     const shown = shownOf(top, this.fold.fields);
-    const write = (fields: readonly Field[], indent: string, noteLength: number): string[] => {
+    const write = (fields: readonly SchemaField[], indent: string, noteLength: number): string[] => {
       const kept = fields.filter((field) => shown.has(field));
       const lines = kept.flatMap((field) => {
         const isOpen = field.fields.some((inner) => shown.has(inner));
@@ -49,9 +49,9 @@ export class Writer {
   }
 
   /** A response on one line: names and types only, the outer fields first. */
-  outline(root: Field): string {
+  outline(root: SchemaField): string {
     const shown = shownOf(root.fields, this.fold.returned);
-    const write = (field: Field): string => {
+    const write = (field: SchemaField): string => {
       const kept = field.fields.filter((inner) => shown.has(inner));
       const isUnion = kept[0]?.role === 'option';
       const parts = kept.map((inner) => (isUnion ? write(inner) : `${nameText(inner.name)}: ${write(inner)}`));
@@ -63,12 +63,12 @@ export class Writer {
   }
 
   /** What a field is, with its default and its limits. */
-  type(field: Field): string {
+  type(field: SchemaField): string {
     const notes = notesOf(field.schema);
     return this.#union(field.forms, this.fold.choices, 'object') + (notes.length > 0 ? ` (${notes.join(', ')})` : '');
   }
 
-  #line(field: Field, noteLength: number, isOpen: boolean): string {
+  #line(field: SchemaField, noteLength: number, isOpen: boolean): string {
     const label =
       field.role === 'option' ? `option ${field.name}` : nameText(field.name) + (field.isRequired ? '*' : '');
     const closed = isOpen || field.fields.length === 0 ? '' : ` {${this.#more(field.fields.length)}}`;
@@ -81,7 +81,7 @@ export class Writer {
     return `+${count} more`;
   }
 
-  #union(forms: Form[], limit: number, object: string, isItem = false): string {
+  #union(forms: TypeVariant[], limit: number, object: string, isItem = false): string {
     const choices = forms.filter(({ kind }) => kind === 'choice');
     const left = new Set(choices.length > limit + 1 ? choices.slice(limit) : []);
     const texts = forms
@@ -100,11 +100,11 @@ export class Writer {
 const nameOf = ({ name, format }: { name: string; format?: string }) =>
   format ? `${name}(${clip(oneLine(format), 30)})` : name;
 
-const withoutFormats = (forms: Form[]): Form[] =>
+const withoutFormats = (forms: TypeVariant[]): TypeVariant[] =>
   forms.map((form) => {
     if (form.kind === 'array') return { ...form, items: withoutFormats(form.items) };
     return form.kind === 'named' ? { ...form, format: undefined } : form;
   });
 
-export const descriptionOf = ({ schema, role }: Field): string =>
+export const descriptionOf = ({ schema, role }: SchemaField): string =>
   String(schema.description ?? (role === 'option' ? schema.title : undefined) ?? '');

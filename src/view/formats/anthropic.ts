@@ -1,4 +1,4 @@
-import { type Provider, unlessEmpty } from './provider.ts';
+import { type ProviderFormat, unlessEmpty } from './provider.ts';
 import { keysMatch, objectRoot, plainRoot } from './rules.ts';
 
 const TOOL_SEARCH = { type: 'tool_search_tool_bm25_20251119', name: 'tool_search_tool_bm25' } as const;
@@ -19,4 +19,4 @@ export const anthropic = {
       })),
     ]),
   }),
-} satisfies Provider;
+} satisfies ProviderFormat;

@@ -8,7 +8,7 @@ import { gemini } from './gemini.ts';
 import { mcp } from './mcp.ts';
 import { openai } from './openai.ts';
 import { openaiResponses } from './openai-responses.ts';
-import type { Provider, Rule } from './provider.ts';
+import type { ProviderFormat, Rule } from './provider.ts';
 
 const PROVIDERS = { openai, 'openai-responses': openaiResponses, anthropic, gemini, mcp };
 
@@ -31,19 +31,22 @@ export interface Rejection {
 }
 
 /** Applies the rules to a schema and to all inside it. */
-function mended(schema: JsonSchema, rules: Rule[], onBroken?: (rule: Rule) => void): JsonSchema {
+function withFixes(schema: JsonSchema, rules: Rule[], onBroken?: (rule: Rule) => void): JsonSchema {
   const kept = rules.reduce((current, rule) => {
     if (!rule.isBroken(current)) return current;
     onBroken?.(rule);
-    return rule.mend(current);
+    return rule.fix(current);
   }, schema);
   const inner = rules.filter(({ isForRoot }) => !isForRoot);
-  return mapNested(kept, (child) => mended(child, inner, onBroken));
+  return mapNested(kept, (child) => withFixes(child, inner, onBroken));
 }
 
 /** The tools with their schemas rewritten to keep a provider's rules. */
 export const toolsFor = (format: Format, tools: readonly ViewTool[], hostRules: Rule[] = []): ViewTool[] =>
-  tools.map((tool) => ({ ...tool, inputSchema: mended(tool.inputSchema, [...PROVIDERS[format].rules, ...hostRules]) }));
+  tools.map((tool) => ({
+    ...tool,
+    inputSchema: withFixes(tool.inputSchema, [...PROVIDERS[format].rules, ...hostRules]),
+  }));
 
 /** A view as the part of a request that holds it. */
 export function formatView<F extends Format>(
@@ -51,7 +54,7 @@ export function formatView<F extends Format>(
   format: F,
   { defer, hostRules }: FormatOptions = {},
 ): Fragment<F> {
-  const provider: Provider = PROVIDERS[format];
+  const provider: ProviderFormat = PROVIDERS[format];
   if (defer && !provider.hasToolSearch) {
     const able = FORMATS.filter((each) => 'hasToolSearch' in PROVIDERS[each]);
     throw new ToolfoldError('usage', `The format ${format} has no tool search to defer tools to.`, {
@@ -70,23 +73,23 @@ export function formatView<F extends Format>(
  * `toolsFor`, only their number can be left.
  */
 export function rejections(format: Format, tools: readonly ViewTool[], options: FormatOptions = {}): Rejection[] {
-  const { title, rules }: Provider = PROVIDERS[format];
+  const { title, rules }: ProviderFormat = PROVIDERS[format];
   const ofSchemas = tools.flatMap(({ name, inputSchema }) => {
     const broken = new Set<Rule>();
-    mended(inputSchema, rules, (rule) => broken.add(rule));
+    withFixes(inputSchema, rules, (rule) => broken.add(rule));
     return [...broken].map(({ problem }) => ({ tool: name, message: `${title} refuses ${name}: ${problem}.` }));
   });
   const message = tooManyTools(format, tools, options);
   return message ? [{ message }, ...ofSchemas] : ofSchemas;
 }
 
-/** Says so if there are more tools than a provider takes, which no rewriting mends. */
+/** Says so if there are more tools than a provider takes, which no rewriting fixes. */
 export function tooManyTools(
   format: Format,
   tools: readonly ViewTool[],
   { defer }: FormatOptions = {},
 ): string | undefined {
-  const { title, mostTools = Infinity }: Provider = PROVIDERS[format];
+  const { title, mostTools = Infinity }: ProviderFormat = PROVIDERS[format];
   const count = tools.filter(({ name }) => !defer?.(name)).length;
   return count > mostTools
     ? `${title} takes at most ${mostTools} tools, and this view has ${formatNumber(count)}.`

@@ -13,7 +13,7 @@ import {
   requiredOf,
 } from '../../schema/keywords.ts';
 import { PORTABLE_KEY, portableChoice } from '../../schema/portable.ts';
-import type { Provider, Rule } from './provider.ts';
+import type { ProviderFormat, Rule } from './provider.ts';
 import { arraysHaveItems, keysMatch, objectRoot, plainRoot } from './rules.ts';
 
 const KEYWORDS = new Set(
@@ -27,7 +27,7 @@ const KEYWORDS = new Set(
 const knownKeywords: Rule = {
   problem: 'it has a keyword that Gemini does not know',
   isBroken: (schema) => !Object.keys(schema).every((keyword) => KEYWORDS.has(keyword)),
-  mend: (schema) => {
+  fix: (schema) => {
     const known = pick(schema, (keyword) => KEYWORDS.has(keyword));
     // Without the patterns, `additionalProperties: false` would refuse the keys that they allow.
     if (schema.patternProperties) delete known.additionalProperties;
@@ -41,7 +41,7 @@ const textEnums: Rule = {
   isBroken: (schema) =>
     'const' in schema ||
     (choicesOf(schema)?.some((choice) => schema.type !== 'string' || choice !== portableChoice(choice)) ?? false),
-  mend: (schema) => ({
+  fix: (schema) => ({
     ...omit(schema, 'const', 'format', 'minimum', 'maximum', 'properties', 'required', 'items'),
     type: 'string',
     enum: [...new Set(choicesOf(schema)?.map(portableChoice))],
@@ -52,13 +52,13 @@ const textEnums: Rule = {
 const bareReferences: Rule = {
   problem: 'a $ref has keywords beside it',
   isBroken: (schema) => '$ref' in schema && Object.keys(schema).length > 1,
-  mend: ({ $ref, ...rest }) => ({ ...rest, anyOf: [{ $ref }] }),
+  fix: ({ $ref, ...rest }) => ({ ...rest, anyOf: [{ $ref }] }),
 };
 
 const requiredAreListed: Rule = {
   problem: 'a required name is not among the properties',
   isBroken: (schema) => requiredOf(schema).some((name) => !Object.hasOwn(propertiesOf(schema), name)),
-  mend: (schema) => ({
+  fix: (schema) => ({
     ...schema,
     required: requiredOf(schema).filter((name) => Object.hasOwn(propertiesOf(schema), name)),
   }),
@@ -90,7 +90,7 @@ const optionalCycles: Rule = {
   problem: 'a cycle runs through required properties only',
   isForRoot: true,
   isBroken: (root) => '$defs' in root && !isDeepStrictEqual(root, withOptionalCycles(root)),
-  mend: withOptionalCycles,
+  fix: withOptionalCycles,
 };
 
 /** Schemas go in `parametersJsonSchema`: `parameters` cannot say "any object", which the call proxy's arguments are. */
@@ -119,4 +119,4 @@ export const gemini = {
       tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
     };
   },
-} satisfies Provider;
+} satisfies ProviderFormat;

@@ -1,13 +1,13 @@
 import { isObject } from '../../core/json.ts';
 import { mapValues, propertiesOf } from '../../schema/keywords.ts';
-import type { Provider, Rule } from './provider.ts';
+import type { ProviderFormat, Rule } from './provider.ts';
 import { objectRoot } from './rules.ts';
 
 const argumentsAreSchemas: Rule = {
   problem: "an argument's schema is true or false",
   isForRoot: true,
   isBroken: (schema) => !Object.values(propertiesOf(schema)).every(isObject),
-  mend: (schema) => ({
+  fix: (schema) => ({
     ...schema,
     properties: mapValues(propertiesOf(schema), (each) => (isObject(each) ? each : each ? {} : { not: {} })),
   }),
@@ -28,4 +28,4 @@ export const mcp = {
       inputSchema: { ...inputSchema, type: 'object' as const },
     })),
   }),
-} satisfies Provider;
+} satisfies ProviderFormat;

@@ -1,5 +1,5 @@
 import { openai } from './openai.ts';
-import { type Provider, unlessEmpty } from './provider.ts';
+import { type ProviderFormat, unlessEmpty } from './provider.ts';
 
 export const openaiResponses = {
   ...openai,
@@ -19,4 +19,4 @@ export const openaiResponses = {
       })),
     ]),
   }),
-} satisfies Provider;
+} satisfies ProviderFormat;

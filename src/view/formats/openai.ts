@@ -1,4 +1,4 @@
-import { type Provider, unlessEmpty } from './provider.ts';
+import { type ProviderFormat, unlessEmpty } from './provider.ts';
 import { arraysHaveItems, objectRoot, plainRoot } from './rules.ts';
 
 /** Chat Completions. */
@@ -15,4 +15,4 @@ export const openai = {
       })),
     ),
   }),
-} satisfies Provider;
+} satisfies ProviderFormat;

@@ -8,7 +8,7 @@ export interface Rule {
   isForRoot?: boolean;
   isBroken(schema: JsonSchema): boolean;
   /** A schema that keeps the rule, and allows all that this one allows. Calls are validated against the original. */
-  mend(schema: JsonSchema): JsonSchema;
+  fix(schema: JsonSchema): JsonSchema;
 }
 
 export interface ProviderTool extends ViewTool {
@@ -16,7 +16,7 @@ export interface ProviderTool extends ViewTool {
   isDeferred: boolean;
 }
 
-export interface Provider<Fragment extends object = object> {
+export interface ProviderFormat<Fragment extends object = object> {
   title: string;
   /** The most tools in a request, not counting deferred ones. */
   mostTools?: number;

@@ -19,14 +19,14 @@ export const objectRoot: Rule = {
   problem: 'the root is not an object with properties',
   isForRoot: true,
   isBroken: ({ type, properties }) => type !== 'object' || properties === undefined,
-  mend: (schema) => ({ ...schema, type: 'object', properties: propertiesOf(schema) }),
+  fix: (schema) => ({ ...schema, type: 'object', properties: propertiesOf(schema) }),
 };
 
 export const plainRoot: Rule = {
   problem: `the root has one of ${NOT_AT_ROOT.join(', ')}`,
   isForRoot: true,
   isBroken: (schema) => NOT_AT_ROOT.some((keyword) => keyword in schema),
-  mend: flattened,
+  fix: flattened,
 };
 
 /** One object with the properties of every branch. It requires what all of them require, and describes the rest. */
@@ -66,14 +66,14 @@ function flattened(root: JsonSchema): JsonSchema {
 export const arraysHaveItems: Rule = {
   problem: 'an array has no items',
   isBroken: (schema) => typesOf(schema).includes('array') && typeof schema.items !== 'object',
-  mend: (schema) => ({ ...schema, items: {} }),
+  fix: (schema) => ({ ...schema, items: {} }),
 };
 
 /** For a host that compiles schemas to a grammar, and refuses a whole request over one pattern that it cannot. */
 export const patternsInWords: Rule = {
   problem: 'a string has a pattern',
   isBroken: ({ pattern }) => typeof pattern === 'string',
-  mend: ({ pattern, description, ...rest }) => ({
+  fix: ({ pattern, description, ...rest }) => ({
     ...rest,
     description: [description, `Must match /${pattern}/.`].filter(Boolean).join(' '),
   }),
@@ -88,7 +88,7 @@ export function keysMatch(allowed: RegExp): Rule {
     problem: `a property's name does not match ${allowed.source}`,
     isBroken: (schema) =>
       ![...Object.keys(propertiesOf(schema)), ...requiredOf(schema)].every((key) => allowed.test(key)),
-    mend: (schema) =>
+    fix: (schema) =>
       mapValues(omit(schema, 'dependentRequired', 'dependentSchemas', 'propertyNames'), (value, keyword) => {
         if (keyword === 'required') return requiredOf(schema).map(renamed);
         return keyword === 'properties' ? withKeys(propertiesOf(schema)) : value;

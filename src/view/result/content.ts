@@ -7,7 +7,7 @@ const IMAGE_TYPE = /^image\/(?:png|jpeg|gif|webp)\b/i;
 const LARGEST_IMAGE_BYTES = 5 * 1024 * 1024;
 
 /** A tool's output as something to read, whatever its source. */
-export interface Content {
+export interface ResultContent {
   /** Text, or data. */
   value: unknown;
   /** Images, audio and binary resources. `value` mentions each, unless it is structured content. */
@@ -40,7 +40,7 @@ export function dataIn(value: unknown): unknown {
   return typeof value === 'string' && /^\s*[[{]/.test(value) ? jsonOrText(value) : value;
 }
 
-function mcpContent({ content = [], structuredContent }: McpResult): Content {
+function mcpContent({ content = [], structuredContent }: McpResult): ResultContent {
   const attachments = content.filter((block) => base64Of(block) !== undefined);
   const hasText = content.length > attachments.length;
   const value = hasText || structuredContent === undefined ? content.map(blockText).join('\n') : structuredContent;
@@ -53,7 +53,7 @@ export function textResourcesOf(output: ToolOutput): ContentBlock[] {
   return blocks.filter((block) => block.type === 'resource_link' || typeof resourceOf(block).text === 'string');
 }
 
-export function contentOf(output: ToolOutput): Content {
+export function contentOf(output: ToolOutput): ResultContent {
   if (output.kind === 'data') return { value: output.value, attachments: [] };
   if (output.kind === 'mcp') return mcpContent(output.value);
   const { bytes, mediaType } = output;

@@ -14,7 +14,7 @@ export interface PageOptions {
   offset?: number;
 }
 
-export interface Page {
+export interface ResultPage {
   text: string;
   isCut: boolean;
 }
@@ -26,7 +26,7 @@ const ROOM_FOR_ADVICE = 600;
 const plainText = (text: string) => text.split('\r\n').map(printable).join('\r\n');
 const jsonText = (value: unknown) => escapeControls(stringifyJson(value));
 
-function textPage(whole: string, { maxChars, notes = {}, resultId, select, offset = 0 }: PageOptions): Page {
+function textPage(whole: string, { maxChars, notes = {}, resultId, select, offset = 0 }: PageOptions): ResultPage {
   const lines = Object.entries(notes).map(([name, note]) => `[${name}: ${note}]\n`);
   const rest = lines.join('') + whole.slice(offset);
   if (rest.length <= maxChars) return { text: rest, isCut: false };
@@ -78,7 +78,7 @@ function nextOf(shown: unknown, whole: unknown, select: string | undefined, offs
   return nextOf(part, before.get(key), stepPath(select, Array.isArray(shown) ? offset + Number(key) : key), 0);
 }
 
-function dataPage(whole: unknown, options: PageOptions): Page {
+function dataPage(whole: unknown, options: PageOptions): ResultPage {
   const { maxChars, maxFieldChars, notes, resultId, select, offset = 0 } = options;
   const rest = skipped(whole, offset);
   const value = maxFieldChars === undefined ? rest : cutFields(rest, maxFieldChars);
@@ -102,5 +102,5 @@ function dataPage(whole: unknown, options: PageOptions): Page {
 }
 
 /** A value as a model reads it, within `maxChars`, the marker included. Data stays valid JSON when it is cut. */
-export const pageOf = (value: unknown, options: PageOptions): Page =>
+export const pageOf = (value: unknown, options: PageOptions): ResultPage =>
   typeof value === 'string' ? textPage(plainText(value), options) : dataPage(value, options);

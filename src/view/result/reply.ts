@@ -10,8 +10,8 @@ import { failureText } from './failure.ts';
 import { type PageOptions, pageOf } from './page.ts';
 import { selectFrom, selector } from './select.ts';
 
-export type Limits = Pick<PageOptions, 'maxChars' | 'maxFieldChars'>;
-type ReplyOptions = Limits & Pick<PageOptions, 'select' | 'resultId'>;
+export type ReplyLimits = Pick<PageOptions, 'maxChars' | 'maxFieldChars'>;
+type ResultReplyOptions = ReplyLimits & Pick<PageOptions, 'select' | 'resultId'>;
 
 interface Shaped {
   reply: Reply;
@@ -22,7 +22,7 @@ interface Shaped {
 /** The least room in which an error's body is worth showing. */
 const ROOM_FOR_A_BODY = 150;
 
-export const failureReply = (error: ErrorReport, { maxChars }: Limits): Reply => ({
+export const failureReply = (error: ErrorReport, { maxChars }: ReplyLimits): Reply => ({
   text: clip(failureText(error), maxChars),
   isError: true,
 });
@@ -30,9 +30,9 @@ export const failureReply = (error: ErrorReport, { maxChars }: Limits): Reply =>
 export const fallbackNote = ({ kind, reason }: NonNullable<CallResult['fallback']>): string =>
   `The call failed, and this is ${kind === 'cached' ? 'an earlier result' : 'a default'}. ${reason.code}: ${reason.message}`;
 
-function failed({ requestId, output }: CallResult, error: ErrorReport, options: ReplyOptions): Shaped {
+function failed({ requestId, output }: CallResult, error: ErrorReport, options: ResultReplyOptions): Shaped {
   const { maxChars } = options;
-  // Wrong arguments are the model's to mend. Other failures are ones that a person may have to trace.
+  // Wrong arguments are the model's to fix. Other failures are ones that a person may have to trace.
   const trace = ['invalid_arguments', 'unknown_tool'].includes(error.code) ? '' : `\nRequest id: ${requestId}`;
   const head = clip(failureText(error), Math.max(maxChars - trace.length, 20)) + trace;
   const body = output && dataIn(contentOf(output).value);
@@ -45,7 +45,7 @@ function failed({ requestId, output }: CallResult, error: ErrorReport, options: 
 
 const bodyText = (body: unknown) => (typeof body === 'string' ? body : stringifyJson(body));
 
-function notesOf({ fallback, repairs }: CallResult, { maxChars }: Limits): Record<string, string> {
+function notesOf({ fallback, repairs }: CallResult, { maxChars }: ReplyLimits): Record<string, string> {
   const brief = (text: string) => clip(oneLine(text), Math.max(60, Math.floor(maxChars / 8)));
   return {
     ...(fallback && { _fallback: brief(fallbackNote(fallback)) }),
@@ -53,7 +53,7 @@ function notesOf({ fallback, repairs }: CallResult, { maxChars }: Limits): Recor
   };
 }
 
-async function succeeded(result: CallResult, output: ToolOutput, options: ReplyOptions): Promise<Shaped> {
+async function succeeded(result: CallResult, output: ToolOutput, options: ResultReplyOptions): Promise<Shaped> {
   const notes = notesOf(result, options);
   const { value, attachments } = contentOf(output);
   if (options.select) {
@@ -90,7 +90,7 @@ async function succeeded(result: CallResult, output: ToolOutput, options: ReplyO
 }
 
 /** How a call ended, as a model reads it. */
-export async function resultReply(result: CallResult, options: ReplyOptions): Promise<Shaped> {
+export async function resultReply(result: CallResult, options: ResultReplyOptions): Promise<Shaped> {
   if (result.error) return failed(result, result.error, options);
   return succeeded(result, result.output ?? { kind: 'data', value: result.request }, options);
 }

@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify } from 'jsonc-parser';
 import { isObject } from '../../core/json.ts';
 
-type Change = { path: string[]; value: unknown };
+type JsonEdit = { path: string[]; value: unknown };
 
-function* changesBetween(before: unknown, after: unknown, path: string[] = []): Generator<Change> {
+function* changesBetween(before: unknown, after: unknown, path: string[] = []): Generator<JsonEdit> {
   if (isObject(before) && isObject(after)) {
     // As maps, since a key can be a name such as `constructor`, which every object inherits.
     const [was, is] = [new Map(Object.entries(before)), new Map(Object.entries(after))];

@@ -2,17 +2,18 @@ import { FALLBACK_KEYS, LIMIT_KEYS, type StateStore } from '../../core/stores.ts
 
 const FLUSH_INTERVAL_MS = 250;
 
-type Change = (current: unknown) => unknown;
+type PendingWrite = (current: unknown) => unknown;
 
 interface Held {
   value: unknown;
   /** What has been done to `value` here, and not yet to the shared one. */
-  changes: Change[];
+  changes: PendingWrite[];
   ttlMs?: number;
 }
 
 const isBuffered = (key: string) => key.startsWith(LIMIT_KEYS) || key.startsWith(FALLBACK_KEYS);
-const applied = (changes: Change[], value: unknown) => changes.reduce((current, change) => change(current), value);
+const applied = (changes: PendingWrite[], value: unknown) =>
+  changes.reduce((current, change) => change(current), value);
 
 /**
  * For a process that stays up. Limits, breakers and fallbacks change in memory, and those changes are replayed on the
@@ -46,7 +47,7 @@ export class BufferedStore implements StateStore {
     const held = this.#held.get(key) ?? (await this.#load(key));
     const value = change(held.value as T | undefined);
     Object.assign(held, { value, ttlMs });
-    held.changes.push(change as Change);
+    held.changes.push(change as PendingWrite);
     return value;
   }
 
@@ -86,7 +87,7 @@ export class BufferedStore implements StateStore {
     return this.#flushing;
   }
 
-  async #replay(key: string, held: Held, changes: Change[]): Promise<void> {
+  async #replay(key: string, held: Held, changes: PendingWrite[]): Promise<void> {
     const merged = await this.shared.update(key, (current) => applied(changes, current), held.ttlMs);
     held.value = applied(held.changes, merged);
   }

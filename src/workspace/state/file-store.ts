@@ -14,7 +14,7 @@ const LOCK = {
 };
 const SWEEP_INTERVAL_MS = 5 * 60_000;
 
-interface Entry<T> {
+interface StoreEntry<T> {
   key: string;
   value: T;
   expires?: number;
@@ -89,14 +89,14 @@ export class FileStore implements StateStore {
   /** A file that is missing or damaged holds nothing. */
   #read<T>(key: string): T | undefined {
     try {
-      const { value, expires = Infinity }: Entry<T> = JSON.parse(fs.readFileSync(this.#file(key), 'utf8'));
+      const { value, expires = Infinity }: StoreEntry<T> = JSON.parse(fs.readFileSync(this.#file(key), 'utf8'));
       return expires > Date.now() ? value : undefined;
     } catch {
       return undefined;
     }
   }
 
-  #write(entry: Entry<unknown>): void {
+  #write(entry: StoreEntry<unknown>): void {
     const file = this.#file(entry.key);
     const temporary = `${file}.${process.pid}.tmp`;
     fs.mkdirSync(this.dir, { recursive: true, mode: 0o700 });

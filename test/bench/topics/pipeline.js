@@ -26,18 +26,18 @@ export async function run() {
     '--base-url',
     `http://127.0.0.1:${server.address().port}`,
   );
-  const files = ['src/gateway/gateway.ts', 'src/gateway/call.ts', 'src/workspace/disk.ts'];
+  const files = ['src/gateway/gateway.ts', 'src/gateway/call-tool.ts', 'src/workspace/disk.ts'];
   const { Gateway, DiskWorkspace, call } = await importSource(...files);
   const gateway = await Gateway.open(new DiskWorkspace(github.dir), { env: {}, resident: true });
 
   const rows = [];
   for (const [label, policy] of Object.entries(POLICIES)) {
     await gateway.update(({ config }) => Object.assign(config, { policy }));
-    const lens = gateway.lens();
-    const tool = lens.catalog.lookup.get('issues/create');
+    const scoped = gateway.scoped();
+    const tool = scoped.catalog.lookup.get('issues/create');
     const invocation = {
       tool,
-      definition: lens.catalog.definition(tool),
+      definition: scoped.catalog.definition(tool),
       args: ARGS,
       route: 0,
       requestId: 'id',
@@ -45,9 +45,9 @@ export async function run() {
       signal: new AbortController().signal,
       maxResponseBytes: 1e6,
     };
-    const bare = () => lens.connections.use(lens.catalog, 'gh', {}, (connection) => connection.execute(invocation));
+    const bare = () => scoped.connections.use(scoped.catalog, 'gh', {}, (connection) => connection.execute(invocation));
     async function whole() {
-      const { error } = await call(lens, tool.name, ARGS);
+      const { error } = await call(scoped, tool.name, ARGS);
       if (error) throw new Error(error.message);
     }
     const pairs = [];

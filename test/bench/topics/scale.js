@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { generatedApi, resourceName } from '../generated.js';
 import { compare, elapsedMs, median, percentile, table, timings } from '../measure.js';
-import { openLens, toolfold } from '../retrieval.js';
+import { openScoped, toolfold } from '../retrieval.js';
 import { BIN, workspace } from '../workspaces.js';
 
 export const title = 'Scale';
@@ -27,18 +27,18 @@ async function figuresAt(size) {
       )
     ).ratio;
 
-  const lens = await openLens(dir);
+  const scoped = await openScoped(dir);
   const queryFor = (turn) => `${VERBS[turn % VERBS.length]} ${resourceName((turn * 37) % (size / 5))}`;
-  const searches = await timings(300, (turn) => toolfold.search(lens, queryFor(turn)));
+  const searches = await timings(300, (turn) => toolfold.search(scoped, queryFor(turn)));
   const keys = await timings(300, (turn) =>
-    toolfold.search(lens, queryFor(turn).slice(0, 1 + (turn % 24)), { typing: true }),
+    toolfold.search(scoped, queryFor(turn).slice(0, 1 + (turn % 24)), { typing: true }),
   );
   return {
     '`add-api`, ms': addMs,
     '`add-api`, peak MB': Number(fs.readFileSync(`${dir}/peak`, 'utf8')) / 1024,
     'First `search`, which builds the index, ms': firstMs,
     '`search`, × `node -e 0`': await ratioOf('search', queryFor(1)),
-    '`detail` of the last tool, × `node -e 0`': await ratioOf('detail', lens.catalog.tools.at(-1).name),
+    '`detail` of the last tool, × `node -e 0`': await ratioOf('detail', scoped.catalog.tools.at(-1).name),
     'Search in a running process, median ms': median(searches),
     'The same, 95th percentile': percentile(searches, 0.95),
     'A key while typing, 95th percentile ms': percentile(keys, 0.95),

@@ -1,18 +1,18 @@
 import { everyKeyword, plainBm25 } from '../baselines.js';
 import { table } from '../measure.js';
-import { apiSets, openLens, publicSets, quality, searchIn, workspaceOf } from '../retrieval.js';
+import { apiSets, openScoped, publicSets, quality, searchIn, workspaceOf } from '../retrieval.js';
 
 export const title = 'Search quality';
 
 async function measure(set) {
-  const lens = await openLens((await workspaceOf(set)).dir);
+  const scoped = await openScoped((await workspaceOf(set)).dir);
   const queries = set.queries();
   return {
-    size: [lens.catalog.tools.length, queries.length],
-    substring: await quality(queries, everyKeyword(lens.catalog)),
-    bm25: await quality(queries, plainBm25(lens.catalog)),
-    ours: await quality(queries, searchIn(lens)),
-    lens,
+    size: [scoped.catalog.tools.length, queries.length],
+    substring: await quality(queries, everyKeyword(scoped.catalog)),
+    bm25: await quality(queries, plainBm25(scoped.catalog)),
+    ours: await quality(queries, searchIn(scoped)),
+    scoped,
   };
 }
 
@@ -29,10 +29,10 @@ export async function run() {
 
   const others = [];
   for (const set of publicSets()) {
-    const { size, substring, bm25, ours, lens } = await measure(set);
+    const { size, substring, bm25, ours, scoped } = await measure(set);
     const heldOut = await quality(
       set.queries().filter((_, at) => at % 2 === 1),
-      searchIn(lens),
+      searchIn(scoped),
     );
     others.push([set.name, ...size, substring.ndcg, bm25.ndcg, ours.ndcg, heldOut.ndcg]);
   }

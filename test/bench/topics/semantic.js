@@ -4,7 +4,7 @@ import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { table } from '../measure.js';
-import { apiSets, openLens, publicSets, quality, searchIn, workspaceOf } from '../retrieval.js';
+import { apiSets, openScoped, publicSets, quality, searchIn, workspaceOf } from '../retrieval.js';
 import { installed } from '../workspaces.js';
 
 export const title = 'Semantic search';
@@ -45,9 +45,9 @@ export async function run() {
   for (const set of [...apiSets(), ...publicSets()].filter(({ name }) => SETS.includes(name))) {
     const { dir, write } = await workspaceOf(set);
     const queries = set.queries().filter((_, at, all) => at % Math.ceil(all.length / MOST_QUERIES) === 0);
-    const words = await quality(queries, searchIn(await openLens(dir)));
+    const words = await quality(queries, searchIn(await openScoped(dir)));
     write('toolfold.json', { ...JSON.parse(fs.readFileSync(path.join(dir, 'toolfold.json'), 'utf8')), embeddings });
-    const fused = await quality(queries, searchIn(await openLens(dir)));
+    const fused = await quality(queries, searchIn(await openScoped(dir)));
     rows.push([set.name, queries.length, words.inFive, fused.inFive, words.ndcg, fused.ndcg]);
   }
   table(['Set', 'Queries', 'In 5, words', 'In 5, with MiniLM', 'nDCG@10, words', 'nDCG@10, with MiniLM'], rows);

@@ -1,6 +1,6 @@
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { median, table } from '../measure.js';
-import { apiSets, openLens, toolfold, workspaceOf } from '../retrieval.js';
+import { apiSets, openScoped, toolfold, workspaceOf } from '../retrieval.js';
 
 export const title = 'Tokens';
 
@@ -10,15 +10,15 @@ export async function run() {
   const rows = [];
   for (const set of apiSets().filter(({ file }, at, all) => all.findIndex((other) => other.file === file) === at)) {
     const { dir, json } = await workspaceOf(set);
-    const lens = await openLens(dir);
+    const scoped = await openScoped(dir);
     const { stage, tokens } = await json('render-instruction');
     const flat = await json('render-instruction', '--flat');
-    const searches = await Promise.all(set.queries().map(({ query }) => toolfold.searchReply(lens, query)));
-    const details = (await Promise.all(lens.catalog.tools.map(({ name }) => toolfold.detailReply(lens, name)))).map(
+    const searches = await Promise.all(set.queries().map(({ query }) => toolfold.searchReply(scoped, query)));
+    const details = (await Promise.all(scoped.catalog.tools.map(({ name }) => toolfold.detailReply(scoped, name)))).map(
       count,
     );
     const sizes = [flat.tokens.total, tokens.total, median(searches.map(count)), median(details), Math.max(...details)];
-    rows.push([set.name, lens.catalog.tools.length, stage, ...sizes]);
+    rows.push([set.name, scoped.catalog.tools.length, stage, ...sizes]);
   }
   table(
     ['API', 'Tools', 'Stage', 'No gateway', 'View', 'Search reply, median', 'Detail, median', 'Detail, most'],

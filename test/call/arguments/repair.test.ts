@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Place } from '../../../src/call/arguments/place.ts';
+import { ArgumentSchema } from '../../../src/call/arguments/place.ts';
 import { Repairer } from '../../../src/call/arguments/repair.ts';
 
 const shared = { Count: { type: 'integer' } };
@@ -7,7 +7,7 @@ const object = (properties) => ({ type: 'object', properties });
 
 function repaired(schema, args, hasBody = false) {
   const repairer = new Repairer();
-  const place = Place.of(schema, (name) => shared[name]);
+  const place = ArgumentSchema.of(schema, (name) => shared[name]);
   return { args: repairer.arguments(args, place, hasBody), repairs: repairer.repairs };
 }
 

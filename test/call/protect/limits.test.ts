@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { withDeadline } from '../../../src/call/protect/deadline.ts';
 import { routeOrder } from '../../../src/call/protect/routes.ts';
-import { call } from '../../../src/gateway/call.ts';
+import { call } from '../../../src/gateway/call-tool.ts';
 import { apiGateway } from '../../support/calls.ts';
 
 function fakeClock(...toFake) {
@@ -81,7 +81,7 @@ test('wrong arguments do not trip a breaker, nor do failures that have left its 
 test('a breaker that a running process opened stops a later command', async () => {
   const { open, outcome, requests } = await apiGateway(() => [500], { policy: { circuitBreak } });
   const resident = await open({ resident: true });
-  await call(resident.lens(), 'read', {});
+  await call(resident.scoped(), 'read', {});
   await resident.close();
   expect(await outcome('call', 'read')).toMatchObject({ code: 1, error: { code: 'circuit_open' } });
   expect(requests).toHaveLength(2);

@@ -166,12 +166,12 @@ test('GraphQL sends arguments as variables, gives the data, and fails on errors'
   expect(await g.result('t', { a: '"}', b: 1 })).toEqual({ n: 1 });
   expect(JSON.parse(server.requests[0].body)).toEqual({ query, variables: { a: '"}' } });
   expect((await g.attempt('t')).error).toMatchObject({ code: 'tool_error', message: 'No' });
-  expect(g.gateway.lens().catalog.tools[0].risk).toBe('write');
+  expect(g.gateway.scoped().catalog.tools[0].risk).toBe('write');
 });
 
 test('a probe names an unset secret, and asks the server for nothing but its root', async () => {
   const probe = ({ gateway }) =>
-    gateway.connections.use(gateway.lens().catalog, 's', {}, (connection) =>
+    gateway.connections.use(gateway.scoped().catalog, 's', {}, (connection) =>
       connection.probe(new AbortController().signal),
     );
   await expect(probe(await httpTool({ headers: { 'X-Key': '${NOT_SET}' } }))).rejects.toThrow('NOT_SET');

@@ -5,7 +5,7 @@ import { localGateway, refusal } from '../../support/local.ts';
 
 const zodFrom = (name) => `import z from '${pathToFileURL(createRequire(import.meta.url).resolve(name))}';`;
 const tool = (name) => `{ name: '${name}', description: 'A tool', handler: () => 1 }`;
-const namesOf = ({ gateway }) => gateway.lens().catalog.tools.map(({ remoteName }) => remoteName);
+const namesOf = ({ gateway }) => gateway.scoped().catalog.tools.map(({ remoteName }) => remoteName);
 
 test.each([
   ['m.mjs', `export default ${tool('a')}`, ['a']],
@@ -33,7 +33,7 @@ test.each([
     'm.mjs',
     `${zodFrom(zod)} export const t = { description: 'T', inputSchema: ${schema}, handler: (a) => a };`,
   );
-  const { catalog } = g.gateway.lens();
+  const { catalog } = g.gateway.scoped();
   expect(catalog.definition(catalog.tools[0]).inputSchema).toMatchObject({
     properties: { word: { type: 'string', description: 'A word' }, n: { type: 'number', default: 2 } },
     required: ['word'],
@@ -78,6 +78,6 @@ test('a saved list keeps its good entries, and cannot be called', async () => {
   const tools = [{ name: 'a', annotations: { readOnlyHint: true } }, { description: 'No name' }, { name: 'a' }];
   const { warnings } = await g.add('s.json', { jsonrpc: '2.0', id: 1, result: { tools } });
   expect(warnings).toHaveLength(2);
-  expect(g.gateway.lens().catalog.tools).toMatchObject([{ name: 's_a', risk: 'read' }]);
+  expect(g.gateway.scoped().catalog.tools).toMatchObject([{ name: 's_a', risk: 'read' }]);
   expect((await g.attempt('a')).error.code).toBe('not_callable');
 });

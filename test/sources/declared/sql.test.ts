@@ -75,7 +75,7 @@ describe.skipIf(!DATABASE_URL)('against PostgreSQL', () => {
   test('a tool that declares it can write commits', async () => {
     const { result, gateway } = await sqlTool(`INSERT INTO ${table} (id) VALUES ({{ a }})`, { read_only: false });
     expect(await result('t', { a: 5 })).toEqual({ rows: [], row_count: 1 });
-    expect([await count(`${table} WHERE id = 5`), gateway.lens().catalog.tools[0].risk]).toEqual([1, 'write']);
+    expect([await count(`${table} WHERE id = 5`), gateway.scoped().catalog.tools[0].risk]).toEqual([1, 'write']);
   });
 
   test('a cancellation stops the statement on the server', async () => {

@@ -122,7 +122,7 @@ test('each run has a temporary folder of its own, which is removed', async () =>
 
 test('a skill is as risky as its tools, and gets round no confirmation or hidden tool', async () => {
   const g = await withSkill(skill([{ call: 'save', params: { n: 1 } }, echo]));
-  expect(g.gateway.lens().catalog.lookup.get('k').risk).toBe('destructive');
+  expect(g.gateway.scoped().catalog.lookup.get('k').risk).toBe('destructive');
   await g.govern('echo', { confirm: true });
   expect((await g.attempt('k')).error.code).toBe('needs_confirmation');
   await g.govern('echo', { exposure: 'hidden' });
@@ -155,7 +155,7 @@ test.each([
 
 test('a cycle or a missing tool that comes later is found in the catalog', async () => {
   const g = await withSkill(skill([echo]));
-  const kinds = () => brokenUses(g.gateway.lens().catalog).map(({ kind }) => kind);
+  const kinds = () => brokenUses(g.gateway.scoped().catalog).map(({ kind }) => kind);
   expect(kinds()).toEqual([]);
   g.write('skills.json', skill([echo, { call: 'k' }]));
   await refreshSources(g.gateway, []);

@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { viewOf } from '../../../src/gateway/view.ts';
 import { FORMATS, rejections, toolsFor } from '../../../src/view/formats/formats.ts';
 import { fromRoot, workspace } from '../../support/cli.ts';
-import { lensAt } from '../../support/lens.ts';
 import { judge } from '../../support/schemas.ts';
+import { scopedAt } from '../../support/scoped-gateway.ts';
 
 /** Real documents, where a copy lies beside the project. */
 const SPECS = fromRoot('../shared/data/specs');
@@ -19,7 +19,7 @@ test.each(documents.map((file) => [path.basename(file), file]))(
   async (_, file) => {
     const w = workspace();
     await w.text('add-api', file, '--name', 'api', '--base-url', 'http://127.0.0.1:9');
-    const { tools } = await viewOf(await lensAt(w.dir), { flat: true });
+    const { tools } = await viewOf(await scopedAt(w.dir), { flat: true });
     const ajv = judge();
     expect(tools.length).toBeGreaterThan(0);
     for (const format of FORMATS) {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { escapeControls } from '../../../src/core/text.ts';
-import { callReply, storedReply } from '../../../src/gateway/call.ts';
+import { callReply, storedReply } from '../../../src/gateway/call-tool.ts';
 import { pageOf } from '../../../src/view/result/page.ts';
 import { resultReply } from '../../../src/view/result/reply.ts';
 import { apiGateway } from '../../support/calls.ts';
@@ -39,17 +39,17 @@ test('small fields survive a large one, and each cut is counted', () => {
 test('a model can read all of a long list, or select from it, without another call', async () => {
   const items = Array.from({ length: 600 }, (_, id) => ({ id, name: `item number ${id}` }));
   const { attempt, gateway, requests } = await apiGateway(() => [200, { total: 600, data: { items } }]);
-  const [lens, caller] = [gateway.lens(), { tenant: 'a' }];
-  let page = JSON.parse((await callReply(lens, await attempt('read'), { canReadOn: true, caller })).text);
+  const [scoped, caller] = [gateway.scoped(), { tenant: 'a' }];
+  let page = JSON.parse((await callReply(scoped, await attempt('read'), { canReadOn: true, caller })).text);
   const id = page._truncated.next.result_id;
   const read = page.result.data.items.slice(0, -1);
   while (page._truncated) {
-    page = JSON.parse((await storedReply(lens, id, { ...page._truncated.next, caller })).text);
+    page = JSON.parse((await storedReply(scoped, id, { ...page._truncated.next, caller })).text);
     read.push(...(page._truncated ? page.result.slice(0, -1) : page));
   }
   expect(read).toEqual(items);
-  expect((await storedReply(lens, id, { select: 'data.items[-1].id', caller })).text).toBe('599');
-  expect((await storedReply(lens, id, { caller: { tenant: 'b' } })).text).toContain('not_found');
+  expect((await storedReply(scoped, id, { select: 'data.items[-1].id', caller })).text).toBe('599');
+  expect((await storedReply(scoped, id, { caller: { tenant: 'b' } })).text).toContain('not_found');
   expect(requests).toHaveLength(1);
 });
 
@@ -93,7 +93,7 @@ test("an MCP tool's text stays as it came, and select reaches its data wherever 
 
 test('a failure carries its body, and names no command', async () => {
   const { attempt, gateway } = await apiGateway(() => [422, { message: 'Title is taken' }]);
-  const replyTo = async (args) => callReply(gateway.lens(), await attempt('write', args), { canReadOn: true });
+  const replyTo = async (args) => callReply(gateway.scoped(), await attempt('write', args), { canReadOn: true });
   expect(await replyTo({})).toMatchObject({ isError: true, text: expect.stringContaining('Title is taken') });
-  expect((await replyTo({ body: 1 })).text).toMatch(/Nothing was sent: mend them and call again\.$/);
+  expect((await replyTo({ body: 1 })).text).toMatch(/Nothing was sent: fix them and call again\.$/);
 });

@@ -3,11 +3,11 @@ import { converse } from '../../../agent/loop.ts';
 import { modelOf } from '../../../agent/model.ts';
 import { inRun } from '../../../agent/run.ts';
 import { asToolfoldError } from '../../../core/errors.ts';
-import type { Lens } from '../../../gateway/lens.ts';
+import type { ScopedGateway } from '../../../gateway/scoped-gateway.ts';
 import { viewOf } from '../../../gateway/view.ts';
 import { Refusal } from '../../http/errors.ts';
-import type { Exchange } from '../../http/route.ts';
-import { callOptionsOf } from '../call.ts';
+import type { HttpExchange } from '../../http/route.ts';
+import { callOptionsOf } from '../call-routes.ts';
 import { keepSteps, withKeptSteps } from './history.ts';
 import { type ChatRequest, chatPrompt } from './request.ts';
 import { ChatResponse } from './response.ts';
@@ -15,14 +15,14 @@ import { ChatResponse } from './response.ts';
 /** What a provider says of the request itself, which the caller can act on. */
 const PASSED_ON = [400, 413, 422, 429];
 
-async function completeIn(lens: Lens, exchange: Exchange, request: ChatRequest) {
+async function completeIn(scoped: ScopedGateway, exchange: HttpExchange, request: ChatRequest) {
   const { service, client, response, signal } = exchange;
-  const model = modelOf(lens, request.model);
-  const prompt = chatPrompt(request, await viewOf(lens));
+  const model = modelOf(scoped, request.model);
+  const prompt = chatPrompt(request, await viewOf(scoped));
   const theirs = new Set(request.tools?.map((tool) => tool.function.name));
   const chat = new ChatResponse(response, request);
   try {
-    const messages = await withKeptSteps(lens, prompt.messages);
+    const messages = await withKeptSteps(scoped, prompt.messages);
     const outcome = await converse(
       model,
       { ...prompt, messages },
@@ -32,7 +32,7 @@ async function completeIn(lens: Lens, exchange: Exchange, request: ChatRequest) 
           // OpenAI's clients send a failed request again unless told not to, and this call may change something.
           if (!response.headersSent) response.setHeader('x-should-retry', 'false');
           // The run as it is now, so that a rule made since the chat began holds.
-          return service.withLens({ ...client, run: lens.pin?.run }, (now) =>
+          return service.withScoped({ ...client, run: scoped.pin?.run }, (now) =>
             answererOf(now, callOptionsOf(exchange, {}))(name, args),
           );
         },
@@ -40,19 +40,19 @@ async function completeIn(lens: Lens, exchange: Exchange, request: ChatRequest) 
         onText: (piece) => chat.text(piece),
       },
     );
-    if (outcome.handedBack.length > 0) await keepSteps(lens, prompt.messages, outcome.messages, outcome.handedBack);
+    if (outcome.handedBack.length > 0) await keepSteps(scoped, prompt.messages, outcome.messages, outcome.handedBack);
     return chat.finish(outcome);
   } catch (thrown) {
     const error = asToolfoldError(thrown);
-    if (response.headersSent) return chat.fail(lens.runtime.secrets.maskDeep(error.toJSON()));
+    if (response.headersSent) return chat.fail(scoped.runtime.secrets.maskDeep(error.toJSON()));
     const { status = 0 } = error.details;
     throw PASSED_ON.includes(status) ? new Refusal(status, error.code, error.message, error.details) : error;
   }
 }
 
 /** One request is one run, unless it names the run that it is part of. */
-export function complete(exchange: Exchange, request: ChatRequest): Promise<unknown> {
+export function complete(exchange: HttpExchange, request: ChatRequest): Promise<unknown> {
   const { service, client } = exchange;
-  const work = (lens: Lens) => completeIn(lens, exchange, request);
-  return client.run === undefined ? inRun(service.runs, service.scopeOf(client), {}, work) : exchange.withLens(work);
+  const work = (scoped: ScopedGateway) => completeIn(scoped, exchange, request);
+  return client.run === undefined ? inRun(service.runs, service.scopeOf(client), {}, work) : exchange.withScoped(work);
 }

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import type { ChatCompletion, ChatCompletionChunk } from 'openai/resources/chat/completions';
-import type { Outcome } from '../../../agent/loop.ts';
+import type { LoopOutcome } from '../../../agent/loop.ts';
 import type { ErrorReport } from '../../../core/errors.ts';
 import { statusFor } from '../../http/errors.ts';
 import { openaiError } from './errors.ts';
 import type { ChatRequest } from './request.ts';
 
-const FINISH_REASONS: Record<Outcome['stop'], ChatCompletion.Choice['finish_reason']> = {
+const FINISH_REASONS: Record<LoopOutcome['stop'], ChatCompletion.Choice['finish_reason']> = {
   end: 'stop',
   tool_calls: 'tool_calls',
   filtered: 'content_filter',
@@ -35,7 +35,7 @@ export class ChatResponse {
   }
 
   /** Gives the body to send, unless it was streamed. */
-  finish({ stop, handedBack, usage: { input, output } }: Outcome): ChatCompletion | undefined {
+  finish({ stop, handedBack, usage: { input, output } }: LoopOutcome): ChatCompletion | undefined {
     const usage = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output };
     const calls = handedBack.map(({ id, name, arguments: written }) => ({
       id,

@@ -2,32 +2,32 @@ import { hashOf } from '../../../core/hash.ts';
 import { stringifyJson } from '../../../core/json.ts';
 import { readJsonBody } from '../../http/body.ts';
 import { Refusal } from '../../http/errors.ts';
-import type { Exchange, Route } from '../../http/route.ts';
-import type { Client } from '../../service.ts';
+import type { HttpExchange, HttpRoute } from '../../http/route.ts';
+import type { ServiceCaller } from '../../service.ts';
 import { Expiring } from '../expiring.ts';
-import { type Channel, LIST_CHANGED } from '../methods.ts';
+import { LIST_CHANGED, type RequestChannel } from '../methods.ts';
 import { Peer, type Terms } from '../peer.ts';
 import {
   CODES,
   failure,
   isModern,
   META,
-  type Message,
   messageFrom,
   notification,
-  type Request,
   RpcError,
+  type RpcMessage,
+  type RpcRequest,
 } from '../protocol.ts';
 import type { McpServer } from '../server.ts';
 import { firstAbort } from '../signals.ts';
 import { checkHeaders } from './headers.ts';
-import { Outlet } from './outlet.ts';
-import { type Session, Sessions } from './sessions.ts';
+import { ResponseWriter } from './response-writer.ts';
+import { type HttpSession, Sessions } from './sessions.ts';
 
 const DAY_MS = 86_400_000;
 
 /** Streamable HTTP: `/mcp`, for every revision. */
-export function mcpRoute(server: McpServer, sessionIdleMs?: number): Route {
+export function mcpRoute(server: McpServer, sessionIdleMs?: number): HttpRoute {
   const endpoint = new Endpoint(server, new Sessions(server.service.shared, sessionIdleMs));
   return {
     method: '*',
@@ -53,7 +53,7 @@ class Endpoint {
     private readonly sessions: Sessions,
   ) {}
 
-  async handle(exchange: Exchange): Promise<void> {
+  async handle(exchange: HttpExchange): Promise<void> {
     const { request, response, client } = exchange;
     const id = request.headers['mcp-session-id']?.toString();
     if (request.method === 'POST') return this.#post(exchange, id);
@@ -67,13 +67,13 @@ class Endpoint {
     response.end();
   }
 
-  async #post(exchange: Exchange, sessionId: string | undefined): Promise<void> {
+  async #post(exchange: HttpExchange, sessionId: string | undefined): Promise<void> {
     const { request, response, client } = exchange;
     const body = await readJsonBody(request);
     const isBatch = Array.isArray(body) && body.length > 0;
     const messages = (isBatch ? body : [body]).map(messageFrom);
     const requests = messages.filter((message) => message.kind === 'request');
-    const outlet = new Outlet(request, response);
+    const outlet = new ResponseWriter(request, response);
     for (const each of requests) {
       try {
         checkHeaders(each, request.headers);
@@ -107,7 +107,7 @@ class Endpoint {
     outlet.end(isBatch && responses.length > 0 ? responses : responses[0]);
   }
 
-  async #inSession(message: Message, channel: Channel, session: Session | undefined) {
+  async #inSession(message: RpcMessage, channel: RequestChannel, session: HttpSession | undefined) {
     if (!session) return this.server.receive(message, channel);
     if (message.kind === 'request' || message.kind === 'invalid') {
       return this.sessions.hearing(session, this.server.receive(message, { ...channel, peer: session.peer }));
@@ -117,7 +117,12 @@ class Endpoint {
   }
 
   /** A request of revision 2026-07-28. */
-  async #alone(exchange: Exchange, request: Request, channel: Channel, outlet: Outlet): Promise<void> {
+  async #alone(
+    exchange: HttpExchange,
+    request: RpcRequest,
+    channel: RequestChannel,
+    outlet: ResponseWriter,
+  ): Promise<void> {
     const { client, peer } = channel;
     const isListing = request.method === 'tools/list';
     if (isListing) peer.terms = this.#introduced.get(client.tenant, nameOf(client, request)) ?? peer.terms;
@@ -131,12 +136,12 @@ class Endpoint {
   }
 
   /** A session's stream of notices. A newer one replaces it. */
-  async #notify(exchange: Exchange, session: Session): Promise<void> {
+  async #notify(exchange: HttpExchange, session: HttpSession): Promise<void> {
     const { client, request, response, signal } = exchange;
     const dismissed = dismissal(exchange);
     const { peer } = session;
     const hash = peer.seen ?? (await this.server.offerFor(client)).hash;
-    const [outlet, stream] = [new Outlet(request, response), new AbortController()];
+    const [outlet, stream] = [new ResponseWriter(request, response), new AbortController()];
     session.stream?.abort();
     session.stream = stream;
     outlet.keepAlive();
@@ -151,10 +156,10 @@ class Endpoint {
   }
 }
 
-const nameOf = ({ run }: Client, { meta }: Request) => hashOf(stringifyJson([run, meta[META.clientInfo]]));
+const nameOf = ({ run }: ServiceCaller, { meta }: RpcRequest) => hashOf(stringifyJson([run, meta[META.clientInfo]]));
 
 /** Aborts once the request's key would no longer let it in. */
-function dismissal({ service, response, isAdmitted }: Exchange): AbortSignal {
+function dismissal({ service, response, isAdmitted }: HttpExchange): AbortSignal {
   const dismissing = new AbortController();
   const check = () => isAdmitted() || dismissing.abort();
   response.once('close', service.gateway.onChange(check));

@@ -7,8 +7,8 @@ import {
   LEGACY,
   META,
   MODERN,
-  type Request,
   RpcError,
+  type RpcRequest,
   unknownRevision,
 } from '../protocol.ts';
 
@@ -27,7 +27,7 @@ function expectHeaders(headers: IncomingHttpHeaders, wanted: JsonObject): void {
 }
 
 /** A proxy in front may decide by the headers, so they must say what the body says. */
-export function checkHeaders(request: Request, headers: IncomingHttpHeaders): void {
+export function checkHeaders(request: RpcRequest, headers: IncomingHttpHeaders): void {
   const revision = headers['mcp-protocol-version']?.toString();
   if (!isModern(request)) {
     if (revision === MODERN) capabilitiesIn(request);

@@ -3,10 +3,10 @@ import { hashOf } from '../../../core/hash.ts';
 import { stringifyJson } from '../../../core/json.ts';
 import type { StateStore } from '../../../core/stores.ts';
 import { Refusal } from '../../http/errors.ts';
-import type { Client } from '../../service.ts';
+import type { ServiceCaller } from '../../service.ts';
 import { Expiring } from '../expiring.ts';
 import { Peer, type Terms } from '../peer.ts';
-import type { Aside } from '../protocol.ts';
+import type { OneWayMessage } from '../protocol.ts';
 
 const IDLE_MS = 30 * 60_000;
 const MOST_SESSIONS = 10_000;
@@ -15,7 +15,7 @@ const RELAY_MS = 250;
 const RELAYED_FOR_MS = 60_000;
 const MOST_RELAYED = 100;
 
-export interface Session {
+export interface HttpSession {
   id: string;
   /** Where the session is kept. It holds the tenant and the run, so an id is of no use to another. */
   key: string;
@@ -24,11 +24,12 @@ export interface Session {
   stream?: AbortController;
 }
 
-const keyOf = ({ tenant, run }: Client, id: string) => `mcp/session/${hashOf(stringifyJson([tenant, run, id]), 64)}`;
+const keyOf = ({ tenant, run }: ServiceCaller, id: string) =>
+  `mcp/session/${hashOf(stringifyJson([tenant, run, id]), 64)}`;
 
 /** The clients of revisions before 2026-07-28. With a store that replicas share, any replica can serve a session. */
 export class Sessions {
-  readonly #live: Expiring<Session>;
+  readonly #live: Expiring<HttpSession>;
 
   constructor(
     private readonly shared?: StateStore,
@@ -45,7 +46,7 @@ export class Sessions {
     });
   }
 
-  async open(client: Client, peer: Peer): Promise<string> {
+  async open(client: ServiceCaller, peer: Peer): Promise<string> {
     const id = randomUUID();
     const key = keyOf(client, id);
     await this.shared?.set(key, peer.terms, this.idleMs);
@@ -54,7 +55,7 @@ export class Sessions {
   }
 
   /** Counts as a use. Another tenant's session is as unknown as one that ended. */
-  async find(client: Client, id: string): Promise<Session> {
+  async find(client: ServiceCaller, id: string): Promise<HttpSession> {
     const { tenant } = client;
     const key = keyOf(client, id);
     const terms = await this.#touch(key);
@@ -67,23 +68,24 @@ export class Sessions {
     });
   }
 
-  async end({ tenant }: Client, { key }: Session): Promise<void> {
+  async end({ tenant }: ServiceCaller, { key }: HttpSession): Promise<void> {
     await this.shared?.set(key, null, this.idleMs);
     this.#live.drop(tenant, key);
   }
 
   /** Leaves a message for the replica that has its question or request. */
-  async relay({ key }: Session, message: Aside): Promise<void> {
+  async relay({ key }: HttpSession, message: OneWayMessage): Promise<void> {
     const add = (earlier: string[] = []) => [...earlier.slice(-MOST_RELAYED), stringifyJson(message)];
     await this.shared?.update(`${key}/relayed`, add, RELAYED_FOR_MS);
   }
 
   /** Does work that an answer or a cancellation from another replica can bear on. */
-  async hearing<T>({ key, peer }: Session, work: Promise<T>): Promise<T> {
+  async hearing<T>({ key, peer }: HttpSession, work: Promise<T>): Promise<T> {
     const { shared } = this;
     if (!shared) return work;
     const look = async () => {
-      for (const text of (await shared.get<string[]>(`${key}/relayed`)) ?? []) peer.hear(JSON.parse(text) as Aside);
+      for (const text of (await shared.get<string[]>(`${key}/relayed`)) ?? [])
+        peer.hear(JSON.parse(text) as OneWayMessage);
     };
     const timer = setInterval(() => look().catch(() => undefined), RELAY_MS);
     return work.finally(() => clearInterval(timer));

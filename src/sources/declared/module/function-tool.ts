@@ -8,7 +8,7 @@ import { adoptInputSchema, adoptSchema } from '../../../schema/normalize.ts';
 import { policySchema } from '../../../workspace/config/policy.ts';
 import { traitsOf } from '../../annotations.ts';
 import type { DeclaredTool } from '../tool.ts';
-import { type Handler, handlerRunner } from './handler.ts';
+import { handlerRunner, type ToolHandler } from './handler.ts';
 import { userSchema } from './user-schema.ts';
 
 /** The first of each is ours. The others are what tools written for other frameworks call the same thing. */
@@ -68,6 +68,6 @@ export async function functionTool(tool: JsonObject, origin: string, key?: strin
       policy,
     },
     origin,
-    runners: [handlerRunner(handler.bind(tool) as Handler, input?.parse)],
+    runners: [handlerRunner(handler.bind(tool) as ToolHandler, input?.parse)],
   };
 }

@@ -15,7 +15,7 @@ export interface HandlerContext {
   onProgress(progress: Progress): void;
 }
 
-export type Handler = (args: unknown, context: HandlerContext) => unknown;
+export type ToolHandler = (args: unknown, context: HandlerContext) => unknown;
 
 const isMcpResult = (value: unknown): value is McpResult =>
   isObject(value) &&
@@ -45,7 +45,7 @@ function outputOf(result: unknown, limit: number): ToolOutput {
 }
 
 /** `parse` applies the user's own schema, with the refinements and transforms that JSON Schema cannot hold. */
-export function handlerRunner(handler: Handler, parse?: (args: JsonObject) => Promise<unknown>): Runner {
+export function handlerRunner(handler: ToolHandler, parse?: (args: JsonObject) => Promise<unknown>): Runner {
   return {
     async execute({ args, requestId, signal, context, onProgress, maxResponseBytes }) {
       // A retry must not see what an earlier try did to its arguments.

@@ -9,7 +9,7 @@ interface Issue {
   path?: readonly (PropertyKey | { key: PropertyKey })[];
 }
 
-type Verdict = { value?: unknown; issues?: readonly Issue[] };
+type SchemaVerdict = { value?: unknown; issues?: readonly Issue[] };
 
 /** What Zod 3, Zod 4 and other Standard Schema libraries offer. It is the user's copy, so `instanceof` is no use. */
 interface LibrarySchema {
@@ -19,7 +19,7 @@ interface LibrarySchema {
   meta?(): JsonObject | undefined;
   safeParseAsync?(value: unknown): Promise<{ data?: unknown; error?: { issues: Issue[] } }>;
   '~standard'?: {
-    validate(value: unknown): Verdict | Promise<Verdict>;
+    validate(value: unknown): SchemaVerdict | Promise<SchemaVerdict>;
     jsonSchema?: Record<Side, (options: object) => JsonObject>;
   };
 }
@@ -54,7 +54,7 @@ async function toJson(schema: LibrarySchema, side: Side): Promise<JsonObject> {
   });
 }
 
-async function validate(schema: LibrarySchema, value: unknown): Promise<Verdict> {
+async function validate(schema: LibrarySchema, value: unknown): Promise<SchemaVerdict> {
   if (!schema.safeParseAsync) return (await schema['~standard']?.validate(value)) ?? { value };
   const { data, error } = await schema.safeParseAsync(value);
   return { value: data, issues: error?.issues };
@@ -68,7 +68,7 @@ async function parsed(schema: LibrarySchema, value: unknown, at: string[] = []):
     return key ? `${key}: ${message}` : message;
   });
   throw new ToolfoldError('invalid_arguments', faults.join('\n'), {
-    hint: 'Mend the arguments and call again.',
+    hint: 'Fix the arguments and call again.',
     delivery: 'not-sent',
   });
 }

@@ -17,7 +17,7 @@ export const answerKeys = {
 
 type AnswerConfig = z.infer<z.ZodMiniObject<typeof answerKeys>>;
 
-export interface Answer {
+export interface RouteResponse {
   body: unknown;
   /** Set when every value in `body` is text, and one element looks like a list of one. */
   isXml?: boolean;
@@ -32,7 +32,7 @@ class HeaderMap extends Map<string, unknown> {
 }
 
 /** In `auto`, text that is no JSON object or list and no XML document stays text, unless its media type says JSON. */
-export async function parseText(text: string, parse: AnswerConfig['parse'], mediaType = ''): Promise<Answer> {
+export async function parseText(text: string, parse: AnswerConfig['parse'], mediaType = ''): Promise<RouteResponse> {
   if (parse === 'text') return { body: text };
   if (text.trim() === '') return { body: null };
   const json = parse === 'json' || /[/+]json\b/i.test(mediaType) || /^\s*[{[]/.test(text) ? jsonIn(text) : undefined;
@@ -65,7 +65,7 @@ export function answerReader(config: AnswerConfig, { compiler, outputSchema }: R
       ? undefined
       : compile((place) => new Template(`{{ ${config.select} }}`, place), 'select');
 
-  return ({ body, isXml = false, status, headers = {} }: Answer): ToolOutput => {
+  return ({ body, isXml = false, status, headers = {} }: RouteResponse): ToolOutput => {
     const variables = () => ({ body, status, headers: new HeaderMap(Object.entries(headers)) });
     const output: ToolOutput = { kind: 'data', value: body, status };
     const failure = (message: string, hint?: string) =>

@@ -7,12 +7,12 @@ import { textOf } from '../../template-filters.ts';
 import { answerKeys, answerReader, parseText } from './answer.ts';
 import {
   type Compiler,
-  type Filling,
+  type FilledPart,
   fillingOf,
   forPreview,
-  type Part,
   partsOf,
   refusedValue,
+  type TemplateValues,
   wholeValue,
 } from './fill.ts';
 import { runProcess } from './process.ts';
@@ -37,13 +37,13 @@ const SCRIPT_FLAG = /^(?:-[a-z]*[ce]|-p|--eval|--print|-command|\/c)$/i;
 const STDERR_SHOWN = 1000;
 
 /** Whether a value, and not the author, would start this word with a dash. */
-function passesForOption(parts: Part[], word: string): boolean {
+function passesForOption(parts: FilledPart[], word: string): boolean {
   const first = parts.find((part) => !('value' in part) || textOf(part.value) !== '');
   return first !== undefined && 'value' in first && first.filter !== 'safe' && /^-(?![\d.]+$)/.test(word);
 }
 
 /** Each item gives one word, whatever its value holds. A list gives one word an item, and an absent value none. */
-function compileWords(items: string[], compiler: Compiler): (filling: Filling) => string[] {
+function compileWords(items: string[], compiler: Compiler): (filling: TemplateValues) => string[] {
   const templates = items.map((item, index) => compiler.template(item, `command.${index}`));
   templates.forEach(({ names }, index) => {
     const program = items.slice(0, Math.max(index - 1, 0)).findLast((item) => !item.startsWith('-'));
@@ -80,7 +80,7 @@ export function commandRoute(config: z.infer<typeof commandSchema>, setting: Rou
   const stdin = compiler.data(config.stdin, 'stdin');
   const read = answerReader(config, setting);
 
-  function planOf(invocation: Invocation, secrets: Filling['secrets']) {
+  function planOf(invocation: Invocation, secrets: TemplateValues['secrets']) {
     const filling = fillingOf(invocation, secrets);
     const plan = { command: words(filling), env: env(filling), stdin: textOf(stdin(filling)) };
     if (![...plan.command, ...Object.values(plan.env)].some((text) => text.includes('\0'))) return plan;

@@ -7,12 +7,12 @@ import { isSecretName } from '../../../workspace/credentials.ts';
 import type { Invocation } from '../../source.ts';
 import type { Runner } from '../tool.ts';
 import { urlFrom } from './escape.ts';
-import { type Compiler, type Filling, fillingOf, forPreview, partsOf } from './fill.ts';
+import { type Compiler, fillingOf, forPreview, partsOf, type TemplateValues } from './fill.ts';
 
 export const AUTH_HINT = "Check the credentials in the route's headers.";
 
 /** Compiles a route's `endpoint`. `{id}`, as OpenAPI writes it, is `{{ id }}`. */
-export function compileEndpoint(source: string, compiler: Compiler): (filling: Filling) => string {
+export function compileEndpoint(source: string, compiler: Compiler): (filling: TemplateValues) => string {
   const spelled = source.trim().replace(/(?<![${])\{([A-Za-z_]\w*)\}(?!\})/g, '{{ $1 }}');
   const template = compiler.template(spelled, 'endpoint');
   const outline = spelled.replace(/\{\{[^}]*\|\s*safe\s*\}\}|\$\{[^{}]+\}/g, '$').replace(/\{\{.*?\}\}/g, '\0');
@@ -30,7 +30,7 @@ export function compileEndpoint(source: string, compiler: Compiler): (filling: F
   };
 }
 
-type Request = Omit<Extract<RequestPreview, { kind: 'http' }>, 'kind'>;
+type EndpointRequest = Omit<Extract<RequestPreview, { kind: 'http' }>, 'kind'>;
 
 /** Any answer shows that the server is there. No route's own path is asked for, as that could run something. */
 function probeOf(endpoint: string): Runner['probe'] {
@@ -48,10 +48,10 @@ function probeOf(endpoint: string): Runner['probe'] {
 /** The runner of a connector that speaks HTTP: `build` makes its request, and `read` its output. */
 export function httpRunner(
   endpoint: string,
-  build: (filling: Filling, invocation: Invocation) => Request,
+  build: (filling: TemplateValues, invocation: Invocation) => EndpointRequest,
   read: (response: HttpResponse) => ReturnType<Runner['execute']>,
 ): Runner {
-  function requestOf(invocation: Invocation, secrets: Filling['secrets']): Request {
+  function requestOf(invocation: Invocation, secrets: TemplateValues['secrets']): EndpointRequest {
     const request = build(fillingOf(invocation, secrets), invocation);
     const tracing = { 'x-request-id': invocation.requestId, traceparent: invocation.traceparent };
     return { ...request, headers: mergeHeaders(tracing, request.headers) };

@@ -1,12 +1,12 @@
 import { stringifyJson } from '../../../core/json.ts';
 import { textOf, urlEncoded } from '../../template-filters.ts';
-import { type Part, plainText, refusedValue } from './fill.ts';
+import { type FilledPart, plainText, refusedValue } from './fill.ts';
 
 /** The author's own text, and a value that the author marked `|safe`. */
-const isVerbatim = (part: Part) => 'text' in part || ('filter' in part && part.filter === 'safe');
-const filterOf = (part: Part) => ('filter' in part ? part.filter : undefined);
+const isVerbatim = (part: FilledPart) => 'text' in part || ('filter' in part && part.filter === 'safe');
+const filterOf = (part: FilledPart) => ('filter' in part ? part.filter : undefined);
 
-function bareJson(part: Part, before: string): string {
+function bareJson(part: FilledPart, before: string): string {
   if (!('value' in part)) return plainText(part);
   const isNumberList =
     part.filter === 'join' && before.trimEnd().endsWith('[') && /^[-\d.,\s]*$/.test(textOf(part.value));
@@ -14,7 +14,7 @@ function bareJson(part: Part, before: string): string {
 }
 
 /** Between quotes a value is escaped as text. Outside them it is written as JSON, and an absent one as `null`. */
-export function jsonFrom(parts: Part[]): string {
+export function jsonFrom(parts: FilledPart[]): string {
   let json = '';
   let previous = '';
   let isQuoted = false;
@@ -30,24 +30,24 @@ export function jsonFrom(parts: Part[]): string {
 
 const XML_ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&apos;' };
 
-export const xmlFrom = (parts: Part[]): string =>
+export const xmlFrom = (parts: FilledPart[]): string =>
   parts
     .map((part) =>
       isVerbatim(part) ? plainText(part) : plainText(part).replace(/[&<>"']/g, (c) => XML_ESCAPES[c] ?? c),
     )
     .join('');
 
-function urlPart(part: Part): string {
+function urlPart(part: FilledPart): string {
   if (isVerbatim(part) || filterOf(part) === 'urlencode') return plainText(part);
   return 'value' in part && Array.isArray(part.value)
     ? part.value.map(urlEncoded).join(',')
     : urlEncoded(plainText(part));
 }
 
-export const formFrom = (parts: Part[]): string => parts.map(urlPart).join('').trim();
+export const formFrom = (parts: FilledPart[]): string => parts.map(urlPart).join('').trim();
 
 /** A value fills its place in the host, the path or the query, and cannot lead the request anywhere else. */
-export function urlFrom(parts: Part[]): string {
+export function urlFrom(parts: FilledPart[]): string {
   let url = '';
   const inPath: number[] = [];
   for (const part of parts) {

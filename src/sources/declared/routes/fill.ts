@@ -3,20 +3,20 @@ import { isObject, type JsonObject } from '../../../core/json.ts';
 import { hasReference, MASK, type Secrets } from '../../../core/secrets.ts';
 import { didYouMean } from '../../../core/suggest.ts';
 import type { Invocation } from '../../source.ts';
-import { type Piece, Template } from '../../template.ts';
+import { Template, type TemplatePiece } from '../../template.ts';
 import { textOf } from '../../template-filters.ts';
 
 /** A piece of a filled template. A `secret` is what a `${…}` in the author's own text gave. */
-export type Part = Piece | { secret: string };
+export type FilledPart = TemplatePiece | { secret: string };
 
 /** What one call fills templates with. */
-export interface Filling {
+export interface TemplateValues {
   variables: JsonObject;
   secrets: Pick<Secrets, 'resolve'>;
 }
 
 /** A dry run works where a secret is not set. The pipeline masks those that are. */
-export const forPreview = (secrets: Secrets): Filling['secrets'] => ({
+export const forPreview = (secrets: Secrets): TemplateValues['secrets'] => ({
   resolve(reference) {
     try {
       return secrets.resolve(reference);
@@ -26,14 +26,14 @@ export const forPreview = (secrets: Secrets): Filling['secrets'] => ({
   },
 });
 
-export const fillingOf = ({ args, requestId }: Invocation, secrets: Filling['secrets']): Filling => ({
+export const fillingOf = ({ args, requestId }: Invocation, secrets: TemplateValues['secrets']): TemplateValues => ({
   variables: { args, request_id: requestId, ...args },
   secrets,
 });
 
 /** References are resolved in the author's text alone, so an argument that looks like one stays text. */
-export function partsOf(template: Template, { variables, secrets }: Filling): Part[] {
-  return template.pieces(variables).flatMap((piece): Part[] => {
+export function partsOf(template: Template, { variables, secrets }: TemplateValues): FilledPart[] {
+  return template.pieces(variables).flatMap((piece): FilledPart[] => {
     if (!('text' in piece)) return [piece];
     return piece.text
       .split(/(\$\{[^{}]+\})/)
@@ -42,11 +42,11 @@ export function partsOf(template: Template, { variables, secrets }: Filling): Pa
   });
 }
 
-export const plainText = (part: Part): string =>
+export const plainText = (part: FilledPart): string =>
   'text' in part ? part.text : 'secret' in part ? part.secret : textOf(part.value);
 
 /** A template that is one expression keeps its value's type. One that prints nothing gives `undefined`. */
-export function wholeValue(parts: Part[], template: Template): unknown {
+export function wholeValue(parts: FilledPart[], template: Template): unknown {
   const [first] = parts;
   if (!first) return template.source === '' ? '' : undefined;
   return parts.length === 1 && 'value' in first ? first.value : parts.map(plainText).join('');
@@ -89,7 +89,7 @@ export class Compiler {
   }
 
   /** Data with a template in any of its strings. A key whose value is absent is left out. */
-  data(source: unknown, key: string): (filling: Filling) => unknown {
+  data(source: unknown, key: string): (filling: TemplateValues) => unknown {
     if (typeof source === 'string') {
       const template = this.template(source, key);
       return (filling) => wholeValue(partsOf(template, filling), template);
@@ -101,7 +101,7 @@ export class Compiler {
     return isObject(source) ? this.fields(source, key) : () => source;
   }
 
-  fields(source: JsonObject | undefined, key: string): (filling: Filling) => JsonObject {
+  fields(source: JsonObject | undefined, key: string): (filling: TemplateValues) => JsonObject {
     const fields = Object.entries(source ?? {}).map(
       ([name, item]) => [name, this.data(item, `${key}.${name}`)] as const,
     );
@@ -110,7 +110,7 @@ export class Compiler {
   }
 
   /** Fields whose values are text, such as headers. */
-  texts(source: JsonObject | undefined, key: string): (filling: Filling) => Record<string, string> {
+  texts(source: JsonObject | undefined, key: string): (filling: TemplateValues) => Record<string, string> {
     const fields = this.fields(source, key);
     return (filling) => Object.fromEntries(Object.entries(fields(filling)).map(([name, item]) => [name, textOf(item)]));
   }

@@ -3,7 +3,7 @@ import { isObject, type JsonObject, stringifyJson } from '../../../core/json.ts'
 import { essenceOf, isJsonType } from '../../../net/media-type.ts';
 import { queryOf } from '../../template-filters.ts';
 import { formFrom, jsonFrom, xmlFrom } from './escape.ts';
-import { type Compiler, type Filling, partsOf, plainText } from './fill.ts';
+import { type Compiler, partsOf, plainText, type TemplateValues } from './fill.ts';
 
 const KEY = 'request_template';
 const FORM = 'application/x-www-form-urlencoded';
@@ -15,7 +15,7 @@ export function mediaTypeOf(source: unknown): string {
   return /^[\w.-]+=/.test(source) ? FORM : 'text/plain; charset=utf-8';
 }
 
-function compileJson(source: string, compiler: Compiler): (filling: Filling) => string {
+function compileJson(source: string, compiler: Compiler): (filling: TemplateValues) => string {
   const template = compiler.template(source, KEY);
   const check = (json: string) => {
     try {
@@ -39,7 +39,7 @@ export function compileBody(
   source: unknown,
   mediaType: string,
   compiler: Compiler,
-): (filling: Filling, unused: JsonObject) => string {
+): (filling: TemplateValues, unused: JsonObject) => string {
   const type = essenceOf(mediaType);
   if (typeof source !== 'string') {
     if (type !== FORM && !isJsonType(type))

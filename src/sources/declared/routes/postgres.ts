@@ -10,7 +10,7 @@ export interface Statement {
   values: unknown[];
 }
 
-interface Limits {
+interface QueryLimits {
   readOnly: boolean;
   signal: AbortSignal;
   maxBytes: number;
@@ -50,7 +50,7 @@ export class Database {
   constructor(private readonly address: string) {}
 
   /** Runs one statement in a transaction of its own. */
-  async run(statement: Statement, { readOnly, signal, maxBytes }: Limits, context: RouteContext): Promise<Rows> {
+  async run(statement: Statement, { readOnly, signal, maxBytes }: QueryLimits, context: RouteContext): Promise<Rows> {
     this.#open ??= this.#connect(context);
     const { pg, pool } = this.#open;
     const client = await pool.connect().catch((cause) => Promise.reject(connectionFailure(cause)));

@@ -4,7 +4,7 @@ import { messageOf, systemCodeOf, ToolfoldError } from '../../../core/errors.ts'
 import type { Environment } from '../../../core/secrets.ts';
 import { tooLarge } from '../limits.ts';
 
-interface Launch {
+interface ProcessOptions {
   command: string[];
   cwd: string;
   env: Environment;
@@ -51,7 +51,7 @@ function startFailure(program: string, cwd: string, cause: unknown): ToolfoldErr
   return new ToolfoldError('source_failed', `Cannot start ${program}: ${why}.`, { hint, delivery: 'not-sent', cause });
 }
 
-function endingOf(child: ChildProcessWithoutNullStreams, { stdin, signal, maxBytes }: Launch): Promise<Ending> {
+function endingOf(child: ChildProcessWithoutNullStreams, { stdin, signal, maxBytes }: ProcessOptions): Promise<Ending> {
   return new Promise((resolve, reject) => {
     const stop = (reason: unknown) => {
       end(child);
@@ -81,7 +81,7 @@ function endingOf(child: ChildProcessWithoutNullStreams, { stdin, signal, maxByt
 }
 
 /** Runs a program with no shell, and waits for its end. */
-export async function runProcess(launch: Launch): Promise<Ending> {
+export async function runProcess(launch: ProcessOptions): Promise<Ending> {
   const { command, cwd, env, signal } = launch;
   const [program = '', ...args] = command;
   signal.throwIfAborted();

@@ -3,7 +3,7 @@ import { isObject, stringifyJson } from '../../../core/json.ts';
 import type { Invocation } from '../../source.ts';
 import type { RouteContext } from '../tool.ts';
 import { answerKeys, answerReader } from './answer.ts';
-import { type Compiler, type Filling, fillingOf, partsOf, plainText } from './fill.ts';
+import { type Compiler, fillingOf, partsOf, plainText, type TemplateValues } from './fill.ts';
 import { Database, type Statement } from './postgres.ts';
 import { type CompiledRoute, type RouteSetting, weight } from './route.ts';
 
@@ -18,12 +18,15 @@ export const sqlSchema = z.strictObject({
   weight,
 });
 
-type Config = z.infer<typeof sqlSchema>;
+type SqlRouteConfig = z.infer<typeof sqlSchema>;
 
 const QUOTED_OR_COMMENT = /'[^']*'|"[^"]*"|--[^\n]*|\/\*.*?\*\//gs;
 
 /** Every `{{ value }}` becomes a bound parameter, numbered after those of `params`. None is ever written into the SQL. */
-function compileStatement({ query, params = [] }: Config, compiler: Compiler): (filling: Filling) => Statement {
+function compileStatement(
+  { query, params = [] }: SqlRouteConfig,
+  compiler: Compiler,
+): (filling: TemplateValues) => Statement {
   const outline = query.replace(/\{\{.*?\}\}/gs, '\0').replace(/\{%.*?%\}/gs, '');
   if (outline.match(QUOTED_OR_COMMENT)?.some((quoted) => quoted.includes('\0'))) {
     const hint = "A value is a bound parameter, so leave the quotes out: write LIKE {{ '%' ~ word ~ '%' }}.";
@@ -47,7 +50,7 @@ function compileStatement({ query, params = [] }: Config, compiler: Compiler): (
   };
 }
 
-export function sqlRoute(config: Config, setting: RouteSetting): CompiledRoute {
+export function sqlRoute(config: SqlRouteConfig, setting: RouteSetting): CompiledRoute {
   const statement = compileStatement(config, setting.compiler);
   const read = answerReader(config, setting);
   const readOnly = config.read_only ?? true;

@@ -8,7 +8,7 @@ import type { McpConfig } from '../types.ts';
 import { objectAt } from './settings.ts';
 import { HOME, translateVariables } from './variables.ts';
 
-export interface Surroundings {
+export interface ImportContext {
   /** The workspace's folder. */
   dir: string;
   project: string;
@@ -28,7 +28,7 @@ const mapValues = (map: unknown, change: Translate): Record<string, string> =>
   );
 
 /** A client's entry for a server, as a source. It throws a sentence that says why it cannot be one. */
-export function sourceFrom(entry: JsonObject, around: Surroundings): McpConfig {
+export function sourceFrom(entry: JsonObject, around: ImportContext): McpConfig {
   const translate: Translate = (value) => translateVariables(String(value), around.project, around.inputs);
   const url = entry.url ?? entry.serverUrl;
   if (!isText(entry.command) && !isText(url)) throw new Error('It has no command and no URL.');
@@ -55,7 +55,7 @@ function remote(url: string, entry: JsonObject, translate: Translate): Partial<M
   };
 }
 
-function local(entry: JsonObject, translate: Translate, { dir, project }: Surroundings): Partial<McpConfig> {
+function local(entry: JsonObject, translate: Translate, { dir, project }: ImportContext): Partial<McpConfig> {
   const line = translate(entry.command)
     .trim()
     .replace(/^~(?=[\\/])/, () => HOME);

@@ -41,6 +41,6 @@ function toml(text: string, file: string): unknown {
     // The rest of the library's message quotes the file, secrets and all.
     const why = cause.message.split('\n', 1)[0]?.replace(/^Invalid TOML document: /, '');
     const message = `${file} is not valid TOML at line ${cause.line}, column ${cause.column}: ${why}.`;
-    throw new ToolfoldError('invalid_file', message, { hint: 'Mend that line.' });
+    throw new ToolfoldError('invalid_file', message, { hint: 'Fix that line.' });
   }
 }

@@ -11,7 +11,7 @@ export const WORKSPACE_FOLDER = '${workspaceFolder}';
 const REGISTRY =
   /^(?:NPM_CONFIG_(?:REGISTRY|CACHE|PREFIX|CAFILE|USERCONFIG)|(?:PIP|UV)_INDEX_URL|UV_DEFAULT_INDEX|DOCKER_(?:HOST|CONTEXT))$/i;
 
-export interface Launch {
+export interface ServerCommand {
   command: string;
   args: string[];
   cwd: string;
@@ -19,7 +19,7 @@ export interface Launch {
 }
 
 /** A source's command line with every reference resolved. */
-export function launchOf(context: McpContext, command: string): Launch {
+export function launchOf(context: McpContext, command: string): ServerCommand {
   const { config, secrets, dir } = context;
   const resolve = (text: string) =>
     text

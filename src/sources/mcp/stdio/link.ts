@@ -59,14 +59,14 @@ export class StdioLink implements Link, Transport {
     if (this.#fault || !this.#death) return this.#fault;
     return new ToolfoldError(
       'source_failed',
-      `The MCP server ${this.context.name} ${this.#death}.${this.lastWords()}`,
+      `The MCP server ${this.context.name} ${this.#death}.${this.stderrTail()}`,
       {
         hint: 'Check its command and its environment: of your variables it gets only those given with --env.',
       },
     );
   }
 
-  lastWords(): string {
+  stderrTail(): string {
     // Masked before it is cut, as half of a secret would no longer be recognised.
     const lines = this.context.secrets.mask(this.#output).trim().split(/\r?\n/);
     const end = lines.slice(-SHOWN_LINES).join('\n  ').slice(-SHOWN_CHARACTERS);

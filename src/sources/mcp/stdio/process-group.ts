@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import spawnAnywhere from 'cross-spawn';
-import type { Launch } from './launch.ts';
+import type { ServerCommand } from './launch.ts';
 
 const IS_WINDOWS = process.platform === 'win32';
 /** How long a server has to leave by itself once its input ends, and then once it is told to. */
@@ -20,7 +20,7 @@ export class ProcessGroup {
   readonly #watchdog;
   #ended: Promise<void> | undefined;
 
-  constructor({ command, args, cwd, env }: Launch) {
+  constructor({ command, args, cwd, env }: ServerCommand) {
     const options = { cwd, env, detached: !IS_WINDOWS, windowsHide: true };
     const child = spawnAnywhere(command, args, options) as ChildProcessWithoutNullStreams;
     this.child = child;

@@ -2,7 +2,7 @@ import { stringifyJson } from '../../../core/json.ts';
 import { plural } from '../../../core/text.ts';
 import { essenceOf, isJsonType } from '../../../net/media-type.ts';
 import type { Body } from '../binding.ts';
-import { type Content, FORM_TYPE, multipart, typeFor, urlencoded } from './form.ts';
+import { type BodyParts, FORM_TYPE, multipart, typeFor, urlencoded } from './form.ts';
 import { asText, badArgument } from './text.ts';
 
 const JSON_LINES = /[/+](?:x-)?(?:ndjson|jsonl|jsonlines)$/;
@@ -32,7 +32,7 @@ function textBody(value: unknown, mediaType: string, { fields }: Body): string {
 }
 
 /** The body of a call, or `undefined` when it has none. */
-export function contentOf(body: Body, given: unknown): Content | undefined {
+export function contentOf(body: Body, given: unknown): BodyParts | undefined {
   if (given instanceof File) return { mediaType: typeFor(body.mediaType, given.type), pieces: [given] };
   const mediaType = concreteType(body.mediaType, given);
   const essence = essenceOf(mediaType);
@@ -46,13 +46,13 @@ export function contentOf(body: Body, given: unknown): Content | undefined {
     : { mediaType, pieces: [textBody(value, mediaType, body)] };
 }
 
-export async function bytesOf({ pieces }: Content): Promise<string | Uint8Array> {
+export async function bytesOf({ pieces }: BodyParts): Promise<string | Uint8Array> {
   const [first] = pieces;
   return pieces.length === 1 && typeof first === 'string' ? first : Buffer.from(await new Blob(pieces).arrayBuffer());
 }
 
 /** For a dry run: a file is named, and not shown. */
-export const describeContent = ({ pieces }: Content): string =>
+export const describeContent = ({ pieces }: BodyParts): string =>
   pieces
     .map((piece) => (typeof piece === 'string' ? piece : `<${piece.name}, ${plural(piece.size, 'byte')}>`))
     .join('');

@@ -6,7 +6,7 @@ import { outputOf } from '../../../net/response.ts';
 import { statusFailure } from '../../../net/status.ts';
 import { Credentials } from '../../auth/credentials.ts';
 import type { Connection, Invocation } from '../../source.ts';
-import type { ApiMeta, Binding } from '../binding.ts';
+import type { ApiMeta, OperationBinding } from '../binding.ts';
 import { bytesOf, contentOf, describeContent } from './body.ts';
 import { withFilesAsText } from './files.ts';
 import { argumentHeaders } from './headers.ts';
@@ -62,7 +62,7 @@ export class ApiConnection implements Connection {
   /** Idle sockets belong to the HTTP client, and keep no process alive. */
   async close(): Promise<void> {}
 
-  #authHint(binding: Binding | undefined, url: string, response: HttpResponse): string | undefined {
+  #authHint(binding: OperationBinding | undefined, url: string, response: HttpResponse): string | undefined {
     if (response.status !== 401 && response.status !== 403) return undefined;
     const { origin } = new URL(response.url);
     if (origin === new URL(url).origin) return authHint(this.context, this.#meta, binding, url);
@@ -70,7 +70,7 @@ export class ApiConnection implements Connection {
   }
 
   async #prepare({ definition, args: given, requestId, traceparent }: Invocation) {
-    const binding = definition.binding as Binding;
+    const binding = definition.binding as OperationBinding;
     const args = await withFilesAsText(given, binding.body);
     const base = baseUrlOf(this.context, binding.server ?? this.#meta.server);
     const content = binding.body && contentOf(binding.body, args.body);

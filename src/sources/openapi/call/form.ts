@@ -9,7 +9,7 @@ export const FORM_TYPE = 'application/x-www-form-urlencoded';
 const BYTES_TYPE = 'application/octet-stream';
 
 /** A body in pieces, so that a file is read only to be sent. */
-export interface Content {
+export interface BodyParts {
   mediaType: string;
   pieces: (string | File)[];
 }
@@ -19,11 +19,12 @@ const isStyled = ({ style, explode, allowReserved }: FormField) => (style ?? exp
 
 const itemsOf = (value: unknown): unknown[] => [value].flat().filter((item) => !isAbsent(item));
 
-type Entry = [name: string, value: unknown, field: FormField];
+type FormEntry = [name: string, value: unknown, field: FormField];
 
-const isUpload = ([, value, { file = false }]: Entry) => file || itemsOf(value).some((item) => item instanceof File);
+const isUpload = ([, value, { file = false }]: FormEntry) =>
+  file || itemsOf(value).some((item) => item instanceof File);
 
-function fieldsOf(value: unknown, fields: Body['fields'] = {}): Entry[] {
+function fieldsOf(value: unknown, fields: Body['fields'] = {}): FormEntry[] {
   if (!isObject(value)) throw badArgument('A form is made of named fields.', 'Give it as an object.');
   return Object.entries(value).map(([name, item]) => [name, item, (Object.hasOwn(fields, name) && fields[name]) || {}]);
 }
@@ -55,14 +56,14 @@ export function urlencoded(value: unknown, fields?: Body['fields']): string {
 /** As browsers do, so that a name stays inside its quotes and on its line. */
 const quoted = (name: string) => `"${name.replace(/["\r\n]|\\$/g, percentEncode)}"`;
 
-function part(name: string, content: string | File, mediaType?: string, fileName?: string): Content['pieces'] {
+function part(name: string, content: string | File, mediaType?: string, fileName?: string): BodyParts['pieces'] {
   if (mediaType) checkHeaders({ 'content-type': mediaType });
   const file = fileName === undefined ? '' : `; filename=${quoted(fileName)}`;
   const type = mediaType ? `Content-Type: ${mediaType}\r\n` : '';
   return [`Content-Disposition: form-data; name=${quoted(name)}${file}\r\n${type}\r\n`, content];
 }
 
-function itemPart(name: string, item: unknown, { mediaType, file }: FormField): Content['pieces'] {
+function itemPart(name: string, item: unknown, { mediaType, file }: FormField): BodyParts['pieces'] {
   if (item instanceof File) return part(name, item, typeFor(mediaType, item.type), item.name);
   if (file && typeof item === 'string') return part(name, item, typeFor(mediaType), name);
   const natural = typeof item === 'object' ? 'application/json' : undefined;
@@ -70,7 +71,7 @@ function itemPart(name: string, item: unknown, { mediaType, file }: FormField): 
   return part(name, asText(item, type), type);
 }
 
-export function multipart(value: unknown, essence: string, fields?: Body['fields']): Content {
+export function multipart(value: unknown, essence: string, fields?: Body['fields']): BodyParts {
   // Servers that stream an upload, such as S3 and Box, need the other fields before it.
   const filesLast = fieldsOf(value, fields).sort((a, b) => Number(isUpload(a)) - Number(isUpload(b)));
   const parts = filesLast.flatMap((entry) => {

@@ -1,14 +1,14 @@
 import type { JsonObject } from '../../../core/json.ts';
 import type { HeaderMap } from '../../../net/message.ts';
 import type { Parameter } from '../binding.ts';
-import { inlineOf, joinPairs, type Pair, pairsOf } from './styles.ts';
+import { type EncodedPair, inlineOf, joinPairs, pairsOf } from './styles.ts';
 import { badArgument, encodeReservedInPath, percentEncode, verbatim } from './text.ts';
 import { argumentOf } from './url.ts';
 
 /** These frame and route the request. Some documents list them as parameters, but they are the client's to set. */
 const RESERVED = /^(?:host|content-length|transfer-encoding|connection|upgrade|expect)$/i;
 
-function cookiesOf(parameter: Parameter, value: unknown): Pair[] {
+function cookiesOf(parameter: Parameter, value: unknown): EncodedPair[] {
   const { name, style, allowReserved } = parameter;
   const encode = style === 'cookie' ? verbatim : allowReserved ? encodeReservedInPath : percentEncode;
   const pairs = pairsOf(name, value, parameter, encode);
@@ -19,7 +19,7 @@ function cookiesOf(parameter: Parameter, value: unknown): Pair[] {
 /** The headers that a call's header and cookie arguments make. Names are in lower case. */
 export function argumentHeaders(parameters: Parameter[], args: JsonObject): HeaderMap {
   const headers = new Map<string, string>();
-  const cookies: Pair[] = [];
+  const cookies: EncodedPair[] = [];
   for (const parameter of parameters) {
     const value = argumentOf(parameter, args);
     if (parameter.in === 'cookie') cookies.push(...cookiesOf(parameter, value));

@@ -1,7 +1,7 @@
 import { toolsOf } from '../../../catalog/source-tools.ts';
 import type { Tool } from '../../../catalog/tool.ts';
 import type { Snapshot } from '../../../core/snapshot.ts';
-import type { ApiMeta, Binding } from '../binding.ts';
+import type { ApiMeta, OperationBinding } from '../binding.ts';
 import { isPublic } from './security.ts';
 import type { ApiContext } from './server.ts';
 
@@ -19,14 +19,14 @@ const isHarmless = ({ endpoint = '', remoteName, risk, exposure, confirm }: Tool
   !ACTION.test(endpoint + remoteName);
 
 /** A visible GET that needs no arguments, and that is likely to check the credential. */
-export function harmlessOperation({ name, config }: ApiContext, snapshot: Snapshot): Binding | undefined {
+export function harmlessOperation({ name, config }: ApiContext, snapshot: Snapshot): OperationBinding | undefined {
   const rank = ({ endpoint = '' }: Tool) => (IDENTITY.test(endpoint) ? 0 : 1000) + endpoint.length;
   const bindings = toolsOf(name, config, snapshot)
     .filter(isHarmless)
     .sort((a, b) => rank(a) - rank(b))
     .map(({ index }) => snapshot.definition(index))
     .filter(({ inputSchema: { required } }) => !Array.isArray(required) || required.length === 0)
-    .map(({ binding }) => binding as Binding);
+    .map(({ binding }) => binding as OperationBinding);
   const meta: ApiMeta = snapshot.info.meta ?? {};
   return (
     bindings.find(({ security = meta.security }) => security?.length) ??

@@ -1,10 +1,10 @@
-import type { Wanted } from '../../auth/credentials.ts';
+import type { CredentialHints } from '../../auth/credentials.ts';
 import { isNamedOrigin } from '../../auth/select.ts';
-import type { ApiMeta, Binding, SecurityScheme } from '../binding.ts';
+import type { ApiMeta, OperationBinding, SecurityScheme } from '../binding.ts';
 import type { ApiContext } from './server.ts';
 
 /** The document's schemes with their scopes, those that the operation asks for first. */
-function schemesFor(meta: ApiMeta, binding?: Binding): [SecurityScheme, string[]][] {
+function schemesFor(meta: ApiMeta, binding?: OperationBinding): [SecurityScheme, string[]][] {
   const schemes = new Map(Object.entries(meta.securitySchemes ?? {}));
   const asked = (binding?.security ?? meta.security ?? []).flatMap((way) => Object.entries(way));
   const all = [...asked, ...Array.from(schemes.keys(), (name): [string, string[]] => [name, []])];
@@ -15,10 +15,10 @@ function schemesFor(meta: ApiMeta, binding?: Binding): [SecurityScheme, string[]
 }
 
 /** `security: []` counts only where there are schemes: some generators write it on every operation and declare none. */
-export const isPublic = (meta: ApiMeta, binding?: Binding): boolean =>
+export const isPublic = (meta: ApiMeta, binding?: OperationBinding): boolean =>
   binding?.security?.length === 0 && Object.keys(meta.securitySchemes ?? {}).length > 0;
 
-export function wantedBy(meta: ApiMeta, binding: Binding | undefined, base: URL): Wanted {
+export function wantedBy(meta: ApiMeta, binding: OperationBinding | undefined, base: URL): CredentialHints {
   const schemes = schemesFor(meta, binding);
   const flows = schemes.flatMap(([scheme, scopes]) => (scheme.type === 'oauth2' ? { ...scheme, scopes } : []));
   const { tokenUrl, scopes } = flows.find((flow) => flow.tokenUrl) ?? flows[0] ?? {};
@@ -38,7 +38,12 @@ function describe(scheme?: SecurityScheme): string {
 }
 
 /** The fix for a 401 or a 403, which depends on whether a credential was sent, and on why not. */
-export function authHint(context: ApiContext, meta: ApiMeta, binding: Binding | undefined, url: string): string {
+export function authHint(
+  context: ApiContext,
+  meta: ApiMeta,
+  binding: OperationBinding | undefined,
+  url: string,
+): string {
   const { name, config, defaults, authenticator } = context;
   const isDefaultSent = isNamedOrigin(context, url);
   const auth = config.auth ?? (isDefaultSent ? defaults.auth : undefined);

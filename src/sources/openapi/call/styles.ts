@@ -1,20 +1,28 @@
 import { isObject } from '../../../core/json.ts';
-import type { Serialization, Style } from '../binding.ts';
+import type { ParameterStyle, Serialization } from '../binding.ts';
 import { asText, type Encode, isAbsent } from './text.ts';
 
 /** A name and a value, both encoded. */
-export type Pair = [name: string, value: string];
+export type EncodedPair = [name: string, value: string];
 
-const DELIMITERS: Partial<Record<Style, string>> = { spaceDelimited: ' ', pipeDelimited: '|', tabDelimited: '\t' };
+const DELIMITERS: Partial<Record<ParameterStyle, string>> = {
+  spaceDelimited: ' ',
+  pipeDelimited: '|',
+  tabDelimited: '\t',
+};
 
 /** A comma stays as it is, which tells it from one inside an item. The other delimiters are not allowed in a URL. */
-function delimiterOf(style: Style, encode: Encode): string {
+function delimiterOf(style: ParameterStyle, encode: Encode): string {
   const delimiter = DELIMITERS[style];
   return delimiter ? encode(delimiter) : ',';
 }
 
 /** A value's encoded pieces: each property as its key and value, each item or a lone value by itself. No `null`s. */
-function piecesOf(value: unknown, { mediaType, items }: Serialization, encode: Encode): (Pair | [value: string])[] {
+function piecesOf(
+  value: unknown,
+  { mediaType, items }: Serialization,
+  encode: Encode,
+): (EncodedPair | [value: string])[] {
   if (isAbsent(value)) return [];
   if (mediaType) return [[encode(asText(value, mediaType))]];
   if (items && Array.isArray(value)) return value.map((list) => [inlineOf('', list, items, encode) ?? '']);
@@ -23,7 +31,7 @@ function piecesOf(value: unknown, { mediaType, items }: Serialization, encode: E
 }
 
 /** The specification stops at one level. Below that, this is the bracket notation that PHP, Rails and Stripe read. */
-function deepPairs(name: string, value: unknown, encode: Encode): Pair[] {
+function deepPairs(name: string, value: unknown, encode: Encode): EncodedPair[] {
   if (isAbsent(value)) return [];
   if (typeof value !== 'object') return [[encode(name), encode(asText(value))]];
   const isPlainList = Array.isArray(value) && value.every((item) => typeof item !== 'object' || item === null);
@@ -31,7 +39,7 @@ function deepPairs(name: string, value: unknown, encode: Encode): Pair[] {
 }
 
 /** A value in a query, a cookie, a form or a matrix, where each piece has a name. */
-export function pairsOf(name: string, value: unknown, how: Serialization, encode: Encode): Pair[] {
+export function pairsOf(name: string, value: unknown, how: Serialization, encode: Encode): EncodedPair[] {
   const { style = 'form', explode = style === 'form' || style === 'cookie' } = how;
   if (style === 'deepObject' && !how.mediaType) return deepPairs(name, value, encode);
   if (explode && isObject(value) && !how.mediaType) {
@@ -57,5 +65,5 @@ export function inlineOf(name: string, value: unknown, how: Serialization, encod
   return style === 'label' ? `.${texts.join(explode ? '.' : ',')}` : texts.join(delimiterOf(style, encode));
 }
 
-export const joinPairs = (pairs: Pair[], separator = '&'): string =>
+export const joinPairs = (pairs: EncodedPair[], separator = '&'): string =>
   pairs.map((pair) => pair.join('=')).join(separator);

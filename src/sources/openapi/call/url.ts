@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../../core/json.ts';
 import { essenceOf } from '../../../net/media-type.ts';
 import { notSetBy } from '../../auth/place.ts';
-import { type Binding, type Parameter, QUERY_TEMPLATE } from '../binding.ts';
+import { type OperationBinding, type Parameter, QUERY_TEMPLATE } from '../binding.ts';
 import { FORM_TYPE, urlencoded } from './form.ts';
 import { inlineOf, joinPairs, pairsOf } from './styles.ts';
 import { asText, badArgument, encodeReservedInPath, encodeReservedInQuery, isAbsent, percentEncode } from './text.ts';
@@ -60,7 +60,7 @@ function wholeQuery(inKey: string, parameters: Parameter[], args: JsonObject): s
 }
 
 /** The URL of a call. The document's path is only ever a path: it cannot change the host. */
-export function urlOf(base: URL, { path, parameters = [] }: Binding, args: JsonObject): string {
+export function urlOf(base: URL, { path, parameters = [] }: OperationBinding, args: JsonObject): string {
   const [, route = '', inKey = ''] = /^\/?([^?#]*)\??([^#]*)/.exec(path.replace(QUERY_TEMPLATE, '')) ?? [];
   const segments = route.split('/').map((template) => segmentOf(template, parameters, args));
   const url = new URL(base);

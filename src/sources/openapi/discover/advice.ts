@@ -2,7 +2,7 @@
 import { ToolfoldError } from '../../../core/errors.ts';
 import { didYouMean } from '../../../core/suggest.ts';
 import { isSecretName } from '../../../workspace/credentials.ts';
-import type { ApiMeta, Binding, SecurityScheme, Server } from '../binding.ts';
+import type { ApiMeta, OperationBinding, SecurityScheme, Server } from '../binding.ts';
 import type { ApiContext } from '../call/server.ts';
 import { isRemote } from './location.ts';
 import { variablesOf } from './parameters.ts';
@@ -28,7 +28,7 @@ function describe(scheme: SecurityScheme, hasOtherKeys: boolean): string {
 export function credentialAdvice(
   { config, defaults }: ApiContext,
   meta: ApiMeta,
-  bindings: Binding[],
+  bindings: OperationBinding[],
   hasAuthorization: boolean,
 ): string[] {
   const { securitySchemes: schemes = {} } = meta;
@@ -50,7 +50,7 @@ export function credentialAdvice(
 const variablesIn = ({ url }: Server) => [...variablesOf(url).keys()];
 
 /** Says when calls would have nowhere to go. Refuses a server variable that no server has. */
-export function serverAdvice({ config }: ApiContext, meta: ApiMeta, bindings: Binding[]): string[] {
+export function serverAdvice({ config }: ApiContext, meta: ApiMeta, bindings: OperationBinding[]): string[] {
   if (config.baseUrl !== undefined) return [];
   const servers = [...new Set(bindings.map(({ server = meta.server }) => server ?? { url: '/' }))];
   const known = new Set(servers.flatMap(variablesIn));

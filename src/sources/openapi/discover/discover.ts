@@ -1,7 +1,7 @@
 import type { Discovery } from '../../../core/snapshot.ts';
 import { clip, oneLine, printable } from '../../../core/text.ts';
 import type { DiscoverOptions } from '../../source.ts';
-import type { ApiMeta, Binding } from '../binding.ts';
+import type { ApiMeta, OperationBinding } from '../binding.ts';
 import type { ApiContext } from '../call/server.ts';
 import { credentialAdvice, serverAdvice } from './advice.ts';
 import type { ApiDocument } from './document.ts';
@@ -40,7 +40,7 @@ export async function discover(context: ApiContext, options: DiscoverOptions): P
     });
   });
 
-  const bindings = tools.map(({ definition }) => definition.binding as Binding);
+  const bindings = tools.map(({ definition }) => definition.binding as OperationBinding);
   return {
     info: {
       title: oneLine(textOf(title) ?? '') || undefined,

@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from '../../../core/json.ts';
 import { isReferrer } from './scan.ts';
 
 /** One file of a document: its content, or why there is none. */
-export type Part = { value: unknown; fault?: undefined } | { fault: string; value?: undefined };
+export type DocumentFile = { value: unknown; fault?: undefined } | { fault: string; value?: undefined };
 
 const MAX_HOPS = 100;
 
@@ -35,7 +35,7 @@ function member(parent: unknown, segment: string): unknown {
  */
 export class ApiDocument {
   /** By their path from the root file's folder. The root's is `''`. */
-  readonly parts = new Map<string, Part>();
+  readonly parts = new Map<string, DocumentFile>();
   /** The JSON pointer that each reference to an `$anchor` stands for. */
   readonly anchors = new Map<string, string>();
   readonly #targets = new Map<string, unknown>();

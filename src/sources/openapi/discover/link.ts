@@ -2,14 +2,14 @@ import path from 'node:path';
 import { ToolfoldError } from '../../../core/errors.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import { formatNumber } from '../../../core/text.ts';
-import { ApiDocument, type Part, splitReference } from './document.ts';
-import { type Scope, scan } from './scan.ts';
+import { ApiDocument, type DocumentFile, splitReference } from './document.ts';
+import { type ReferenceScope, scan } from './scan.ts';
 
 const MAX_FILES = 20_000;
 const AT_ONCE = 8;
 
 /** Reads a file that the document refers to. `name` stands for it in a fault, and `from` is the file that refers to it. */
-type ReadPart = (url: URL, name: string, from: URL) => Promise<Part>;
+type ReadPart = (url: URL, name: string, from: URL) => Promise<DocumentFile>;
 
 interface File {
   /** Its key in `ApiDocument.parts`. */
@@ -72,7 +72,7 @@ class Linker {
     return [...this.#wanted.values()];
   }
 
-  #rewrite(reference: string, file: File, scope: Scope | undefined): string {
+  #rewrite(reference: string, file: File, scope: ReferenceScope | undefined): string {
     const [address, fragment] = splitReference(reference);
     if (address === '') {
       const isInScope = scope && fragment.startsWith('/') && scope.keys.includes(fragment.split('/')[1] ?? '');

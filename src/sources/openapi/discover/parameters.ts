@@ -1,5 +1,11 @@
 import { isObject, type JsonObject } from '../../../core/json.ts';
-import { type Parameter, QUERY_TEMPLATE, type SecurityScheme, type Serialization, type Style } from '../binding.ts';
+import {
+  type Parameter,
+  type ParameterStyle,
+  QUERY_TEMPLATE,
+  type SecurityScheme,
+  type Serialization,
+} from '../binding.ts';
 import type { ApiDocument } from './document.ts';
 import { flagOf, listOf, objectOf, textOf } from './fields.ts';
 import { collectionStyleOf, inlineSchemaOf } from './swagger.ts';
@@ -12,7 +18,7 @@ export interface Declared {
 }
 
 const LOCATIONS: Parameter['in'][] = ['path', 'query', 'querystring', 'header', 'cookie'];
-const STYLES: Style[] = [
+const STYLES: ParameterStyle[] = [
   'simple',
   'label',
   'matrix',

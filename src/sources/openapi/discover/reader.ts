@@ -7,7 +7,7 @@ import { decodeText } from '../../../core/files.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import type { DiscoverOptions } from '../../source.ts';
 import type { ApiContext } from '../call/server.ts';
-import { ApiDocument, type Part } from './document.ts';
+import { ApiDocument, type DocumentFile } from './document.ts';
 import type { Fetcher } from './fetch.ts';
 import { link } from './link.ts';
 import { hasScheme, isRemote } from './location.ts';
@@ -86,7 +86,7 @@ export class Reader {
   }
 
   /** A file that is missing, broken or forbidden spoils only what refers to it. A host that is down fails the whole. */
-  async #part(url: URL, name: string, from: URL): Promise<Part> {
+  async #part(url: URL, name: string, from: URL): Promise<DocumentFile> {
     this.options.signal.throwIfAborted();
     const refusal = this.#refusal(url, from);
     try {

@@ -5,7 +5,7 @@ export type Referrer = JsonObject & { $ref: string };
 export const isReferrer = (value: unknown): value is Referrer => isObject(value) && typeof value.$ref === 'string';
 
 /** A schema with `$id` or `$defs`. A reference inside it may start from it, and not from the top of the file. */
-export interface Scope {
+export interface ReferenceScope {
   pointer: string;
   keys: string[];
   id?: string;
@@ -13,8 +13,8 @@ export interface Scope {
 
 /** What one file holds of references and their targets. */
 interface Scan {
-  referrers: Map<Referrer, Scope | undefined>;
-  scopes: Scope[];
+  referrers: Map<Referrer, ReferenceScope | undefined>;
+  scopes: ReferenceScope[];
   /** The JSON pointer of each `$anchor`. */
   anchors: Map<string, string>;
 }
@@ -39,7 +39,7 @@ export function scan(root: unknown): Scan {
   const keys: string[] = [];
   const pointer = () => keys.map((key) => `/${escapeKey(key)}`).join('');
 
-  function visit(node: JsonObject, outerScope: Scope | undefined): void {
+  function visit(node: JsonObject, outerScope: ReferenceScope | undefined): void {
     const { $id, $anchor, $defs } = node;
     let scope = outerScope;
     if (typeof $id === 'string' || isObject($defs)) {

@@ -2,7 +2,7 @@ import { hashOf } from '../../../core/hash.ts';
 import { isObject } from '../../../core/json.ts';
 import type { JsonSchema } from '../../../core/tool.ts';
 import { normalizeSchema } from '../../../schema/normalize.ts';
-import { Damage } from './damage.ts';
+import { BrokenReferences } from './broken-references.ts';
 import { type ApiDocument, lastNameOf } from './document.ts';
 
 /** A schema that is written in place, and reached again through its parameter or response, is shared from this size. */
@@ -18,7 +18,7 @@ export class Schemas {
   readonly #pending: [name: string, raw: unknown][] = [];
   readonly #references = new Map<string, JsonSchema>();
   readonly #converted = new Map<unknown, { schema: JsonSchema; reused?: JsonSchema }>();
-  readonly #damage = new Damage();
+  readonly #damage = new BrokenReferences();
 
   constructor(private readonly document: ApiDocument) {}
 

@@ -20,7 +20,7 @@ export function checkStrictly(document: ApiDocument): void {
   if (faults.length > MOST_SHOWN) lines.push(`  … and ${faults.length - MOST_SHOWN} more.`);
   const heading = `The document breaks the specification in ${plural(faults.length, 'place')}:`;
   throw new ToolfoldError('invalid_file', [heading, ...lines].join('\n'), {
-    hint: 'Mend the document, or add it without --strict.',
+    hint: 'Fix the document, or add it without --strict.',
   });
 }
 

@@ -19,7 +19,7 @@ export async function suppliedText(
   } catch (cause) {
     signal.throwIfAborted();
     throw new ToolfoldError('source_failed', `The document resolver failed on ${name}: ${messageOf(cause)}`, {
-      hint: 'Mend the resolver function.',
+      hint: 'Fix the resolver function.',
       cause,
     });
   }

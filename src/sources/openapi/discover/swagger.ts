@@ -1,10 +1,10 @@
 // Swagger 2.0's parameters, bodies and responses, rewritten as OpenAPI 3 has them.
 import type { JsonObject } from '../../../core/json.ts';
-import type { Serialization, Style } from '../binding.ts';
+import type { ParameterStyle, Serialization } from '../binding.ts';
 import { flagOf, objectOf, textOf } from './fields.ts';
 import { isMultipart, isUrlencoded, MULTIPART, URLENCODED } from './media.ts';
 
-const DELIMITED = new Map<unknown, Style>([
+const DELIMITED = new Map<unknown, ParameterStyle>([
   ['ssv', 'spaceDelimited'],
   ['tsv', 'tabDelimited'],
   ['pipes', 'pipeDelimited'],

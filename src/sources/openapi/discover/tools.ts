@@ -2,7 +2,7 @@ import { dataTooLarge, MAX_DATA_BYTES } from '../../../core/data.ts';
 import type { Discovery } from '../../../core/snapshot.ts';
 import { oneLine, summarize } from '../../../core/text.ts';
 import type { ArgumentLocation, JsonSchema, Risk, ToolDefinition, ToolSummary } from '../../../core/tool.ts';
-import type { Binding, SecurityScheme } from '../binding.ts';
+import type { OperationBinding, SecurityScheme } from '../binding.ts';
 import { bodyOf, type DeclaredBody } from './body.ts';
 import type { ApiDocument } from './document.ts';
 import { flagOf, textOf, textsOf } from './fields.ts';
@@ -61,7 +61,7 @@ export class ToolMaker {
     });
     if (body) all.push(this.#bodyArgument(body));
 
-    const binding: Binding = {
+    const binding: OperationBinding = {
       method,
       path,
       parameters: parameters.length > 0 ? parameters.map(({ parameter }) => parameter) : undefined,

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { call } from '../../../../src/gateway/call.ts';
+import { call } from '../../../../src/gateway/call-tool.ts';
 import { Gateway } from '../../../../src/gateway/gateway.ts';
 import { addSource } from '../../../../src/gateway/manage/sources.ts';
 import { MemoryWorkspace } from '../../../../src/workspace/memory.ts';
@@ -13,9 +13,9 @@ export async function apiAt(location, config, env = {}) {
   const gateway = await Gateway.open(new MemoryWorkspace(tempDir()), { env });
   onTestFinished(() => gateway.close());
   await addSource(gateway, 'api', { kind: 'openapi', location, policy: { retryTimes: 0 }, ...config });
-  const { catalog } = gateway.lens();
+  const { catalog } = gateway.scoped();
   return {
-    call: (tool, args = {}, options = {}) => call(gateway.lens(), tool, args, { repair: false, ...options }),
+    call: (tool, args = {}, options = {}) => call(gateway.scoped(), tool, args, { repair: false, ...options }),
     probe: () =>
       gateway.connections.use(catalog, 'api', {}, (connection) => connection.probe(AbortSignal.timeout(60_000))),
   };

@@ -6,7 +6,7 @@ const KEEP_ALIVE_MS = 15_000;
 const STREAM_HEADERS = { 'content-type': 'text/event-stream', 'cache-control': 'no-cache', 'x-accel-buffering': 'no' };
 
 /** One response: plain JSON, or a stream of events once something has to go ahead of it, or it takes long. */
-export class Outlet {
+export class ResponseWriter {
   readonly canStream: boolean;
 
   constructor(

@@ -1,19 +1,24 @@
-import type { CallHost } from '../call/call.ts';
+import type { CallHost } from '../call/context.ts';
 import { runCall } from '../call/pipeline.ts';
 import type { CallOptions, CallResult } from '../call/types.ts';
-import type { Lens } from './lens.ts';
 import { askModelOf } from './models.ts';
+import type { ScopedGateway } from './scoped-gateway.ts';
 
 export { type CallJson, callJson } from '../view/result/json.ts';
 export { callReply, storedReply } from './call-reply.ts';
 
 /** Calls a tool by any spelling of its name. A failure is a result too: this never throws. */
-export function call(lens: Lens, spelling: string, args: unknown, options: CallOptions = {}): Promise<CallResult> {
-  const { catalog, runtime, connections } = lens;
+export function call(
+  scoped: ScopedGateway,
+  spelling: string,
+  args: unknown,
+  options: CallOptions = {},
+): Promise<CallResult> {
+  const { catalog, runtime, connections } = scoped;
   const connect: CallHost['connect'] = (source, caller, work) => connections.use(catalog, source, caller, work);
-  const host: CallHost = { ...runtime, catalog, connect, askModel: askModelOf(lens) };
+  const host: CallHost = { ...runtime, catalog, connect, askModel: askModelOf(scoped) };
   return runCall(host, spelling, args, {
     ...options,
-    caller: lens.callerFor(options.caller),
+    caller: scoped.callerFor(options.caller),
   });
 }

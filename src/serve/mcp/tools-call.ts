@@ -1,13 +1,13 @@
 import type { CallOptions } from '../../call/types.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import type { Progress } from '../../core/output.ts';
-import type { Lens } from '../../gateway/lens.ts';
 import { reply } from '../../gateway/reply.ts';
+import type { ScopedGateway } from '../../gateway/scoped-gateway.ts';
 import type { Reply } from '../../view/types.ts';
 import { type Ask, confirmationOf, UNANSWERED } from './asking.ts';
 import { MODERN } from './protocol.ts';
 
-export interface ToolCall {
+export interface McpToolCall {
   name: string;
   args: unknown;
   revision: string;
@@ -16,14 +16,14 @@ export interface ToolCall {
 }
 
 /** A running call's ties to its client. */
-export interface Line {
+export interface CallChannel {
   signal: AbortSignal;
   onProgress(progress: Progress): void;
   ask: Ask;
 }
 
 /** Does work on the client's catalog as it is at that moment. */
-type WithLens = <T>(work: (lens: Lens) => Promise<T>) => Promise<T>;
+type WithScoped = <T>(work: (scoped: ScopedGateway) => Promise<T>) => Promise<T>;
 
 /** The first revision with each newer type of block. An older client would reject the whole result for one. */
 const BLOCK_SINCE: Record<string, string> = { audio: '2025-03-26', resource_link: '2025-06-18' };
@@ -38,13 +38,13 @@ function resultOf({ text, isError, attachments = [], structuredContent }: Reply,
 }
 
 /** Without `confirm`, the pipeline refuses a call that needs it. */
-function asking(lens: Lens, withLens: WithLens, modes: readonly string[], ask: Ask): CallOptions {
+function asking(scoped: ScopedGateway, withScoped: WithScoped, modes: readonly string[], ask: Ask): CallOptions {
   let ownArgs: JsonObject | undefined;
   const confirm: CallOptions['confirm'] = async (tool, args) => {
-    const question = confirmationOf(tool, lens.runtime.secrets.maskDeep(args));
+    const question = confirmationOf(tool, scoped.runtime.secrets.maskDeep(args));
     if ((await ask(question, args === ownArgs)).action !== 'accept') return false;
     // An answer can take minutes. This throws if the tool was hidden meanwhile.
-    await withLens(async ({ catalog }) => catalog.lookup.get(tool.name));
+    await withScoped(async ({ catalog }) => catalog.lookup.get(tool.name));
     return true;
   };
   return {
@@ -56,9 +56,13 @@ function asking(lens: Lens, withLens: WithLens, modes: readonly string[], ask: A
   };
 }
 
-export function callTool(withLens: WithLens, call: ToolCall, { signal, onProgress, ask }: Line): Promise<JsonObject> {
-  return withLens(async (lens) => {
-    const options = { signal, onProgress, ...(call.modes.length > 0 && asking(lens, withLens, call.modes, ask)) };
-    return resultOf(await reply(lens, call.name, call.args, options), call.revision);
+export function callTool(
+  withScoped: WithScoped,
+  call: McpToolCall,
+  { signal, onProgress, ask }: CallChannel,
+): Promise<JsonObject> {
+  return withScoped(async (scoped) => {
+    const options = { signal, onProgress, ...(call.modes.length > 0 && asking(scoped, withScoped, call.modes, ask)) };
+    return resultOf(await reply(scoped, call.name, call.args, options), call.revision);
   });
 }

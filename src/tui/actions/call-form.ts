@@ -65,12 +65,12 @@ function noteHealth(app: App, { source }: Tool, { error, fallback }: CallResult)
 function startCall(app: App, tool: Tool, args: JsonObject, dryRun: boolean): Promise<void> {
   return startRun(app, `${dryRun ? 'dry run of ' : ''}${tool.name}`, async (update, signal) => {
     const [{ call, callReply }, { planOf }] = await Promise.all([
-      import('../../gateway/call.ts'),
+      import('../../gateway/call-tool.ts'),
       import('../../gateway/view.ts'),
     ]);
-    const lens = app.services.gateway.lens();
+    const scoped = app.services.gateway.scoped();
     const person = asking(app, signal);
-    const result = await call(lens, tool.name, args, {
+    const result = await call(scoped, tool.name, args, {
       ...person,
       signal,
       dryRun,
@@ -82,8 +82,8 @@ function startCall(app: App, tool: Tool, args: JsonObject, dryRun: boolean): Pro
     if (dryRun || signal.aborted) return update({ ...ending, sections: resultSections(result) });
 
     noteHealth(app, tool, result);
-    const { proxies } = await planOf(lens, { stage: app.state.answers.fold?.result?.stage });
-    const { text } = await callReply(lens, result, { canReadOn: proxies.includes('call') });
+    const { proxies } = await planOf(scoped, { stage: app.state.answers.fold?.result?.stage });
+    const { text } = await callReply(scoped, result, { canReadOn: proxies.includes('call') });
     const whole = resultSections(result);
     const sections = (note: string) => [{ title: 'As the model gets it', note, text }, ...whole];
     update({ ...ending, sections: sections('… tokens') });

@@ -7,7 +7,7 @@ import type { Connections } from './connections.ts';
 import type { Runtime } from './runtime.ts';
 
 /** The view that a run started with. */
-export interface Pin {
+export interface RunView {
   run: string;
   layout: Layout;
   proxies: readonly ProxyRole[];
@@ -20,21 +20,21 @@ export interface Pin {
  * One catalog, with all that is needed to look at it and call it. It never changes, so whoever holds one sees no
  * half-made change. The functions beside this file each take one: view, search, detail, call and reply.
  */
-export class Lens {
+export class ScopedGateway {
   constructor(
     readonly catalog: Catalog,
     readonly runtime: Runtime,
     readonly connections: Connections,
-    /** Set when the lens is a run's. */
-    readonly pin?: Pin,
+    /** Set when the scoped gateway is a run's. */
+    readonly pin?: RunView,
     private readonly memos = new Map<string, unknown>(),
   ) {}
 
-  pinnedTo(pin: Pin): Lens {
-    return new Lens(this.catalog, this.runtime, this.connections, pin, this.memos);
+  pinnedTo(pin: RunView): ScopedGateway {
+    return new ScopedGateway(this.catalog, this.runtime, this.connections, pin, this.memos);
   }
 
-  /** A caller of this catalog. The lens says which tenant and run, so that no face can forget to. */
+  /** A caller of this catalog. The scoped gateway says which tenant and run, so that no face can forget to. */
   callerFor(caller: Caller = {}): Caller {
     return { ...caller, tenant: this.catalog.scope.tenant ?? caller.tenant, run: this.pin?.run ?? caller.run };
   }

@@ -2,10 +2,10 @@ import { wait } from '../call/protect/wait.ts';
 import { asToolfoldError } from '../core/errors.ts';
 import type { Model } from './types.ts';
 
-const PATIENCE_MS = 120_000;
+const MAX_WAIT_MS = 120_000;
 
 /** A model that waits its turn at the workspace's own rate limits, where one would be refused. */
-export const patient =
+export const withRateLimitWait =
   (model: Model): Model =>
   async (prompt, options) => {
     for (const started = Date.now(); ; ) {
@@ -14,7 +14,7 @@ export const patient =
       } catch (thrown) {
         const { code, details } = asToolfoldError(thrown);
         const waitMs = code === 'rate_limited' ? (details.retryAfterMs ?? Infinity) : Infinity;
-        if (Date.now() - started + waitMs > PATIENCE_MS) throw thrown;
+        if (Date.now() - started + waitMs > MAX_WAIT_MS) throw thrown;
         await wait(waitMs, options.signal);
       }
     }

@@ -4,14 +4,14 @@ import { DiskWorkspace } from '../../src/workspace/disk.ts';
 import { stateOf } from './catalog.ts';
 import { tempDir } from './cli.ts';
 
-/** A lens in this process on the workspace in `dir`. */
-export async function lensAt(dir) {
-  return (await gatewayAt(dir)).lens();
+/** A scoped gateway in this process on the workspace in `dir`. */
+export async function scopedAt(dir) {
+  return (await gatewayAt(dir)).scoped();
 }
 
-/** A lens on the sources that `stateOf` takes, with a cache in `dir`. */
-export async function lensOver(sources, settings, dir = tempDir()) {
-  return (await gatewayAt(dir)).lensOn(stateOf(sources, settings));
+/** A scoped gateway on the sources that `stateOf` takes, with a cache in `dir`. */
+export async function scopedOver(sources, settings, dir = tempDir()) {
+  return (await gatewayAt(dir)).scopedOn(stateOf(sources, settings));
 }
 
 async function gatewayAt(dir) {

@@ -1,18 +1,22 @@
 import { asToolfoldError } from '../core/errors.ts';
-import type { Meaning } from '../search/find.ts';
+import type { EmbeddingScores } from '../search/find.ts';
 import { embedder } from '../search/semantic/endpoint.ts';
 import { SemanticIndex } from '../search/semantic/semantic-index.ts';
-import type { Lens } from './lens.ts';
+import type { ScopedGateway } from './scoped-gateway.ts';
 
 const WEIGHT = 0.5;
 /** How long an endpoint that failed is left alone, so that each search does not wait for it. */
 const PAUSE_MS = 30_000;
 
 /** Asks the embeddings endpoint. If that fails it warns and gives nothing, and the search goes by words alone. */
-export async function meaningOf(lens: Lens, query: string, signal?: AbortSignal): Promise<Meaning | undefined> {
-  const { catalog, runtime } = lens;
+export async function embeddingScoresOf(
+  scoped: ScopedGateway,
+  query: string,
+  signal?: AbortSignal,
+): Promise<EmbeddingScores | undefined> {
+  const { catalog, runtime } = scoped;
   const config = catalog.config.embeddings ?? {};
-  const semantic = lens.memo('semantic search', () => ({
+  const semantic = scoped.memo('semantic search', () => ({
     index: new SemanticIndex(catalog, runtime.workspace.cache, config),
     pausedUntil: 0,
   }));

@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
 import type { CallOptions } from '../../call/types.ts';
-import { call, callJson } from '../../gateway/call.ts';
+import { call, callJson } from '../../gateway/call-tool.ts';
 import { reply } from '../../gateway/reply.ts';
 import { callsOfRequest, ownCallsOf, statsOf } from '../../gateway/trace.ts';
 import { selector } from '../../view/result/select.ts';
 import { described, positiveCount } from '../../workspace/config/fields.ts';
 import { statusFor } from '../http/errors.ts';
-import { type Exchange, route } from '../http/route.ts';
+import { type HttpExchange, route } from '../http/route.ts';
 import { setRetryAfter } from '../http/router.ts';
 import { anyObject, queryCount } from './fields.ts';
 
@@ -22,21 +22,21 @@ const callFields = {
 
 type CallFields = z.infer<z.ZodMiniObject<typeof callFields>>;
 
-export function callOptionsOf({ request, signal }: Exchange, { requestId, timeoutMs }: CallFields): CallOptions {
+export function callOptionsOf({ request, signal }: HttpExchange, { requestId, timeoutMs }: CallFields): CallOptions {
   const header = String(request.headers['x-request-id'] ?? '');
   return { requestId: requestId ?? (REQUEST_ID.test(header) ? header : undefined), timeoutMs, signal };
 }
 
 /** Calls a tool, and answers as `call --json` does, under the status that its outcome gives. */
 export async function answerCall(
-  exchange: Exchange,
+  exchange: HttpExchange,
   tool: string,
   args: unknown,
   options: CallOptions,
   select?: string,
 ): Promise<object> {
   const pick = select === undefined ? undefined : await selector(select);
-  const result = callJson(await exchange.withLens((lens) => call(lens, tool, args, options)));
+  const result = callJson(await exchange.withScoped((scoped) => call(scoped, tool, args, options)));
   const { response } = exchange;
   response.setHeader('x-request-id', result.requestId);
   if (!result.error) return pick && !options.dryRun ? { ...result, result: pick(result.result) } : result;
@@ -77,7 +77,7 @@ export const callRoutes = [
       ...callFields,
     }),
     handle: (exchange, { name, arguments: args, ...fields }) =>
-      exchange.withLens((lens) => reply(lens, name, args, callOptionsOf(exchange, fields))),
+      exchange.withScoped((scoped) => reply(scoped, name, args, callOptionsOf(exchange, fields))),
   }),
 
   route({

@@ -1,5 +1,5 @@
 /** Which schemas reach a broken reference, directly or through others. Each keeps only one, so the work is linear. */
-export class Damage {
+export class BrokenReferences {
   readonly #holders = new Map<unknown, Set<unknown>>();
   readonly #causes = new Map<unknown, string>();
 

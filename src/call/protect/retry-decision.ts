@@ -1,7 +1,7 @@
 import type { ErrorCode, ToolfoldError } from '../../core/errors.ts';
 
 /** What may follow a failed try: another on any route, one on another route only, or none. */
-export type Recourse = 'retry' | 'failover' | 'none';
+export type RetryDecision = 'retry' | 'failover' | 'none';
 
 const OUTAGES: ErrorCode[] = ['unreachable', 'timeout', 'outcome_unknown', 'source_failed', 'circuit_open'];
 /** The server will say the same next time. */
@@ -16,7 +16,7 @@ export function isOutage({ code, details: { status = 0 } }: ToolfoldError): bool
 export const didNotRun = ({ details: { delivery, status } }: ToolfoldError): boolean =>
   delivery === 'not-sent' || (delivery === 'answered' && status === 429);
 
-export function recourseFor(error: ToolfoldError, isIdempotent: boolean): Recourse {
+export function retryDecisionFor(error: ToolfoldError, isIdempotent: boolean): RetryDecision {
   if (!isOutage(error) || !(isIdempotent || didNotRun(error))) return 'none';
   const { delivery, status = 0 } = error.details;
   const cannotStart = error.code === 'source_failed' && delivery !== 'unknown';
