@@ -1,4 +1,4 @@
-import { asToolfoldError, EXIT_CODES, ToolfoldError } from '../../src/core/errors.ts';
+import { asToolfoldError, exitCodeOf, ToolfoldError } from '../../src/core/errors.ts';
 import { isKeptAlive, needsDaemon } from '../../src/daemon/kept-alive.ts';
 import type { Gateway } from '../../src/gateway/gateway.ts';
 import type { Driver } from '../../src/sources/source.ts';
@@ -61,5 +61,5 @@ export function reportFailure(argv: string[], io: Io, cause: unknown): number {
   const session = new Session(io);
   session.out.isJson = argv.includes('--json');
   session.report(error);
-  return EXIT_CODES[error.code];
+  return exitCodeOf(error.code);
 }

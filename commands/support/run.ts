@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { asToolfoldError, EXIT_CODES, ToolfoldError } from '../../src/core/errors.ts';
+import { asToolfoldError, exitCodeOf, ToolfoldError } from '../../src/core/errors.ts';
 import { VERSION } from '../../src/core/version.ts';
 import type { Gateway } from '../../src/gateway/gateway.ts';
 import { commandIndex } from '../../src/repl/commands.ts';
@@ -20,7 +20,7 @@ export async function run(argv: readonly string[], io: Io, gateway?: Gateway): P
   } catch (thrown) {
     const error = io.signal.aborted ? new ToolfoldError('cancelled', 'Interrupted.') : asToolfoldError(thrown);
     session.report(error);
-    return EXIT_CODES[error.code];
+    return exitCodeOf(error.code);
   } finally {
     await session.close();
   }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { answerStep } from '../../src/agent/answer-step.ts';
-import { type ErrorReport, EXIT_CODES, ToolfoldError } from '../../src/core/errors.ts';
+import { type ErrorReport, exitCodeOf, ToolfoldError } from '../../src/core/errors.ts';
 import { Gateway, type GatewayOptions } from '../../src/gateway/gateway.ts';
 import type { ScopedGateway } from '../../src/gateway/scoped-gateway.ts';
 import { DiskWorkspace } from '../../src/workspace/disk.ts';
@@ -58,7 +58,7 @@ export class Session {
 
   /** Sets the exit code for a failure that the command has printed itself. */
   fail({ code }: Pick<ErrorReport, 'code'>): void {
-    this.exitCode = EXIT_CODES[code];
+    this.exitCode = exitCodeOf(code);
   }
 
   report(error: ToolfoldError): void {

@@ -1,8 +1,7 @@
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Tool } from '../catalog/tool.ts';
 import type { Policy } from '../core/tool.ts';
-
-const MAX_RESPONSE_BYTES = 64 * 1024 * 1024;
+import { POLICY_DEFAULTS } from '../workspace/config/policy.ts';
 
 export type CallPolicy = Policy & Required<Pick<Policy, 'idempotent' | 'maxResponseBytes'>>;
 
@@ -10,7 +9,11 @@ export type CallPolicy = Policy & Required<Pick<Policy, 'idempotent' | 'maxRespo
 export function policyOf(catalog: Catalog, tool: Tool): CallPolicy {
   const levels = [catalog.config.policy, catalog.source(tool.source).config.policy, ...ownPolicies(catalog, tool)];
   const given = levels.flatMap((level) => Object.entries(level ?? {})).filter(([, value]) => value !== undefined);
-  return { idempotent: tool.idempotent ?? false, maxResponseBytes: MAX_RESPONSE_BYTES, ...Object.fromEntries(given) };
+  return {
+    idempotent: tool.idempotent ?? false,
+    maxResponseBytes: POLICY_DEFAULTS.maxResponseBytes,
+    ...Object.fromEntries(given),
+  };
 }
 
 const ownPolicies = (catalog: Catalog, tool: Tool) => [catalog.definition(tool).policy, tool.override.policy];

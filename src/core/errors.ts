@@ -1,40 +1,53 @@
 import type { ToolOutput } from './output.ts';
 
-/** Every error code, with the exit code that it gives. Scripts rely on both: add codes, never change one. */
-export const EXIT_CODES = {
-  tool_error: 1,
-  http_error: 1,
-  auth_failed: 1,
-  unreachable: 1,
-  timeout: 1,
-  outcome_unknown: 1,
-  circuit_open: 1,
-  source_failed: 1,
-  not_callable: 1,
-  too_large: 1,
-  model_failed: 1,
-  state_unavailable: 1,
-  internal: 1,
-  usage: 2,
-  invalid_arguments: 2,
-  invalid_file: 2,
-  invalid_config: 2,
-  file_not_found: 2,
-  no_workspace: 2,
-  unknown_tool: 2,
-  unknown_source: 2,
-  not_found: 2,
-  name_collision: 2,
-  secret_unset: 2,
-  check_failed: 3,
-  needs_confirmation: 4,
-  read_only: 4,
-  rate_limited: 4,
-  forbidden: 4,
-  cancelled: 130,
-} as const;
+export interface ErrorRow {
+  exitCode: 1 | 2 | 3 | 4 | 130;
+  /** What the HTTP API answers with, where that does not follow from the exit code. */
+  httpStatus?: number;
+  help: string;
+}
 
-export type ErrorCode = keyof typeof EXIT_CODES;
+/** Every error code. Scripts rely on the codes and their exit codes: add rows, never change one. */
+export const ERRORS = {
+  tool_error: { exitCode: 1, help: 'The tool ran and reported a failure.' },
+  http_error: { exitCode: 1, help: 'The API answered with status 400 or more. The result holds the body.' },
+  auth_failed: { exitCode: 1, help: 'The API answered with status 401 or 403, or a login is needed.' },
+  unreachable: { exitCode: 1, help: 'The connection failed.' },
+  timeout: { exitCode: 1, httpStatus: 504, help: 'No answer came in time.' },
+  outcome_unknown: { exitCode: 1, help: 'A write got no answer, and may have taken effect.' },
+  circuit_open: { exitCode: 1, httpStatus: 503, help: 'The circuit breaker is open after too many failures.' },
+  source_failed: { exitCode: 1, help: 'A server or module failed to start, or crashed.' },
+  not_callable: { exitCode: 1, httpStatus: 501, help: 'The tool can be looked at but not called.' },
+  too_large: { exitCode: 1, help: 'The response passed `maxResponseBytes` or another limit on size.' },
+  model_failed: { exitCode: 1, help: 'A model provider failed.' },
+  state_unavailable: { exitCode: 1, httpStatus: 503, help: 'The state that replicas share cannot be reached.' },
+  internal: { exitCode: 1, httpStatus: 500, help: 'A fault in toolfold. `TOOLFOLD_DEBUG=1` shows where.' },
+  usage: { exitCode: 2, help: 'The command line or request is wrong.' },
+  invalid_arguments: { exitCode: 2, help: 'The arguments or the `select` expression are wrong.' },
+  invalid_file: { exitCode: 2, help: 'A file cannot be used.' },
+  invalid_config: { exitCode: 2, httpStatus: 500, help: '`toolfold.json` is wrong.' },
+  file_not_found: { exitCode: 2, help: 'A file is missing.' },
+  no_workspace: { exitCode: 2, help: 'There is no `toolfold.json`.' },
+  unknown_tool: { exitCode: 2, httpStatus: 404, help: 'There is no such tool, or it is hidden.' },
+  unknown_source: { exitCode: 2, httpStatus: 404, help: 'There is no such source.' },
+  not_found: {
+    exitCode: 2,
+    httpStatus: 404,
+    help: 'Another named thing, such as a tenant or a stored result, does not exist.',
+  },
+  name_collision: { exitCode: 2, httpStatus: 409, help: 'Two tools would have the same name.' },
+  secret_unset: { exitCode: 2, httpStatus: 500, help: 'The variable or file that holds a secret is missing.' },
+  check_failed: { exitCode: 3, help: 'A check failed.' },
+  needs_confirmation: { exitCode: 4, help: 'The call needs a confirmation, and nobody gave one.' },
+  read_only: { exitCode: 4, help: 'The tool can change things, and only reading is allowed.' },
+  rate_limited: { exitCode: 4, httpStatus: 429, help: 'The call is over a rate or concurrency limit.' },
+  forbidden: { exitCode: 4, help: 'The caller is not allowed to do this.' },
+  cancelled: { exitCode: 130, help: 'The command or call was interrupted.' },
+} satisfies Record<string, ErrorRow>;
+
+export type ErrorCode = keyof typeof ERRORS;
+
+export const exitCodeOf = (code: ErrorCode): number => ERRORS[code].exitCode;
 
 /** How far a failed request got, which decides whether it is safe to send again. */
 export type Delivery = 'not-sent' | 'unknown' | 'answered';

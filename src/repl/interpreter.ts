@@ -1,5 +1,5 @@
 import { PROXY_NAMES } from '../catalog/names.ts';
-import { asToolfoldError, EXIT_CODES, ToolfoldError } from '../core/errors.ts';
+import { asToolfoldError, exitCodeOf, ToolfoldError } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { viewOf } from '../gateway/view.ts';
@@ -45,13 +45,13 @@ export class Interpreter {
         io.signal.throwIfAborted();
         io.stdout.write(`${io.stdout.isTTY ? printable(reply.text) : reply.text}\n`);
         io.stderr.write(`${cost}\n`);
-        return reply.isError ? EXIT_CODES.tool_error : 0;
+        return reply.isError ? exitCodeOf('tool_error') : 0;
       }
       return 0;
     } catch (thrown) {
       const error = io.signal.aborted ? new ToolfoldError('cancelled', 'Interrupted.') : asToolfoldError(thrown);
       this.commands.report(error, io);
-      return EXIT_CODES[error.code];
+      return exitCodeOf(error.code);
     }
   }
 

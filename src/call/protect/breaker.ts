@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { ToolfoldError } from '../../core/errors.ts';
 import { LIMIT_KEYS, type StateStore } from '../../core/stores.ts';
 import type { Policy } from '../../core/tool.ts';
+import { BREAKER_DEFAULTS } from '../../workspace/config/policy.ts';
 import { waitText } from './wait.ts';
 
-const DEFAULTS = { errorThreshold: 0.5, windowSeconds: 30, cooldownSeconds: 60, minimumCalls: 5 };
 /** The window slides in this many steps, so its state stays small at any rate of calls. */
 const BUCKETS = 20;
 
@@ -21,7 +21,7 @@ export type Health = 'up' | 'down' | 'unknown';
 /** One try's dealings with one route's circuit breaker. */
 export class Breaker {
   readonly #key: string;
-  readonly #settings: typeof DEFAULTS;
+  readonly #settings: typeof BREAKER_DEFAULTS;
   #probe: string | undefined;
 
   constructor(
@@ -31,7 +31,7 @@ export class Breaker {
   ) {
     this.#key = `${LIMIT_KEYS}breaker/${key}`;
     const given = Object.entries(settings ?? {}).filter(([, value]) => value !== undefined);
-    this.#settings = { ...DEFAULTS, ...Object.fromEntries(given) };
+    this.#settings = { ...BREAKER_DEFAULTS, ...Object.fromEntries(given) };
   }
 
   /** How long it stays open, or 0. */

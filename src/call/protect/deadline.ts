@@ -1,9 +1,8 @@
 import { ToolfoldError } from '../../core/errors.ts';
 import { formatNumber } from '../../core/text.ts';
 import type { Policy } from '../../core/tool.ts';
+import { POLICY_DEFAULTS } from '../../workspace/config/policy.ts';
 
-export const TIMEOUT_MS = 30_000;
-const MAX_TIMEOUT_MS = 600_000;
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** How long stopped work has to say how far it got. */
@@ -24,7 +23,7 @@ export const cancellation = (): ToolfoldError =>
 
 /** Runs `work` until it ends, times out or is cancelled. Work that ignores its signal is left behind. */
 export function withDeadline<T>(
-  { timeoutMs = TIMEOUT_MS, maxTimeoutMs = MAX_TIMEOUT_MS }: Policy,
+  { timeoutMs = POLICY_DEFAULTS.timeoutMs, maxTimeoutMs = POLICY_DEFAULTS.maxTimeoutMs }: Policy,
   cancel: AbortSignal | undefined,
   work: (deadline: Deadline) => Promise<T>,
 ): Promise<T> {

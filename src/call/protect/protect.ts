@@ -1,12 +1,11 @@
 import { ToolfoldError } from '../../core/errors.ts';
+import { POLICY_DEFAULTS } from '../../workspace/config/policy.ts';
 import type { Attempt, Protection } from './protection.ts';
 import { retryDecisionFor } from './retry-decision.ts';
 import { routeOrder } from './routes.ts';
 import { type AttemptOutcome, shutMs, tryOnce } from './try-once.ts';
 import { wait, waitText } from './wait.ts';
 
-const RETRY_TIMES = 2;
-const RETRY_DELAY_MS = 1000;
 const LONGEST_BACKOFF_MS = 30_000;
 /** A server that asks for a longer wait is not tried again: the caller is told instead. */
 const LONGEST_WAIT_MS = 60_000;
@@ -14,7 +13,11 @@ const LONGEST_WAIT_MS = 60_000;
 /** Runs `attempt` under retry( route → rate limit → breaker → timeout ). It knows nothing of tools. */
 export async function protect<T>(protection: Protection, attempt: Attempt<T>): Promise<T> {
   const { policy, weights = [1], signal, onStep } = protection;
-  const { retryTimes = RETRY_TIMES, retryDelayMs = RETRY_DELAY_MS, idempotent = false } = policy;
+  const {
+    retryTimes = POLICY_DEFAULTS.retryTimes,
+    retryDelayMs = POLICY_DEFAULTS.retryDelayMs,
+    idempotent = false,
+  } = policy;
   let routes = routeOrder(weights);
   const tried = new Set<number>();
   let last: ToolfoldError | undefined;

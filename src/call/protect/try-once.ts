@@ -1,7 +1,8 @@
 import { asToolfoldError, type ToolfoldError } from '../../core/errors.ts';
+import { POLICY_DEFAULTS } from '../../workspace/config/policy.ts';
 import { Breaker, circuitOpen, type Health } from './breaker.ts';
 import { takeSlot } from './concurrency.ts';
-import { TIMEOUT_MS, withDeadline } from './deadline.ts';
+import { withDeadline } from './deadline.ts';
 import type { Attempt, Protection } from './protection.ts';
 import { rateLimited, takeShare } from './rate-limit.ts';
 import { isOutage } from './retry-decision.ts';
@@ -34,7 +35,7 @@ export async function tryOnce<T>(
     for (const route of routes) {
       const label = `try ${tries}${(protection.weights?.length ?? 1) > 1 ? `, route ${route + 1}` : ''}`;
       const breaker = breakerOf(protection, route);
-      const openMs = (await breaker?.admit(policy.timeoutMs ?? TIMEOUT_MS)) ?? 0;
+      const openMs = (await breaker?.admit(policy.timeoutMs ?? POLICY_DEFAULTS.timeoutMs)) ?? 0;
       if (openMs > 0) {
         soonestMs = Math.min(soonestMs, openMs);
         onStep?.(label, 'the breaker is open');
@@ -62,7 +63,7 @@ export async function tryOnce<T>(
 
 /** A first try over the rate limit is refused. A retry or a step belongs to a call that was let in, and waits. */
 async function passLimits({ state, name, shared, policy, signal }: Protection, canWait: boolean) {
-  const { rateLimit, concurrency: limit, timeoutMs: maxWaitMs = TIMEOUT_MS } = policy;
+  const { rateLimit, concurrency: limit, timeoutMs: maxWaitMs = POLICY_DEFAULTS.timeoutMs } = policy;
   const rateKey = shared?.rateLimit ?? name;
   for (const started = Date.now(); rateLimit; ) {
     const waitMs = await takeShare(state, rateKey, rateLimit);

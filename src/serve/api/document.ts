@@ -1,5 +1,5 @@
 import { toJSONSchema } from 'zod/v4/core';
-import { EXIT_CODES } from '../../core/errors.ts';
+import { ERRORS } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { VERSION } from '../../core/version.ts';
 import { listOf, propertiesOf } from '../../schema/keywords.ts';
@@ -14,7 +14,7 @@ const FAILURE = {
     type: 'object',
     properties: {
       ok: { const: false },
-      error: { type: 'object', properties: { code: { enum: Object.keys(EXIT_CODES) }, message: text, hint: text } },
+      error: { type: 'object', properties: { code: { enum: Object.keys(ERRORS) }, message: text, hint: text } },
     },
   }),
 };

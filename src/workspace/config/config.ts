@@ -5,7 +5,7 @@ import { embeddingsSchema } from './embeddings.ts';
 import { described, textMap } from './fields.ts';
 import { modelGroupSchema } from './models.ts';
 import { policySchema } from './policy.ts';
-import { settingsShape } from './settings-shape.ts';
+import { settingsShape } from './settings.ts';
 import { SOURCE_NAME, sourceSchema } from './source.ts';
 import { tenantSchema } from './tenant.ts';
 
@@ -26,7 +26,10 @@ export const configSchema = z.strictObject({
   ),
   sources: z.optional(z.record(z.string().check(z.regex(SOURCE_NAME)), sourceSchema)),
   checks: described(checksSchema, 'What `toolfold check` runs.'),
-  tenants: described(z.record(z.string().check(z.regex(SOURCE_NAME)), tenantSchema), 'Those who share `serve --http`.'),
+  tenants: described(
+    z.record(z.string().check(z.regex(SOURCE_NAME)), tenantSchema),
+    'The users or teams that `serve --http` admits, each with its own API key, by name.',
+  ),
 });
 
 export type Config = z.infer<typeof configSchema>;

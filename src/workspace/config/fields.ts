@@ -1,8 +1,13 @@
 import * as z from 'zod/mini';
 
-/** An optional key, with the text that editors show for it. */
-export function described<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
+/** An optional key, with the text that editors and the reference show for it. Parsing does not fill in the default. */
+export function described<T extends z.ZodMiniType>(
+  schema: T,
+  help: string,
+  defaultValue?: string | number | boolean,
+): z.ZodMiniOptional<T> {
   const optional = z.optional(schema);
+  const description = defaultValue === undefined ? help : `${help} Default ${defaultValue}.`;
   z.globalRegistry.add(optional, { description });
   return optional;
 }
