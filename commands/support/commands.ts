@@ -25,16 +25,16 @@ export const SECTIONS: Record<string, Record<string, CommandEntry>> = {
     import: entry('Add the MCP servers of Claude, Cursor, VS Code or Codex', () => import('../import.ts')),
     login: entry('Sign in to an MCP server with OAuth', () => import('../login.ts')),
     sources: entry('List the sources', () => import('../sources.ts')),
-    refresh: entry('Ask sources for their tools again', () => import('../refresh.ts')),
+    refresh: entry('Update the saved tools from their sources', () => import('../refresh.ts')),
     enable: entry('Turn a source on', () => import('../enable.ts')),
-    disable: entry('Turn a source off, and keep it', () => import('../disable.ts')),
+    disable: entry('Turn a source off without removing it', () => import('../disable.ts')),
     remove: entry('Remove a source', () => import('../remove.ts')),
   },
   'See what the model sees': {
     list: entry('List the tools, with their tokens and risk', () => import('../list.ts')),
-    mode: entry('Show the stage and what it costs, or pin one', () => import('../mode.ts')),
+    mode: entry('Show how far the catalog is folded, or set the stage', () => import('../mode.ts')),
     'render-instruction': entry(
-      'Print the view: all that the model is given',
+      'Print the instruction and tools that the model gets',
       () => import('../render-instruction.ts'),
     ),
     search: entry('Find tools by what they do', () => import('../search.ts')),
@@ -43,26 +43,26 @@ export const SECTIONS: Record<string, Record<string, CommandEntry>> = {
   'Call tools': {
     call: entry('Call a tool', () => import('../call.ts')),
     trace: entry('Show recent calls, or the steps of one', () => import('../trace.ts')),
-    doctor: entry("Try every source's connection and credentials", () => import('../doctor.ts')),
-    daemon: entry('Show or stop the process that keeps servers alive', () => import('../daemon.ts')),
+    doctor: entry("Test every source's connection and credentials", () => import('../doctor.ts')),
+    daemon: entry('Show or stop the process that keeps MCP servers running', () => import('../daemon.ts')),
   },
-  'Govern and check': {
+  'Set rules and check them': {
     config: entry('Get or set a key of toolfold.json', () => import('../config.ts')),
-    govern: entry('Set exposure, risk and other rules for tools', () => import('../govern.ts')),
-    check: entry('Hold budgets, findability, snapshots and lint in CI', () => import('../check.ts')),
+    govern: entry('Hide tools, require confirmation, and set other rules', () => import('../govern.ts')),
+    check: entry('Check token budgets, searches and snapshots in CI', () => import('../check.ts')),
     diff: entry('Show what a refresh would change', () => import('../diff.ts')),
   },
   'Try a model': {
-    ask: entry('Give a model the view and a task', () => import('../ask.ts')),
+    ask: entry('Have a model do a task with the tools', () => import('../ask.ts')),
     eval: entry('Score a model on tasks, at each stage', () => import('../eval.ts')),
   },
   'Serve agents': {
-    serve: entry('Serve the view over MCP and HTTP', () => import('../serve.ts')),
-    tenant: entry('Manage those who share the gateway', () => import('../tenant.ts')),
+    serve: entry('Serve the tools over MCP and HTTP', () => import('../serve.ts')),
+    tenant: entry('Add users or teams to the server, each with an API key', () => import('../tenant.ts')),
   },
   'Work interactively': {
     tui: entry('Browse, preview and call on one screen (bare `toolfold`)', () => import('../tui.ts')),
-    repl: entry('Run commands at a prompt, or play the model', () => import('../repl.ts')),
+    repl: entry('Run commands at a prompt, or call tools as a model would', () => import('../repl.ts')),
     completion: entry('Print the completion script of a shell', () => import('../completion.ts')),
   },
 };

@@ -8,7 +8,7 @@ const EXAMPLES = `Examples:
   toolfold call shop_get_order id=7`;
 
 const OPTIONS = `Options of every command:
-  --workspace <dir>   Else TOOLFOLD_WORKSPACE, else the nearest toolfold.json
+  --workspace <dir>   Default: TOOLFOLD_WORKSPACE, or the nearest toolfold.json
   --json              Print one JSON value, for failures too
   -h, --help          Show a command's examples and options`;
 
