@@ -4,7 +4,7 @@ import { configOf } from '../src/gateway/manage/host.ts';
 import { checkSourceName } from '../src/gateway/manage/source-names.ts';
 import { sourceContext } from '../src/gateway/runtime.ts';
 import { connectionRuntimeFor } from '../src/gateway/tenancy.ts';
-import type { McpConfig } from '../src/sources/mcp/types.ts';
+import { isMcpSource, type McpConfig } from '../src/sources/mcp/config.ts';
 import type { WorkspaceState } from '../src/workspace/workspace.ts';
 import { addAndReport, variableName } from './add/add.ts';
 import { openInBrowser } from './login/browser.ts';
@@ -84,7 +84,7 @@ function serverOf(state: WorkspaceState, name: string, url: string | undefined):
   checkSourceName(name);
   if (url !== undefined && !Object.hasOwn(state.config.sources ?? {}, name)) return { kind: 'mcp', url };
   const config = configOf(state, name);
-  if (config.kind === 'mcp' && config.url) return url === undefined ? config : { ...config, url, snapshot: undefined };
+  if (isMcpSource(config) && config.url) return url === undefined ? config : { ...config, url, snapshot: undefined };
   throw new ToolfoldError('usage', `${name} is not an MCP server with a URL.`, {
     hint: 'Other sources take their credentials when they are added: see --bearer-env, --header and --env.',
   });

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { CatalogSource } from '../src/catalog/catalog.ts';
-import { locationOf } from '../src/workspace/config/source.ts';
+import { kindOf } from '../src/workspace/config/source.ts';
 import { withSecretsMasked } from '../src/workspace/credentials.ts';
 import type { Session } from './support/session.ts';
 import { table } from './support/table.ts';
@@ -40,6 +40,6 @@ function rowOf({ name, config, tools, snapshot, problem }: CatalogSource) {
     toolCount,
     hiddenCount: tools.length - toolCount,
     title: snapshot.info.title,
-    location: locationOf(withSecretsMasked(config)),
+    location: kindOf(config).location(withSecretsMasked(config)),
   };
 }

@@ -6,9 +6,11 @@ import { fromRoot } from './support/cli.ts';
 /** From the bottom up. A folder may import those in earlier rows, and no other in its own. */
 const LAYERS = [
   ['src/core'],
-  ['src/schema', 'src/workspace'],
-  ['src/net', 'src/catalog'],
-  ['src/search', 'src/sources'],
+  ['src/schema', 'src/net'],
+  ['src/sources'],
+  ['src/workspace'],
+  ['src/catalog'],
+  ['src/search'],
   ['src/call'],
   ['src/view'],
   ['src/gateway'],
@@ -18,7 +20,11 @@ const LAYERS = [
   ['src/index.ts', 'commands'],
 ];
 
-const folderOf = (file) => LAYERS.flat().find((folder) => file === folder || file.startsWith(`${folder}/`));
+/** The parts of a workspace that the kinds of source are built from. */
+const SHARED = /^src\/workspace\/(config\/(fields|auth|policy|override)|credentials|secret-patterns|layout)\.ts$/;
+
+const folderOf = (file) =>
+  SHARED.test(file) ? 'src/core' : LAYERS.flat().find((folder) => file === folder || file.startsWith(`${folder}/`));
 const layerOf = (file) => LAYERS.findIndex((layer) => layer.includes(folderOf(file)));
 
 const files = ['src', 'commands']

@@ -2,7 +2,8 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { plural } from '../../src/core/text.ts';
 import { type Added, addSource } from '../../src/gateway/manage/sources.ts';
 import { foldOf } from '../../src/gateway/view.ts';
-import type { SourceConfig, SourceConfigOf } from '../../src/workspace/config/source.ts';
+import type { HttpCredentials } from '../../src/sources/config.ts';
+import type { SourceConfig } from '../../src/workspace/config/source.ts';
 import { collect, integerFrom } from '../support/options.ts';
 import type { Session } from '../support/session.ts';
 
@@ -58,10 +59,7 @@ export const withCredentialOptions = (command: Command): Command =>
     )
     .option('--bearer-env <variable>', 'send the value of this environment variable as a bearer token', variableName);
 
-export const credentialConfig = ({
-  header,
-  bearerEnv,
-}: CredentialOptions): Pick<SourceConfigOf<'openapi'>, 'headers' | 'auth'> => ({
+export const credentialConfig = ({ header, bearerEnv }: CredentialOptions): HttpCredentials => ({
   headers: header,
   auth: bearerEnv === undefined ? undefined : { type: 'bearer', token: `\${${bearerEnv}}` },
 });

@@ -13,7 +13,7 @@ interface Options extends AddOptions {
 }
 
 /** `add-tools` and `add-skills` differ only in the kind of source. */
-export function defineAddFiles(command: Command, session: Session, kind: FilesConfig['kind'], nouns: string): void {
+export function defineAddFiles(command: Command, session: Session, kind: 'declared' | 'skill', nouns: string): void {
   command
     .argument('<path>', `a file of ${nouns}, or a folder of such files`)
     .option('--name <name>', "the source's name (default: from the file's name)")

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { Gateway } from '../../src/gateway/gateway.ts';
 import { type Commands, commandIndex } from '../../src/repl/commands.ts';
+import { kindOf } from '../../src/workspace/config/source.ts';
 import type { Io } from '../support/io.ts';
 
 /** The bundle puts the worker beside the folder of chunks that this file is in. */
@@ -17,7 +18,8 @@ export interface LineSetup extends Pick<Io, 'env' | 'cwd'> {
 
 function isHeavy(argv: readonly string[], { state }: Gateway): boolean {
   const [name = '', source = ''] = argv.slice(commandIndex(argv));
-  return HEAVY.has(name) || (name === 'refresh' && state.config.sources?.[source]?.kind === 'openapi');
+  const refreshed = name === 'refresh' ? state.config.sources?.[source] : undefined;
+  return HEAVY.has(name) || (refreshed?.kind !== undefined && kindOf(refreshed).isSlowToRefresh);
 }
 
 /** The same commands, but a heavy one runs on a thread of its own, so that keys are answered meanwhile. */

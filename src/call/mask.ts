@@ -3,6 +3,7 @@ import type { ErrorReport } from '../core/errors.ts';
 import { isObject } from '../core/json.ts';
 import type { ContentBlock, ToolOutput } from '../core/output.ts';
 import { hasReference, type Secrets } from '../core/secrets.ts';
+import { kindOf } from '../workspace/config/source.ts';
 import { literalSecrets } from '../workspace/credentials.ts';
 import type { CallResult } from './types.ts';
 
@@ -13,9 +14,7 @@ export function learnSecrets(catalog: Catalog, secrets: Secrets): void {
   if (primed.has(catalog)) return;
   primed.add(catalog);
   const { auth, headers, sources = {} } = catalog.config;
-  const parts = Object.values(sources).flatMap((source) =>
-    source.kind === 'openapi' || source.kind === 'mcp' ? { auth: source.auth, headers: source.headers } : [],
-  );
+  const parts = Object.values(sources).map((source) => kindOf(source).secrets(source));
   for (const part of [{ auth, headers }, ...parts]) {
     for (const secret of literalSecrets(part)) secrets.remember(secret);
     for (const text of [...Object.values(part.auth ?? {}), ...Object.values(part.headers ?? {})]) {

@@ -6,7 +6,7 @@ import { compareText, printable } from '../core/text.ts';
 import type { SchemaLookup, ToolDefinition } from '../core/tool.ts';
 import type { Config } from '../workspace/config/config.ts';
 import { type Settings, settingsOf } from '../workspace/config/settings.ts';
-import type { SourceConfig } from '../workspace/config/source.ts';
+import { kindOf, type SourceConfig } from '../workspace/config/source.ts';
 import { SavedSnapshot } from '../workspace/snapshot-file.ts';
 import type { WorkspaceState } from '../workspace/workspace.ts';
 import { Lookup } from './lookup.ts';
@@ -70,7 +70,8 @@ export class Catalog {
 
   get proxyStyle(): ProxyStyle {
     if (this.settings.proxyStyle !== 'auto') return this.settings.proxyStyle;
-    return this.sources.every(({ config }) => config.enabled === false || config.kind === 'openapi') ? 'api' : 'tool';
+    const enabled = this.sources.filter(({ config }) => config.enabled !== false);
+    return enabled.every(({ config }) => kindOf(config).proxyStyle === 'api') ? 'api' : 'tool';
   }
 
   source(name: string): CatalogSource {
@@ -79,7 +80,7 @@ export class Catalog {
 
   /** For a person's commands: `lookupAmong(catalog.all)` finds hidden tools too. */
   lookupAmong(tools: readonly Tool[]): Lookup {
-    return new Lookup(tools, (source) => this.config.sources?.[source]?.kind ?? 'declared');
+    return new Lookup(tools, this.config.sources);
   }
 
   /** A tool as a model sees it: with the workspace's description, and without the arguments that it supplies. */

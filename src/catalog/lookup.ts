@@ -1,10 +1,8 @@
 import { ToolfoldError } from '../core/errors.ts';
 import { nearest, suggestion } from '../core/suggest.ts';
 import { clip, oneLine } from '../core/text.ts';
-import type { SourceKind } from '../workspace/config/source.ts';
+import { kindOf, type SourceConfig } from '../workspace/config/source.ts';
 import type { Tool } from './tool.ts';
-
-const KIND_PREFIXES: Record<SourceKind, string> = { openapi: 'api', mcp: 'mcp', declared: 'local', skill: 'skill' };
 
 /** Finds tools by any spelling of their names. Given only the visible tools, it cannot tell of a hidden one. */
 export class Lookup {
@@ -12,7 +10,7 @@ export class Lookup {
 
   constructor(
     private readonly tools: readonly Tool[],
-    private readonly kindOf: (source: string) => SourceKind,
+    private readonly sources: Record<string, SourceConfig> = {},
   ) {}
 
   find(spelling: string): Tool | undefined {
@@ -69,7 +67,8 @@ export class Lookup {
     if (endpoint?.length === wanted.length && endpoint.toLowerCase() === wanted) return true;
     const remote = remoteName.toLowerCase();
     if (!wanted.endsWith(remote)) return false;
-    const [kind, from] = [KIND_PREFIXES[this.kindOf(source)], source.toLowerCase()];
+    const config = this.sources[source];
+    const [kind, from] = [config && kindOf(config).namespace, source.toLowerCase()];
     return ['', `${from}.`, `${kind}:${from}:`, `${kind}:`].includes(wanted.slice(0, wanted.length - remote.length));
   }
 }

@@ -3,7 +3,7 @@ import type { JsonSchema, SchemaLookup, ToolDefinition } from '../core/tool.ts';
 import { pick, propertiesOf } from '../schema/keywords.ts';
 import { lookupFor, resolve, withoutProperties } from '../schema/resolve.ts';
 import type { Config } from '../workspace/config/config.ts';
-import type { SourceConfig } from '../workspace/config/source.ts';
+import { kindOf, type SourceConfig } from '../workspace/config/source.ts';
 
 /** An argument that the workspace supplies, so that the model neither sees nor overrides it. */
 export interface FixedArgument {
@@ -35,22 +35,13 @@ export function fixedArguments(
   });
 }
 
-const namesIn = (place: string, pairs: string | undefined, separator: string) =>
-  pairs?.split(separator).map((pair) => `${place} ${pair.replace(/=.*/s, '').trim().toLowerCase()}`) ?? [];
-
-/** The parameters of an operation that configured headers, cookies, an API key or the base URL's query fill in. */
+/** The arguments of a tool that the source's config fills in. */
 export function configuredParameters(
   { locations = {} }: ToolDefinition,
   source: SourceConfig,
   config: Config,
 ): string[] {
-  if (source.kind !== 'openapi') return [];
-  const headers = { ...(source.baseUrl === undefined ? {} : config.headers), ...source.headers };
-  const supplied = Object.keys(headers).map((name) => `header ${name.toLowerCase()}`);
-  const cookies = Object.entries(headers).find(([name]) => name.toLowerCase() === 'cookie')?.[1];
-  supplied.push(...namesIn('cookie', cookies, ';'), ...namesIn('query', source.baseUrl?.split('?')[1], '&'));
-  const auth = source.auth ?? (source.baseUrl === undefined ? undefined : config.auth);
-  if (auth?.type === 'apiKey' && auth.name) supplied.push(`${auth.in ?? 'header'} ${auth.name.toLowerCase()}`);
+  const supplied = kindOf(source).suppliedParameters(source, config);
   return Object.entries(locations)
     .filter(([name, place]) =>
       [name, name.replace(`${place}_`, '')].some((form) => supplied.includes(`${place} ${form.toLowerCase()}`)),

@@ -69,7 +69,7 @@ export class Pool {
     };
     return {
       execute: (invocation) => use((connection) => connection.execute(invocation)),
-      probe: (signal) => use((connection) => connection.probe(signal)),
+      probe: (signal, tools) => use((connection) => connection.probe(signal, tools)),
       preview: (invocation) => driver.connect(context, snapshot).preview(invocation),
       close: async () => undefined,
     };

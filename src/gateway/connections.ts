@@ -2,6 +2,7 @@ import type { Caller } from '../call/types.ts';
 import type { Catalog, CatalogSource } from '../catalog/catalog.ts';
 import type { Discovery } from '../core/snapshot.ts';
 import type { Connection } from '../sources/source.ts';
+import { kindOf } from '../workspace/config/source.ts';
 import { findTenant } from '../workspace/tenants.ts';
 import { type Runtime, sourceContext } from './runtime.ts';
 import { connectionRuntimeFor } from './tenancy.ts';
@@ -21,7 +22,7 @@ interface Entry {
 /** Overrides and policy are the pipeline's business: changing them must not restart a stateful server. */
 function fingerprintOf({ config, snapshot }: CatalogSource, catalog: Catalog): string {
   const { description, prefix, enabled, allow, deny, policy, defaults, tools, snapshot: _, ...reach } = config;
-  const saved = config.kind === 'mcp' ? undefined : snapshot.id;
+  const saved = kindOf(config).reconnectsOnRefresh ? snapshot.id : undefined;
   const { auth, headers } = catalog.config;
   const tenant = findTenant(catalog.config, catalog.scope.tenant);
   return JSON.stringify([reach, saved, auth, headers, tenant?.added, tenant?.secrets]);

@@ -23,7 +23,7 @@ interface DoctorOptions {
 
 async function diagnose(
   scoped: ScopedGateway,
-  { name, config, problem }: CatalogSource,
+  { name, config, tools, problem }: CatalogSource,
   options: DoctorOptions,
 ): Promise<Diagnosis> {
   const { catalog, connections, runtime } = scoped;
@@ -31,7 +31,7 @@ async function diagnose(
   const timeoutMs = options.timeoutMs ?? config.policy?.timeoutMs ?? catalog.config.policy?.timeoutMs;
   const outcome = await withDeadline({ timeoutMs }, options.signal, async ({ signal }) => {
     if (problem) throw problem;
-    return connections.use(catalog, name, {}, (connection) => connection.probe(signal));
+    return connections.use(catalog, name, {}, (connection) => connection.probe(signal, tools));
   }).then(
     (detail) => ({ ok: true, detail }),
     (thrown) => {

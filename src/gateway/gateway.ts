@@ -5,6 +5,7 @@ import { messageOf } from '../core/errors.ts';
 import { type Environment, Secrets } from '../core/secrets.ts';
 import type { Discovery } from '../core/snapshot.ts';
 import type { StateStore } from '../core/stores.ts';
+import { driverOf } from '../workspace/config/source.ts';
 import { openStore } from '../workspace/state/open.ts';
 import { findTenant } from '../workspace/tenants.ts';
 import type { Workspace, WorkspaceState } from '../workspace/workspace.ts';
@@ -40,7 +41,7 @@ export class Gateway {
       secrets,
       state: options.state ?? openStore(workspace.stateDir, resident, onWarning),
       audit: new AuditLog(workspace.stateDir, secrets, onWarning),
-      driverFor: options.driverFor ?? (async (_, { kind }) => (await import('../sources/drivers.ts')).driverFor(kind)),
+      driverFor: options.driverFor ?? ((_, config) => driverOf(config)),
       authenticator: options.authenticator,
       resolveDocument: options.resolveDocument,
       answerStep: options.answerStep,

@@ -6,7 +6,7 @@ import { basicEnvironment, type Reference, Secrets } from '../core/secrets.ts';
 import type { StateStore } from '../core/stores.ts';
 import { didYouMean } from '../core/suggest.ts';
 import type { Config } from '../workspace/config/config.ts';
-import type { SourceConfig } from '../workspace/config/source.ts';
+import { kindOf } from '../workspace/config/source.ts';
 import type { TenantConfig } from '../workspace/config/tenant.ts';
 import { withSecretsMasked } from '../workspace/credentials.ts';
 import { findTenant } from '../workspace/tenants.ts';
@@ -26,21 +26,6 @@ export const isGranted = (globs: readonly string[] | undefined, name: string): b
 /** Stands where a person typed a credential into toolfold.json, so that a tenant is refused it like any other. */
 const WITHHELD = '${CREDENTIAL_OF_THE_WORKSPACE}';
 
-function withCredentials(
-  source: SourceConfig,
-  own: NonNullable<TenantConfig['credentials']>[string] = {},
-): SourceConfig {
-  if (source.kind !== 'openapi' && source.kind !== 'mcp') return source;
-  const replaced = Object.keys(own.headers ?? {}).map((name) => name.toLowerCase());
-  // A tenant's credential of either form takes the place of the source's Authorization.
-  const kept = Object.entries(source.headers ?? {}).filter(
-    ([name]) => !replaced.includes(name.toLowerCase()) && !(own.auth && name.toLowerCase() === 'authorization'),
-  );
-  const auth = own.auth ?? (replaced.includes('authorization') ? ({ type: 'none' } as const) : source.auth);
-  const reached = { ...source, auth, headers: { ...Object.fromEntries(kept), ...own.headers } };
-  return reached.kind === 'mcp' && own.env ? { ...reached, env: { ...reached.env, ...own.env } } : reached;
-}
-
 /** The workspace as one tenant has it. Other sources, models and tenants are not in it, so no lookup or message can tell of them. */
 export function tenantWorld(
   state: WorkspaceState,
@@ -52,7 +37,7 @@ export function tenantWorld(
   const config = withSecretsMasked(shared, WITHHELD);
   const sources = Object.entries(config.sources ?? {})
     .filter(([source]) => isGranted(tenant.sources, source))
-    .map(([source, each]) => [source, withCredentials(each, tenant.credentials?.[source])] as const);
+    .map(([source, each]) => [source, kindOf(each).forTenant(each, tenant.credentials?.[source] ?? {})] as const);
   const models = Object.entries(config.models ?? {}).filter(([group]) => isGranted(tenant.models, group));
   const isOwn = (source: string) => !Object.hasOwn(config.sources ?? {}, source) || isGranted(tenant.sources, source);
   return {

@@ -3,6 +3,7 @@ import { answerStep } from '../agent/answer-step.ts';
 import { checkShape } from '../core/shape.ts';
 import { Gateway as Core } from '../gateway/gateway.ts';
 import { Runs } from '../gateway/runs/runs.ts';
+import { kindOf, type SourceConfig } from '../workspace/config/source.ts';
 import { facade } from './facade.ts';
 import { FunctionTools } from './function-tools.ts';
 import { Lifetime } from './lifetime.ts';
@@ -26,6 +27,9 @@ const optionsSchema = z.partial(
   } satisfies Record<keyof GatewayOptions, unknown>),
 );
 
+/** The config is not checked yet, so it may be of no known kind. */
+const needsOtherSources = (config: SourceConfig) => Boolean(config && kindOf(config)?.needsOtherSources);
+
 const emitWarning = (message: string) => process.emitWarning(message, 'ToolfoldWarning');
 
 /** Opens a gateway over a workspace, or with none in memory. Close it when done. */
@@ -39,12 +43,11 @@ export async function openGateway(options: GatewayOptions = {}): Promise<Gateway
   const runs = new Runs(core, { idleMs: options.runIdleMs });
   const gateway = facade({ gateway: core, runs, lifetime: new Lifetime(core.runtime.secrets), confirm }, functions);
   try {
-    // Skills name other sources' tools, so they come last.
     const sources = Object.entries(options.config?.sources ?? {});
-    const addAll = (areSkills: boolean) =>
+    const addAll = (areLast: boolean) =>
       Promise.all(
         sources
-          .filter(([, config]) => (config?.kind === 'skill') === areSkills)
+          .filter(([, config]) => needsOtherSources(config) === areLast)
           .map(([name, config]) => gateway.addSource(name, config)),
       );
     for (const { source, warnings } of [...(await addAll(false)), ...(await addAll(true))]) {

@@ -1,11 +1,10 @@
 import path from 'node:path';
-import { ToolfoldError } from '../core/errors.ts';
 import { checkShape } from '../core/shape.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { refreshSources } from '../gateway/manage/refresh.ts';
 import { addSource } from '../gateway/manage/sources.ts';
 import { foldOf } from '../gateway/view.ts';
-import { type SourceConfig as SavedConfig, sourceSchema } from '../workspace/config/source.ts';
+import { kindOf, type SourceConfig as SavedConfig, sourceSchema } from '../workspace/config/source.ts';
 import { storedPath } from '../workspace/layout.ts';
 import type { SourceConfig } from './types/config.ts';
 import type { AddedSource, RefreshedSource } from './types/results.ts';
@@ -15,12 +14,7 @@ function savedConfig(dir: string, name: string, given: SourceConfig): SavedConfi
   // The published type is written by hand. `satisfies` holds it to the schema.
   const config = checkShape(sourceSchema, given satisfies SavedConfig, `The source ${name}`, 'invalid_config');
   const stored = (file: string) => (path.isAbsolute(file) ? storedPath(dir, file) : file);
-  if (config.kind === 'openapi') return { ...config, location: stored(config.location) };
-  if (config.kind === 'mcp') return { ...config, cwd: config.cwd && stored(config.cwd) };
-  if (config.paths?.length) return { ...config, paths: config.paths.map(stored) };
-  throw new ToolfoldError('invalid_config', `The source ${name} has no paths.`, {
-    hint: 'List its files or folders in "paths". For a function, use addTool.',
-  });
+  return kindOf(config).withStoredPaths(config, stored, name);
 }
 
 export async function add(

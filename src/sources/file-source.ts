@@ -1,13 +1,13 @@
 import { ToolfoldError } from '../core/errors.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import type { ToolDefinition, ToolSummary } from '../core/tool.ts';
-import type { SourceConfigOf } from '../workspace/config/source.ts';
+import type { FileSourceConfig } from './config.ts';
 import { type FileBinding, filesAt, type LocalFile, localFile, versionedName, whileUnchanged } from './local-files.ts';
 import type { Invocation, SourceContext } from './source.ts';
 
 // What sources made of the user's own files have in common: declared tools, and skills.
 
-type FileSourceContext = SourceContext<SourceConfigOf<'declared' | 'skill'>>;
+type FileSourceContext = SourceContext<FileSourceConfig>;
 type Warn = (text: string) => void;
 
 export interface Declaration {

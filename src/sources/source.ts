@@ -3,20 +3,19 @@ import type { InputRequest, InputResponse, Progress, RequestPreview, ToolOutput 
 import type { Secrets } from '../core/secrets.ts';
 import type { Discovery, Snapshot } from '../core/snapshot.ts';
 import type { StateStore } from '../core/stores.ts';
-import type { ToolDefinition, ToolSummary } from '../core/tool.ts';
-import type { Config } from '../workspace/config/config.ts';
-import type { SourceConfig } from '../workspace/config/source.ts';
+import type { Exposure, ToolDefinition, ToolSummary } from '../core/tool.ts';
 import type { Authenticator } from './auth/authenticator.ts';
+import type { BaseSourceConfig, HttpCredentials } from './config.ts';
 import type { DocumentResolver } from './resolver.ts';
 
 /** All that a source may use. It reads no global state: the environment is `secrets.env`. */
-export interface SourceContext<C extends SourceConfig = SourceConfig> {
+export interface SourceContext<C extends BaseSourceConfig = BaseSourceConfig> {
   name: string;
   config: C;
   /** Whose connection it is. It must never serve another. */
   tenant?: string;
   /** The workspace's default credentials. */
-  defaults: Pick<Config, 'auth' | 'headers'>;
+  defaults: HttpCredentials;
   /** The workspace's folder, where relative paths start. */
   dir: string;
   secrets: Secrets;
@@ -76,6 +75,9 @@ export interface Invocation {
   askModel?(request: ModelRequest): Promise<string>;
 }
 
+/** A tool after the workspace's rules. `index` is its place in the snapshot. */
+export type GovernedTool = ToolSummary & { index: number; exposure: Exposure; confirm?: boolean };
+
 /** Runs a source's tools. It makes one attempt and knows no policy. Nothing starts until it is first used. */
 export interface Connection {
   /** A failure is a `ToolfoldError` that says its `delivery`, and carries any `output` and `status`. */
@@ -83,12 +85,14 @@ export interface Connection {
   /** What `execute` would send. Sends nothing and starts nothing. */
   preview(invocation: Invocation): Promise<RequestPreview>;
   /** Tries the connection and credentials harmlessly. Says what it found, or throws an error with the fix. */
-  probe(signal: AbortSignal): Promise<string>;
+  probe(signal: AbortSignal, tools: readonly GovernedTool[]): Promise<string>;
   close(): Promise<void>;
 }
 
-/** One kind of source. Each folder here exports one as `driver`. */
-export interface Driver<C extends SourceConfig = SourceConfig> {
+/** Discovers and runs the tools of one kind of source. It loads only when one is added, refreshed or called. */
+export interface Driver<C extends BaseSourceConfig = BaseSourceConfig> {
   discover(context: SourceContext<C>, options: DiscoverOptions): Promise<Discovery>;
   connect(context: SourceContext<C>, snapshot: Snapshot): Connection;
+  /** For a kind that can be kept alive: all that decides how it is reached, with references resolved. */
+  reach?(context: SourceContext<C>): unknown;
 }

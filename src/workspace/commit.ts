@@ -7,6 +7,7 @@ import type { Config } from './config/config.ts';
 import { editJsonText } from './config/edit.ts';
 import { configJsonSchema } from './config/json-schema.ts';
 import { checkConfig } from './config/parse.ts';
+import { kindOf } from './config/source.ts';
 import { moveSecrets } from './credentials.ts';
 import { CATALOG_DIR, CONFIG_FILE, DATA_DIR, SCHEMA_FILE, SECRETS_DIR, snapshotFileName } from './layout.ts';
 import { SavedSnapshot } from './snapshot-file.ts';
@@ -53,7 +54,8 @@ export async function commit(
   }
   // The round trip drops keys whose value is undefined.
   const config = await checkConfig(JSON.parse(JSON.stringify(draft.config)), CONFIG_FILE);
-  const secrets = moveSecrets(config, draft.imported);
+  const imported = draft.imported === undefined ? undefined : config.sources?.[draft.imported];
+  const secrets = moveSecrets(config, imported && kindOf(imported).secrets(imported));
 
   fs.mkdirSync(path.join(dir, CATALOG_DIR), { recursive: true });
   writeSupportFiles(dir);

@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { isObject, type JsonObject } from '../core/json.ts';
 import { hasReference, MASK, UNMASKED_FILE } from '../core/secrets.ts';
-import type { Config } from './config/config.ts';
 import { SECRETS_DIR } from './layout.ts';
 import { inArguments, inNamedValue, inText, inUrl, isPlainSetting, type Move } from './secret-patterns.ts';
 
 export { inArguments as replaceSecretsInArguments, isSecretName } from './secret-patterns.ts';
+
+type TextMap = Record<string, string>;
 
 /** Keys of toolfold.json whose own value is a credential, and those that hold a map of named values. */
 const CREDENTIAL_KEYS = new Set(['token', 'password', 'value', 'clientSecret', 'apiKey']);
@@ -30,7 +31,7 @@ function replaceSecrets(section: JsonObject, parent: string, move: Move): void {
 }
 
 /** Every literal credential in a part of toolfold.json, so that it can be masked before it has moved. */
-export function literalSecrets(section: object): string[] {
+export function literalSecrets(section: JsonObject): string[] {
   return [...moveSecrets(structuredClone(section)).values()];
 }
 
@@ -43,9 +44,12 @@ export function withSecretsMasked<T extends JsonObject>(section: T, mask = MASK)
 
 /**
  * Replaces each literal credential with a reference to a file, and gives the content of those files by path.
- * Of the `imported` source, every variable and header moves that is not plainly a setting.
+ * Of `imported`, a part of `config`, every variable and header moves that is not plainly a setting.
  */
-export function moveSecrets(config: Partial<Config>, imported?: string): Map<string, string> {
+export function moveSecrets(
+  config: JsonObject,
+  imported: { env?: TextMap; headers?: TextMap } = {},
+): Map<string, string> {
   const files = new Map<string, string>();
   const move = (secret: string, ending = '') => {
     if (secret === '' || hasReference(secret)) return secret;
@@ -55,8 +59,7 @@ export function moveSecrets(config: Partial<Config>, imported?: string): Map<str
     return `\${file:${file}}`;
   };
   replaceSecrets(config, '', move);
-  const source = imported === undefined ? undefined : config.sources?.[imported];
-  for (const values of source?.kind === 'mcp' ? [source.env ?? {}, source.headers ?? {}] : []) {
+  for (const values of [imported.env ?? {}, imported.headers ?? {}]) {
     for (const [name, value] of Object.entries(values)) {
       if (!isPlainSetting(name, value)) values[name] = move(value, UNMASKED_FILE);
     }

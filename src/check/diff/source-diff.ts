@@ -2,6 +2,7 @@ import type { CatalogSource } from '../../catalog/catalog.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import { stringifyJson } from '../../core/json.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
+import { kindOf } from '../../workspace/config/source.ts';
 import { type CompareSchemas, type SchemaChange, schemaComparer } from './schema-changes.ts';
 
 export interface ToolDiff {
@@ -88,9 +89,9 @@ export function diffSource(before: CatalogSource, after: CatalogSource): SourceD
   diff.changes = [
     ...reworded("source's title", from.info.title, to.info.title),
     ...reworded("source's description", from.info.description, to.info.description),
-    ...(stringifyJson(from.info.meta) === stringifyJson(to.info.meta)
-      ? []
-      : [note("the source's connection details changed")]),
+    ...kindOf(after.config)
+      .diff(from.info, to.info)
+      .map((change) => note(change)),
   ];
   return diff;
 }

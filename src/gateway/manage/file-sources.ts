@@ -1,16 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Catalog } from '../../catalog/catalog.ts';
 import { ToolfoldError } from '../../core/errors.ts';
+import type { FileSourceConfig } from '../../sources/config.ts';
 import { fileOf } from '../../sources/file-source.ts';
 import { versionedName } from '../../sources/local-files.ts';
-import type { SourceConfigOf } from '../../workspace/config/source.ts';
+import { isFileSource, type SourceConfig } from '../../workspace/config/source.ts';
 import type { Gateway } from '../gateway.ts';
 import { sourceContext } from '../runtime.ts';
 import { configOf, type ManagedGateway } from './host.ts';
 import { type Added, addSource, removeSource } from './sources.ts';
 
 /** A source whose tools come from the user's own files, so that single ones can be added and removed. */
-export type FilesConfig = SourceConfigOf<'declared' | 'skill'>;
+export type FilesConfig = SourceConfig & FileSourceConfig;
 
 /** As it is saved, without the keys that hold `undefined`. */
 const plainConfig = ({ config }: ManagedGateway['state'], name: string): unknown =>
@@ -49,7 +50,7 @@ async function appended({ runtime, state }: ManagedGateway, name: string, more: 
   const sources = state.config.sources ?? {};
   const old = Object.hasOwn(sources, name) ? sources[name] : undefined;
   if (!old) return more;
-  if (old.kind !== more.kind) {
+  if (!isFileSource(old) || old.kind !== more.kind) {
     throw new ToolfoldError('usage', `${name} is a source of kind ${old.kind}, so nothing can be appended to it.`, {
       hint: 'Give another --name.',
     });
@@ -70,7 +71,7 @@ async function appended({ runtime, state }: ManagedGateway, name: string, more: 
 
 async function omitTools(host: ManagedGateway, name: string, spellings: readonly string[]): Promise<string[]> {
   const config = configOf(host.state, name);
-  if (config.kind !== 'declared' && config.kind !== 'skill') {
+  if (!isFileSource(config)) {
     throw new ToolfoldError('usage', `The tools of ${name} come from its ${config.kind} source as a whole.`, {
       hint: 'Hide one with `toolfold govern <tool> --exposure hidden`.',
     });
@@ -89,7 +90,8 @@ async function omitTools(host: ManagedGateway, name: string, spellings: readonly
     for (const index of kept) emptied.delete(fileAt(index));
     const paths = config.paths?.filter((stored) => !emptied.has(stored));
     const omit = orNothing([...(config.omit ?? []), ...removed.map(versionedName)]);
-    await addSource(host, name, { ...config, paths, omit });
+    const smaller: FilesConfig = { ...config, paths, omit };
+    await addSource(host, name, smaller);
   }
   return [...new Set(removed.map(versionedName))];
 }

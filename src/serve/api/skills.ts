@@ -1,12 +1,12 @@
-import { Lookup } from '../../catalog/lookup.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import type { ScopedGateway } from '../../gateway/scoped-gateway.ts';
+import { isSkillSource } from '../../sources/skill/kind.ts';
 import { route } from '../http/route.ts';
 import { answerCall, callOptionsOf } from './call-routes.ts';
 import { anyObject } from './fields.ts';
 
 const skillsOf = ({ catalog }: ScopedGateway): Tool[] =>
-  catalog.tools.filter(({ source }) => catalog.source(source).config.kind === 'skill');
+  catalog.tools.filter(({ source }) => isSkillSource(catalog.source(source).config));
 
 export const skillRoutes = [
   route({
@@ -39,7 +39,7 @@ export const skillRoutes = [
       const { id = '' } = exchange.params;
       // Only skills are looked among, so that no other tool can be reached here.
       const { name, version } = await exchange.withScoped(async (scoped) =>
-        new Lookup(skillsOf(scoped), () => 'skill').get(id),
+        scoped.catalog.lookupAmong(skillsOf(scoped)).get(id),
       );
       return answerCall(exchange, id.includes('@') ? `${name}@${version}` : name, inputs, callOptionsOf(exchange, {}));
     },

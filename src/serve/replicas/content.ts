@@ -6,6 +6,7 @@ import { hashOf } from '../../core/hash.ts';
 import { isObject } from '../../core/json.ts';
 import { compareText } from '../../core/text.ts';
 import type { Config } from '../../workspace/config/config.ts';
+import { isFileSource } from '../../workspace/config/source.ts';
 import { withSecretsMasked } from '../../workspace/credentials.ts';
 import { SECRETS_DIR } from '../../workspace/layout.ts';
 import { ownValue } from './merge.ts';
@@ -29,7 +30,7 @@ const withheld = (config: Config): Config =>
 
 export function contentOf(config: Config, dir: string): SharedWorkspace {
   const added = Object.values(config.sources ?? {})
-    .flatMap((source) => (source.kind === 'declared' && source.paths) || [])
+    .flatMap((source) => (isFileSource(source) && source.paths) || [])
     .filter((file) => ADDED_TOOL.test(file) && fs.existsSync(path.join(dir, file)));
   const tools = Object.fromEntries(added.map((file) => [file, readText(path.join(dir, file))]));
   return { config: withheld(config), tools };

@@ -2,11 +2,14 @@ import type { Secrets } from '../../core/secrets.ts';
 import { mergeHeaders } from '../../net/headers.ts';
 import type { HeaderMap } from '../../net/message.ts';
 import type { AuthConfig } from '../../workspace/config/auth.ts';
-import type { SourceConfigOf } from '../../workspace/config/source.ts';
 import { isSecretName } from '../../workspace/credentials.ts';
+import type { BaseSourceConfig, HttpCredentials } from '../config.ts';
 import type { SourceContext } from '../source.ts';
 
-export type HttpSourceContext = SourceContext<SourceConfigOf<'openapi' | 'mcp'>>;
+/** The address that the user wrote for the source is the first of these that is set. */
+type Addresses = { url?: string; baseUrl?: string; location?: string };
+
+export type HttpSourceContext = SourceContext<BaseSourceConfig & HttpCredentials & Addresses>;
 
 /** What configuration gives one request. References to secrets are not yet resolved. */
 export interface Selection {
@@ -24,7 +27,7 @@ export function originOf(address: string, secrets: Secrets): string | undefined 
 
 /** Whether the user named this origin, for this source or for the default credential. A document's word is not enough. */
 export function isNamedOrigin({ config, defaults, secrets }: HttpSourceContext, url: string): boolean {
-  const own = config.kind === 'mcp' ? config.url : (config.baseUrl ?? config.location);
+  const own = config.url ?? config.baseUrl ?? config.location;
   const listed = defaults.auth?.type === 'none' ? undefined : defaults.auth?.origins;
   return [own ?? '', ...(listed ?? [])].some((address) => originOf(address, secrets) === new URL(url).origin);
 }

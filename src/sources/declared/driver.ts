@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { parseDocuments, readDataText } from '../../core/data.ts';
 import { ToolfoldError } from '../../core/errors.ts';
-import type { SourceConfigOf } from '../../workspace/config/source.ts';
+import type { FileSourceConfig } from '../config.ts';
 import { type FileFormat, fileOf, finder, readAll } from '../file-source.ts';
 import { DATA_FILE, type FileBinding } from '../local-files.ts';
 import type { Driver } from '../source.ts';
@@ -27,7 +27,7 @@ const format: FileFormat<DeclaredTool> = {
     }),
 };
 
-export const driver: Driver<SourceConfigOf<'declared'>> = {
+export const driver: Driver<FileSourceConfig> = {
   async discover(context) {
     const warnings: string[] = [];
     const tools = await readAll(context, format, (text) => warnings.push(text));

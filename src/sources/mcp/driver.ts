@@ -2,6 +2,7 @@ import type { Driver } from '../source.ts';
 import { McpConnection } from './connection.ts';
 import { discoverTools } from './discover.ts';
 import { openSession } from './open.ts';
+import { reachOf } from './reach.ts';
 import type { Dialect, McpConfig } from './types.ts';
 
 export const driver: Driver<McpConfig> = {
@@ -16,4 +17,5 @@ export const driver: Driver<McpConfig> = {
     }
   },
   connect: (context, snapshot) => new McpConnection(context, snapshot.info.meta as Dialect | undefined),
+  reach: reachOf,
 };

@@ -1,9 +1,9 @@
 import type { Transport } from '@modelcontextprotocol/client';
 import type { ToolfoldError } from '../../core/errors.ts';
-import type { SourceConfigOf } from '../../workspace/config/source.ts';
 import type { SourceContext } from '../source.ts';
+import type { McpConfig } from './config.ts';
 
-export type McpConfig = SourceConfigOf<'mcp'>;
+export type { McpConfig };
 export type McpContext = SourceContext<McpConfig>;
 
 /** The most that one message from a server may hold, whatever a policy allows. */

@@ -1,7 +1,7 @@
 import { parseDocuments, readDataText } from '../../core/data.ts';
 import { ToolfoldError } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
-import type { SourceConfigOf } from '../../workspace/config/source.ts';
+import type { FileSourceConfig } from '../config.ts';
 import { recordsOf } from '../declaration.ts';
 import { withDefaults } from '../defaults.ts';
 import { type FileFormat, finder, readAll } from '../file-source.ts';
@@ -22,7 +22,7 @@ const format: FileFormat<Skill> = {
     }),
 };
 
-export const driver: Driver<SourceConfigOf<'skill'>> = {
+export const driver: Driver<FileSourceConfig> = {
   async discover(context) {
     const warnings: string[] = [];
     return { info: {}, tools: await readAll(context, format, (text) => warnings.push(text)), warnings };

@@ -1,7 +1,7 @@
 import type { Tool } from '../../catalog/tool.ts';
 import type { ErrorReport } from '../../core/errors.ts';
 import { formatNumber, plural } from '../../core/text.ts';
-import { locationOf } from '../../workspace/config/source.ts';
+import { kindOf } from '../../workspace/config/source.ts';
 import { withSecretsMasked } from '../../workspace/credentials.ts';
 import type { JobResult } from '../analyst/answers.ts';
 import type { TuiState } from '../state.ts';
@@ -66,7 +66,7 @@ function branchSections({ source, label, isGroup, tools }: Branch): Section[] {
   const text = facts([
     ['kind', config.kind],
     ['title', snapshot.info.title],
-    ['from', locationOf(withSecretsMasked(config))],
+    ['from', kindOf(config).location(withSecretsMasked(config))],
     ['tools', formatNumber(tools.length)],
   ]);
   const description = config.description ?? snapshot.info.description;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf, ToolfoldError } from '../../../core/errors.ts';
 import type { Environment } from '../../../core/secrets.ts';
-import { SOURCE_NAME, type SourceConfig } from '../../../workspace/config/source.ts';
+import { type BaseSourceConfig, SOURCE_NAME } from '../../config.ts';
 import type { McpConfig } from '../types.ts';
 import { projectOf, usualSettingsFiles } from './places.ts';
 import { sourceFrom } from './server.ts';
@@ -20,7 +20,7 @@ export interface FindOptions {
   cwd: string;
   /** The workspace's folder, and the sources that it has. */
   dir: string;
-  sources: Record<string, SourceConfig>;
+  sources: Record<string, BaseSourceConfig>;
   env: Environment;
 }
 

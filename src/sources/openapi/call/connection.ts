@@ -5,7 +5,7 @@ import type { HttpResponse } from '../../../net/message.ts';
 import { outputOf } from '../../../net/response.ts';
 import { statusFailure } from '../../../net/status.ts';
 import { Credentials } from '../../auth/credentials.ts';
-import type { Connection, Invocation } from '../../source.ts';
+import type { Connection, GovernedTool, Invocation } from '../../source.ts';
 import type { ApiMeta, OperationBinding } from '../binding.ts';
 import { bytesOf, contentOf, describeContent } from './body.ts';
 import { withFilesAsText } from './files.ts';
@@ -43,9 +43,9 @@ export class ApiConnection implements Connection {
     return { kind: 'http', method, url, headers, body: content && describeContent(content) };
   }
 
-  async probe(signal: AbortSignal): Promise<string> {
+  async probe(signal: AbortSignal, tools: readonly GovernedTool[]): Promise<string> {
     const { harmlessOperation } = await import('./probe.ts');
-    const binding = harmlessOperation(this.context, this.snapshot);
+    const binding = harmlessOperation(tools, this.snapshot);
     const base = baseUrlOf(this.context, binding?.server ?? this.#meta.server);
     const url = binding ? urlOf(base, binding, {}) : base.href;
     const request = { method: 'GET', url, headers: { accept: binding?.accept ?? DEFAULT_ACCEPT }, signal, maxBytes: 0 };

@@ -1,9 +1,7 @@
-import { toolsOf } from '../../../catalog/source-tools.ts';
-import type { Tool } from '../../../catalog/tool.ts';
 import type { Snapshot } from '../../../core/snapshot.ts';
+import type { GovernedTool } from '../../source.ts';
 import type { ApiMeta, OperationBinding } from '../binding.ts';
 import { isPublic } from './security.ts';
-import type { ApiContext } from './server.ts';
 
 /** These tell who the caller is, so they need a credential and little else. */
 const IDENTITY = /\/(?:me|user|whoami|account|profile|self|userinfo)\/?$/i;
@@ -11,7 +9,7 @@ const IDENTITY = /\/(?:me|user|whoami|account|profile|self|userinfo)\/?$/i;
 const ACTION =
   /log.?(?:in|out|off)|sign.?(?:in|out)|delete|remove|reset|clear|purge|flush|start|stop|shutdown|reboot|kill|send|trigger|cancel|revoke|refresh|reload|sync|create|update|generate|exec|enable|disable|subscribe|export|watch|stream/i;
 
-const isHarmless = ({ endpoint = '', remoteName, risk, exposure, confirm }: Tool) =>
+const isHarmless = ({ endpoint = '', remoteName, risk, exposure, confirm }: GovernedTool) =>
   /^GET [^{]*$/.test(endpoint) &&
   risk === 'read' &&
   exposure !== 'hidden' &&
@@ -19,9 +17,9 @@ const isHarmless = ({ endpoint = '', remoteName, risk, exposure, confirm }: Tool
   !ACTION.test(endpoint + remoteName);
 
 /** A visible GET that needs no arguments, and that is likely to check the credential. */
-export function harmlessOperation({ name, config }: ApiContext, snapshot: Snapshot): OperationBinding | undefined {
-  const rank = ({ endpoint = '' }: Tool) => (IDENTITY.test(endpoint) ? 0 : 1000) + endpoint.length;
-  const bindings = toolsOf(name, config, snapshot)
+export function harmlessOperation(tools: readonly GovernedTool[], snapshot: Snapshot): OperationBinding | undefined {
+  const rank = ({ endpoint = '' }: GovernedTool) => (IDENTITY.test(endpoint) ? 0 : 1000) + endpoint.length;
+  const bindings = tools
     .filter(isHarmless)
     .sort((a, b) => rank(a) - rank(b))
     .map(({ index }) => snapshot.definition(index))

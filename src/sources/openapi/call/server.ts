@@ -1,10 +1,10 @@
 import { ToolfoldError } from '../../../core/errors.ts';
 import { httpUrl } from '../../../net/http.ts';
-import type { SourceConfigOf } from '../../../workspace/config/source.ts';
 import type { SourceContext } from '../../source.ts';
 import type { Server } from '../binding.ts';
+import type { OpenApiConfig } from '../config.ts';
 
-export type ApiContext = SourceContext<SourceConfigOf<'openapi'>>;
+export type ApiContext = SourceContext<OpenApiConfig>;
 
 const ABSOLUTE = /^[a-z][\w+.-]*:\/\//i;
 /** `//host/v1`, or `api.example.com/v1`, which some documents write for an absolute URL. */

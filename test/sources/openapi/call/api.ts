@@ -17,7 +17,9 @@ export async function apiAt(location, config, env = {}) {
   return {
     call: (tool, args = {}, options = {}) => call(gateway.scoped(), tool, args, { repair: false, ...options }),
     probe: () =>
-      gateway.connections.use(catalog, 'api', {}, (connection) => connection.probe(AbortSignal.timeout(60_000))),
+      gateway.connections.use(catalog, 'api', {}, (connection) =>
+        connection.probe(AbortSignal.timeout(60_000), catalog.all),
+      ),
   };
 }
 

@@ -1,0 +1,41 @@
+import * as z from 'zod/mini';
+import { authSchema } from '../workspace/config/auth.ts';
+import { described, textMap, texts } from '../workspace/config/fields.ts';
+import { overrideSchema } from '../workspace/config/override.ts';
+import { policySchema } from '../workspace/config/policy.ts';
+
+/** Safe in a file name on every system, and as the start of a tool's name. */
+export const SOURCE_NAME = /^[A-Za-z][A-Za-z0-9_-]{0,39}$/;
+
+/** The keys of toolfold.json that a source of any kind has. */
+export const commonKeys = {
+  description: described(z.string(), 'What the source is for, in a few words. A model reads this in SEARCH.'),
+  prefix: described(z.string(), "Starts each tool's name. Default: the source's name."),
+  enabled: z.optional(z.boolean()),
+  allow: described(texts, 'Globs. When there are any, only tools that match one are visible.'),
+  deny: described(texts, 'Globs. Tools that match one are hidden, whatever allow says.'),
+  policy: z.optional(policySchema),
+  defaults: described(overrideSchema, 'Overrides for every tool of the source.'),
+  tools: described(z.record(z.string(), overrideSchema), 'Overrides by remote name or glob.'),
+  perRun: described(z.boolean(), 'Gives each run a connection of its own, closed with it.'),
+  snapshot: described(z.string().check(z.regex(/^[0-9a-f]+$/)), 'Which file in .toolfold/catalog holds its tools.'),
+};
+
+/** The keys of a source that sends HTTP requests. */
+export const credentialKeys = {
+  headers: described(textMap, 'Sent with every request. A value can hold ${NAME} or ${file:PATH}.'),
+  auth: z.optional(authSchema),
+};
+
+/** The keys of a source that is made of the user's own files. */
+export const fileKeys = (contents: string) => ({
+  paths: described(texts, `Files and folders of ${contents}, relative to the workspace.`),
+  omit: described(texts, 'Names, with any @version, that the files declare and the source leaves out.'),
+});
+
+type ValuesOf<Keys extends z.core.$ZodShape> = z.infer<z.ZodMiniObject<Keys, z.core.$strict>>;
+
+export type BaseSourceConfig = { kind: string } & ValuesOf<typeof commonKeys>;
+export type FileSourceConfig = BaseSourceConfig & ValuesOf<ReturnType<typeof fileKeys>>;
+export type HttpCredentials = ValuesOf<typeof credentialKeys>;
+export type SourceCredentials = HttpCredentials & { env?: Record<string, string> };

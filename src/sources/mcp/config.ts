@@ -1,0 +1,19 @@
+import * as z from 'zod/mini';
+import { described, textMap, texts } from '../../workspace/config/fields.ts';
+import { type BaseSourceConfig, commonKeys, credentialKeys } from '../config.ts';
+
+export const schema = z.strictObject({
+  kind: z.literal('mcp'),
+  url: z.optional(z.string()),
+  command: z.optional(z.string()),
+  args: z.optional(texts),
+  env: z.optional(textMap),
+  cwd: described(z.string(), 'Where the server starts, relative to the workspace.'),
+  keepAlive: described(z.boolean(), 'Keeps the connection open between commands.'),
+  ...credentialKeys,
+  ...commonKeys,
+});
+
+export type McpConfig = z.infer<typeof schema>;
+
+export const isMcpSource = (config: BaseSourceConfig): config is McpConfig => config.kind === 'mcp';

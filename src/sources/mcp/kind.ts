@@ -1,0 +1,25 @@
+import { diffConnection, type KindRecord, withHttpCredentials } from '../kind.ts';
+import { type McpConfig, schema } from './config.ts';
+
+export const mcp: KindRecord<McpConfig> = {
+  schema,
+  loadDriver: () => import('./driver.ts'),
+  secrets: ({ auth, headers, env }) => ({ auth, headers, env }),
+  forTenant: (config, own) => ({
+    ...withHttpCredentials(config, own),
+    ...(own.env && { env: { ...config.env, ...own.env } }),
+  }),
+  suppliedParameters: () => [],
+  withStoredPaths: (config, store) => ({ ...config, cwd: config.cwd && store(config.cwd) }),
+  location: ({ url, command, args = [] }) => url ?? [command, ...args].join(' '),
+  diff: diffConnection,
+  namespace: 'mcp',
+  proxyStyle: 'tool',
+  isKeptAlive: ({ keepAlive = false }) => keepAlive,
+  // A refresh must not restart a server that holds state.
+  reconnectsOnRefresh: false,
+  isSlowToRefresh: false,
+  runsUserCode: false,
+  needsOtherSources: false,
+  isMadeOfFiles: false,
+};

@@ -1,0 +1,39 @@
+import type { HttpCredentials } from '../config.ts';
+import { diffConnection, type KindRecord, withHttpCredentials } from '../kind.ts';
+import { type OpenApiConfig, schema } from './config.ts';
+
+const namesIn = (place: string, pairs: string | undefined, separator: string) =>
+  pairs?.split(separator).map((pair) => `${place} ${pair.replace(/=.*/s, '').trim().toLowerCase()}`) ?? [];
+
+/** Those that configured headers, cookies, an API key or the base URL's query fill in. */
+function suppliedParameters(config: OpenApiConfig, defaults: HttpCredentials): string[] {
+  const inherited = config.baseUrl === undefined ? {} : defaults;
+  const headers = { ...inherited.headers, ...config.headers };
+  const cookies = Object.entries(headers).find(([name]) => name.toLowerCase() === 'cookie')?.[1];
+  const auth = config.auth ?? inherited.auth;
+  return [
+    ...Object.keys(headers).map((name) => `header ${name.toLowerCase()}`),
+    ...namesIn('cookie', cookies, ';'),
+    ...namesIn('query', config.baseUrl?.split('?')[1], '&'),
+    ...(auth?.type === 'apiKey' && auth.name ? [`${auth.in ?? 'header'} ${auth.name.toLowerCase()}`] : []),
+  ];
+}
+
+export const openapi: KindRecord<OpenApiConfig> = {
+  schema,
+  loadDriver: () => import('./driver.ts'),
+  secrets: ({ auth, headers }) => ({ auth, headers }),
+  forTenant: withHttpCredentials,
+  suppliedParameters,
+  withStoredPaths: (config, store) => ({ ...config, location: store(config.location) }),
+  location: ({ location }) => location,
+  diff: diffConnection,
+  namespace: 'api',
+  proxyStyle: 'api',
+  isKeptAlive: () => false,
+  reconnectsOnRefresh: true,
+  isSlowToRefresh: true,
+  runsUserCode: false,
+  needsOtherSources: false,
+  isMadeOfFiles: false,
+};
