@@ -2,6 +2,7 @@ import { Argument, type Command } from 'commander';
 import { formatNumber, plural } from '../src/core/text.ts';
 import { STAGES } from '../src/core/tool.ts';
 import { costsOf } from '../src/gateway/tokens.ts';
+import { type EditionUpgrade, upgradeOf } from '../src/gateway/upgrade.ts';
 import { foldOf } from '../src/gateway/view.ts';
 import type { Layout } from '../src/view/plan.ts';
 import { type StageChoice, thresholdsOf } from '../src/view/stage.ts';
@@ -37,6 +38,7 @@ export function define(command: Command, session: Session): void {
       session.out.status('Counting tokens…');
       const fold = await foldOf(scoped);
       const costs = await costsOf(scoped, options.tokenizer);
+      const upgrade = await upgradeOf(scoped, options.tokenizer);
       if (fold.warning) session.out.warn(fold.warning);
 
       const thresholds = thresholdsOf(scoped.catalog);
@@ -57,12 +59,26 @@ export function define(command: Command, session: Session): void {
             next,
             proxyStyle,
             tokenBudget: settings.tokenBudget,
+            edition: settings.edition,
+            upgrade,
           },
           ...{ stages: Object.fromEntries(stages), flat: { tokens: costs.FLAT } },
         },
-        (style) => describe(fold, costs, thresholds, style),
+        (style) => describe(fold, costs, thresholds, style) + describeUpgrade(upgrade, costs[stage]),
       );
     });
+}
+
+/** Nothing where the newer edition would leave this view as it is. */
+function describeUpgrade(upgrade: EditionUpgrade | undefined, tokensNow: number): string {
+  if (!upgrade || (upgrade.adds.length === 0 && upgrade.tokens === tokensNow)) return '';
+  const { edition, adds, tokens } = upgrade;
+  const change = `${formatNumber(Math.abs(tokens - tokensNow))} ${tokens < tokensNow ? 'fewer' : 'more'}`;
+  return [
+    `\n\nIn edition ${edition} this view would take ${plural(tokens, 'token')} (${change}).`,
+    ...adds.map((line) => `  ${line}`),
+    `To move to it, run \`toolfold config set edition ${edition}\`, then update your snapshots.`,
+  ].join('\n');
 }
 
 function describe(

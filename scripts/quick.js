@@ -17,12 +17,14 @@ export const LARGE_MODULES = {
 const only = (commands) => ({
   name: 'only',
   setup(plugin) {
-    plugin.onResolve({ filter: /\.ts$/ }, ({ path: file, importer }) => {
+    plugin.onResolve({ filter: /\.ts$/ }, ({ path: file, importer, kind }) => {
       const name = path.basename(file, '.ts');
       const isOtherCommand = importer === path.resolve('commands/support/commands.ts') && !commands.includes(name);
       const isOnlyForCalls =
         (file.endsWith('/sources/drivers.ts') || file === './step.ts') && !commands.includes('call');
-      return isOtherCommand || isOnlyForCalls ? { path: file, external: true } : undefined;
+      const isProxyHandler =
+        kind === 'dynamic-import' && path.dirname(importer) === path.resolve('src/gateway/proxies');
+      return isOtherCommand || isOnlyForCalls || isProxyHandler ? { path: file, external: true } : undefined;
     });
     plugin.onResolve({ filter: /^gpt-tokenizer\/encoding\/|\/proxied\.ts$/ }, ({ path: file }) => ({
       path: `./${path.basename(file, '.ts')}.js`,

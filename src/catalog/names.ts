@@ -4,13 +4,8 @@ import type { ToolSummary } from '../core/tool.ts';
 const LONGEST = 64;
 const HASH_LENGTH = 6;
 
-/** The names of the proxy tools, which no tool may take. */
-export const PROXY_NAMES = {
-  api: { search: 'search_apis', detail: 'get_api_detail', call: 'call_api' },
-  tool: { search: 'search_tools', detail: 'get_tool_detail', call: 'call_tool' },
-} as const;
-
-export type ProxyStyle = keyof typeof PROXY_NAMES;
+/** Whether the proxy tools speak of APIs or of tools. */
+export type ProxyStyle = 'api' | 'tool';
 
 type Named = Pick<ToolSummary, 'remoteName' | 'endpoint' | 'version'>;
 

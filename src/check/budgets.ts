@@ -5,6 +5,7 @@ import { countedDetail } from '../gateway/detail.ts';
 import { searchReply } from '../gateway/search.ts';
 import { tokensAt } from '../gateway/tokens.ts';
 import { layoutOf, planOf } from '../gateway/view.ts';
+import { hasProxy } from '../view/plan.ts';
 import { loadCounter } from '../view/tokens.ts';
 import { atMost, biggest, type CheckResult, type Contributor, skipped } from './result.ts';
 import { type CheckSubject, OUT_OF_SCOPE } from './subject.ts';
@@ -65,14 +66,15 @@ export async function checkDetail(subject: CheckSubject, limit: number): Promise
 /** The dearest way to one tool: the view, then a search by its summary and its detail, where the stage has those. */
 export async function checkTrip(subject: CheckSubject, limit: number): Promise<CheckResult> {
   const { scoped, tokenizer } = subject;
-  const { layout, proxies, proxied } = await planOf(scoped, subject.view);
+  const plan = await planOf(scoped, subject.view);
+  const { layout, proxied } = plan;
   const view = { name: 'the view', tokens: (await tokensAt(scoped, layout, tokenizer)).total };
   const summaries = new Map(proxied.map(({ name, summary }) => [name, summary]));
-  const details = proxies.includes('detail') ? await detailSizes(subject) : [];
+  const details = hasProxy(plan, 'detail') ? await detailSizes(subject) : [];
   let dearest = [view];
   for (const { name, tokens } of details.filter((each) => summaries.has(each.name)).slice(0, TRIPS_TRIED)) {
     const trip = [view, { name: `the detail of ${name}`, tokens }];
-    if (proxies.includes('search')) {
+    if (hasProxy(plan, 'search')) {
       const reply = await searchReply(scoped, summaries.get(name) || name);
       trip.push({ name: 'the search for it', tokens: (await loadCounter(tokenizer))(reply) });
     }

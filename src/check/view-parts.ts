@@ -4,7 +4,7 @@ import { tokensAt } from '../gateway/tokens.ts';
 import { planOf } from '../gateway/view.ts';
 import { signature } from '../view/detail/signature.ts';
 import { frameAt } from '../view/instruction.ts';
-import { proxyTool } from '../view/proxy-tools.ts';
+import { proxyViewTool } from '../view/proxy-tools.ts';
 import { loadCounter } from '../view/tokens.ts';
 import { definedIn } from '../view/view.ts';
 import type { Contributor } from './result.ts';
@@ -26,13 +26,13 @@ export async function viewParts({ scoped, view, tokenizer }: Omit<CheckSubject, 
     ...definedIn(plan).map((tool) => ({ name: tool.name, tokens: count(signature(catalog, tool)) })),
     {
       name: 'the proxy tools',
-      tokens: count(plan.proxies.map((role) => JSON.stringify(proxyTool(catalog.proxyStyle, role))).join()),
+      tokens: count(plan.proxies.map((proxy) => JSON.stringify(proxyViewTool(catalog, proxy))).join()),
     },
   ];
   if (layout === 'SUMMARY' || layout === 'LIST') {
     const listing = (tools: Tool[]) =>
       count(
-        Object.values(frameAt(catalog, layout, tools))
+        Object.values(frameAt(catalog, layout, { ...plan, proxied: tools }))
           .flat()
           .join('\n\n'),
       );

@@ -7,6 +7,7 @@ import { type Layout, planAt } from '../view/plan.ts';
 import { loadCounter, type Tokenizer, type ViewTokens, viewTokens } from '../view/tokens.ts';
 import { definedIn, PARAGRAPH_BREAK, renderView, viewTool } from '../view/view.ts';
 import type { SourceConfig } from '../workspace/config/source.ts';
+import { PROXIES } from './proxies/proxies.ts';
 import type { ScopedGateway } from './scoped-gateway.ts';
 
 /**
@@ -69,7 +70,7 @@ const sumOf = (counts: Map<Tool, number>) => [...counts.values()].reduce((sum, c
 
 export async function countView(scoped: ScopedGateway, layout: Layout, tokenizer: Tokenizer): Promise<ViewTokens> {
   const { catalog } = scoped;
-  const plan = planAt(catalog, layout);
+  const plan = planAt(catalog, layout, PROXIES);
   const count = await loadCounter(tokenizer);
   // Inside a tool's description the definitions are escaped, and count differently.
   const defined = catalog.settings.instructionIn === 'tool' ? [] : definedIn(plan);

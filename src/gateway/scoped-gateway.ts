@@ -1,7 +1,6 @@
 import type { Caller } from '../call/types.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Layout } from '../view/plan.ts';
-import type { ProxyRole } from '../view/proxy-tools.ts';
 import type { View } from '../view/types.ts';
 import type { Connections } from './connections.ts';
 import type { Runtime } from './runtime.ts';
@@ -10,7 +9,8 @@ import type { Runtime } from './runtime.ts';
 export interface RunView {
   run: string;
   layout: Layout;
-  proxies: readonly ProxyRole[];
+  /** Their roles. */
+  proxies: readonly string[];
   /** The names of the tools that it was given directly. */
   own: readonly string[];
   view: View;

@@ -3,6 +3,8 @@ import { type Layout, type Plan, planAt } from '../view/plan.ts';
 import { chooseStage, type StageChoice } from '../view/stage.ts';
 import { loadCounter, type Tokenizer, type ViewTokens, viewTokens } from '../view/tokens.ts';
 import type { View } from '../view/types.ts';
+import { PROXIES } from './proxies/proxies.ts';
+import type { ProxyTool } from './proxies/proxy.ts';
 import type { RunView, ScopedGateway } from './scoped-gateway.ts';
 import { tokensAt } from './tokens.ts';
 
@@ -21,22 +23,22 @@ export const layoutOf = async (scoped: ScopedGateway, { stage, flat }: ViewOptio
   scoped.pin?.layout ?? (flat ? 'FLAT' : (stage ?? (await foldOf(scoped)).stage));
 
 /** A tool that was hidden since the run began is in neither list. */
-function pinnedPlan(scoped: ScopedGateway, { layout, proxies, own }: RunView): Plan {
+function pinnedPlan(scoped: ScopedGateway, { layout, proxies, own }: RunView): Plan<ProxyTool> {
   const names = new Set(own);
   const { tools } = scoped.catalog;
   const toolsThat = (isOwn: boolean) => tools.filter(({ name }) => names.has(name) === isOwn);
   return scoped.memo(`plan ${layout} ${proxies} ${own}`, () => ({
     layout,
-    proxies,
+    proxies: PROXIES.filter(({ role }) => proxies.includes(role)),
     own: toolsThat(true),
     proxied: toolsThat(false),
   }));
 }
 
-export async function planOf(scoped: ScopedGateway, options?: ViewOptions): Promise<Plan> {
+export async function planOf(scoped: ScopedGateway, options?: ViewOptions): Promise<Plan<ProxyTool>> {
   if (scoped.pin) return pinnedPlan(scoped, scoped.pin);
   const layout = await layoutOf(scoped, options);
-  return scoped.memo(`plan ${layout}`, () => planAt(scoped.catalog, layout));
+  return scoped.memo(`plan ${layout}`, () => planAt(scoped.catalog, layout, PROXIES));
 }
 
 /** All that a model is given. Every face takes it from here. Callers must not change it. */

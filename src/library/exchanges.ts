@@ -1,8 +1,9 @@
 import { ToolfoldError } from '../core/errors.ts';
 import { isObject } from '../core/json.ts';
 import { FORMATS, type Format } from '../view/formats/formats.ts';
+import { mcpResult } from '../view/result/mcp-result.ts';
 import type { Reply } from '../view/types.ts';
-import type { AnthropicImageType, Exchanges, McpBlock, ToolCall } from './types/exchanges.ts';
+import type { AnthropicImageType, Exchanges, ToolCall } from './types/exchanges.ts';
 
 interface ProviderExchange<F extends Format> {
   /** What to hand over, for whoever hands over something else. */
@@ -58,11 +59,7 @@ const EXCHANGES: { [F in Format]: ProviderExchange<F> } = {
   mcp: {
     expected: 'the params of tools/call',
     read: (call) => call,
-    write: ({ text, isError, attachments = [], structuredContent }) => ({
-      content: [{ type: 'text', text }, ...(attachments as McpBlock[])],
-      ...(isObject(structuredContent) && { structuredContent }),
-      ...(isError && { isError }),
-    }),
+    write: (reply) => mcpResult(reply) as Exchanges['mcp']['reply'],
   },
 };
 

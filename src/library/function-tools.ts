@@ -1,7 +1,7 @@
 import { Catalog } from '../catalog/catalog.ts';
-import { refuseCollisions } from '../catalog/collisions.ts';
 import { ToolfoldError } from '../core/errors.ts';
 import type { Gateway } from '../gateway/gateway.ts';
+import { refuseCollisions } from '../gateway/manage/collisions.ts';
 import { checkSourceName } from '../gateway/manage/source-names.ts';
 import { driverFor } from '../sources/drivers.ts';
 import type { Driver } from '../sources/source.ts';
@@ -33,10 +33,12 @@ export class FunctionTools {
       }
       const added = await Promise.all(given.map(heldTool));
       const next = functionSource(source, [...this.#toolsOf(source), ...added]);
-      const { all } = new Catalog(withSources(gateway.state, new Map([[source, next]])));
-      refuseCollisions(all, source, 'Give it another name, or another source.');
+      const catalog = new Catalog(withSources(gateway.state, new Map([[source, next]])));
+      refuseCollisions(catalog, source, 'Give it another name, or another source.');
       await this.#put(gateway, source, next);
-      const names = new Map(all.filter((tool) => tool.source === source).map((tool) => [tool.remoteName, tool.name]));
+      const names = new Map(
+        catalog.all.filter((tool) => tool.source === source).map((tool) => [tool.remoteName, tool.name]),
+      );
       return added.flatMap(({ summary }) => names.get(summary.remoteName) ?? []);
     });
   }

@@ -1,7 +1,7 @@
-import { PROXY_NAMES } from '../catalog/names.ts';
 import { asToolfoldError, exitCodeOf, ToolfoldError } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 import type { Gateway } from '../gateway/gateway.ts';
+import { PROXIES } from '../gateway/proxies/proxies.ts';
 import { viewOf } from '../gateway/view.ts';
 import type { Commands, LineIo } from './commands.ts';
 import type { Completion } from './complete/line.ts';
@@ -13,7 +13,7 @@ const OWN_WORDS = {
   reset: 'Start the token total again',
   exit: 'Leave',
 };
-const PROXY_TOOLS: string[] = Object.values(PROXY_NAMES).flatMap(Object.values);
+const PROXY_TOOLS = PROXIES.flatMap(({ names }) => Object.values(names));
 const NAME_AND_REST = /^([^\s{]*)\s*(.*)$/s;
 
 export const isExit = (line: string): boolean => /^(?:exit|quit|q)$/.test(line.trim());

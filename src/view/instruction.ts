@@ -1,8 +1,8 @@
 import type { Catalog, CatalogSource } from '../catalog/catalog.ts';
-import { PROXY_NAMES } from '../catalog/names.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { clip, compareText, oneLine, summarize } from '../core/text.ts';
 import type { Stage } from '../core/tool.ts';
+import type { Plan } from './plan.ts';
 import { PROXY_WORDS } from './proxy-tools.ts';
 
 /** The paragraphs before and after the full definitions, which only FULL has. */
@@ -22,8 +22,10 @@ const SOURCES_LENGTH = 480;
 const SOURCE_DESCRIPTION_LENGTH = 80;
 
 /** A model reads this on every turn: say the next step, and what to do when it goes wrong. */
-export function frameAt(catalog: Catalog, stage: Stage, folded: readonly Tool[]): Frame {
-  const { search, detail, call } = PROXY_NAMES[catalog.proxyStyle];
+export function frameAt(catalog: Catalog, stage: Stage, { proxies, proxied: folded }: Plan): Frame {
+  const { search, detail, call } = Object.fromEntries(
+    proxies.map(({ role, names }) => [role, names[catalog.proxyStyle]]),
+  );
   const { noun, args } = PROXY_WORDS[catalog.proxyStyle];
   const frame = (before: string[], ...advice: string[]) => ({
     before,

@@ -1,31 +1,31 @@
-import type { ProxyStyle } from '../catalog/names.ts';
+import type { Catalog } from '../catalog/catalog.ts';
 import { ToolfoldError } from '../core/errors.ts';
 import { isObject, type JsonObject, parseJson } from '../core/json.ts';
 import { clip } from '../core/text.ts';
-import { type ProxyRole, proxyTool } from './proxy-tools.ts';
+import { argumentsOf, PROXY_WORDS, type ProxyDefinition, type ProxyWords } from './proxy-tools.ts';
 
 /** What a model gave a proxy tool. A `null` counts as left out, as strict modes send one for every optional key. */
 export class ProxyArguments {
+  readonly words: ProxyWords;
+  readonly #keys: string[];
   readonly #values: JsonObject;
   readonly #hint: string;
 
-  constructor(style: ProxyStyle, role: ProxyRole, given: unknown) {
-    const { name, inputSchema } = proxyTool(style, role);
-    const keys = Object.keys(isObject(inputSchema.properties) ? inputSchema.properties : {});
-    this.#hint = `${name} takes ${keys.join(', ')}.`;
+  constructor(catalog: Catalog, proxy: ProxyDefinition, given: unknown) {
+    this.words = PROXY_WORDS[catalog.proxyStyle];
+    this.#keys = argumentsOf(catalog, proxy).map(([key]) => key);
+    this.#hint = `${proxy.names[catalog.proxyStyle]} takes ${this.#keys.join(', ')}.`;
     const values = typeof given === 'string' ? this.#parsed(given) : (given ?? {});
     if (!isObject(values)) throw this.#fault('The arguments must be an object.');
     this.#values = values;
-    // Dropping a stray key could run a call without its filter.
-    const stray = Object.keys(values).find((key) => !keys.includes(key));
-    if (stray === undefined || role !== 'call') return;
-    throw this.#fault(
-      `${JSON.stringify(clip(stray, 60))} is not one of its keys. Put the tool's own arguments in ${keys[1]}.`,
-    );
+    const unknown = Object.keys(values).find((key) => !this.#keys.includes(key));
+    if (unknown === undefined || !proxy.onUnknownKey) return;
+    throw this.#fault(`${JSON.stringify(clip(unknown, 60))} is not one of its keys. ${proxy.onUnknownKey(this.words)}`);
   }
 
+  /** An argument of a later edition is never there, so a handler need not ask which edition it serves. */
   value(key: string): unknown {
-    return this.#values[key] ?? undefined;
+    return this.#keys.includes(key) ? (this.#values[key] ?? undefined) : undefined;
   }
 
   text(key: string): string | undefined {

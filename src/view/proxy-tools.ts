@@ -1,53 +1,63 @@
-import { PROXY_NAMES, type ProxyStyle } from '../catalog/names.ts';
+import type { Catalog } from '../catalog/catalog.ts';
+import type { ProxyStyle } from '../catalog/names.ts';
 import type { JsonObject } from '../core/json.ts';
+import type { JsonSchema, Stage } from '../core/tool.ts';
+import { type Editioned, inEdition, textOf, type Wording } from './editions.ts';
 import type { ViewTool } from './types.ts';
 
-export type ProxyRole = 'search' | 'detail' | 'call';
-
-/** What differs between the two sets of proxy tools, besides their names. */
+/** What differs between the two styles of proxy tools, besides their names. */
 export const PROXY_WORDS = {
   api: { noun: 'API', one: 'an API', name: 'api_name', args: 'api_args' },
   tool: { noun: 'tool', one: 'a tool', name: 'tool_name', args: 'tool_args' },
 } as const;
 
-const typed = (type: string, description?: string) => ({ type, ...(description && { description }) });
-const objectOf = (properties: JsonObject, required: string) => ({ type: 'object', properties, required: [required] });
+export type ProxyWords = (typeof PROXY_WORDS)[ProxyStyle];
 
-/** A model pays for these words on every turn, so a key whose name says enough has no description. */
-export function proxyTool(style: ProxyStyle, role: ProxyRole): ViewTool {
-  const { noun, one, name, args } = PROXY_WORDS[style];
-  const definitions = {
-    search: {
-      description: `Find ${noun}s by keywords, best first.`,
-      inputSchema: objectOf(
-        { query: typed('string'), all_words: typed('boolean', 'Require every word'), page: typed('integer') },
-        'query',
-      ),
-    },
-    detail: {
-      description: `Get the arguments and result of ${one}.`,
-      inputSchema: objectOf(
-        {
-          [name]: typed('string'),
-          path: typed('string', 'Open a folded field'),
-          schema: typed('boolean', 'Give the exact JSON Schema'),
-        },
-        name,
-      ),
-    },
-    call: {
-      description: `Call ${one}.`,
-      inputSchema: objectOf(
-        {
-          [name]: typed('string'),
-          [args]: typed('object'),
-          select: typed('string', 'JMESPath to apply to the result'),
-          result_id: typed('string', 'Read this cut result instead of calling'),
-          offset: typed('integer'),
-        },
-        name,
-      ),
+/** A model pays for a description on every turn, so an argument whose name says enough has none. */
+export interface ProxyArgument extends Editioned {
+  schema: JsonSchema;
+  description?: Wording;
+  required?: boolean;
+}
+
+/** Something that a proxy tool's replies have from an edition on. `mode` shows its summary to users of older ones. */
+export interface ProxyFeature extends Editioned {
+  summary: string;
+}
+
+/** What a view needs of a proxy tool. The records, with their handlers, are in src/gateway/proxies. */
+export interface ProxyDefinition {
+  /** Its name in code and in a saved run, the same in both styles. */
+  role: string;
+  names: Record<ProxyStyle, string>;
+  description(words: ProxyWords): Wording;
+  arguments(words: ProxyWords): Record<string, ProxyArgument>;
+  features?: readonly ProxyFeature[];
+  /** Set to refuse a key that is not one of its arguments: what the model should do instead. */
+  onUnknownKey?(words: ProxyWords): string;
+  /** `stage` is absent when the view has no tool that is folded. */
+  isOffered(catalog: Catalog, stage: Stage | undefined): boolean;
+  /** MCP's hints. */
+  annotations(catalog: Catalog): JsonObject;
+}
+
+/** The arguments that a proxy tool has in the catalog's style and edition. */
+export const argumentsOf = (catalog: Catalog, proxy: ProxyDefinition): [string, ProxyArgument][] =>
+  Object.entries(proxy.arguments(PROXY_WORDS[catalog.proxyStyle])).filter(([, each]) => inEdition(catalog, each));
+
+export function proxyViewTool(catalog: Catalog, proxy: ProxyDefinition): ViewTool {
+  const args = argumentsOf(catalog, proxy);
+  const properties = args.map(([key, { schema, description }]) => {
+    const text = textOf(catalog, description);
+    return [key, text ? { ...schema, description: text } : schema];
+  });
+  return {
+    name: proxy.names[catalog.proxyStyle],
+    description: textOf(catalog, proxy.description(PROXY_WORDS[catalog.proxyStyle])) ?? '',
+    inputSchema: {
+      type: 'object',
+      properties: Object.fromEntries(properties),
+      required: args.flatMap(([key, { required }]) => (required ? key : [])),
     },
   };
-  return { name: PROXY_NAMES[style][role], ...definitions[role] };
 }

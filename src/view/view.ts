@@ -4,7 +4,7 @@ import { standalone } from '../schema/standalone.ts';
 import { signature } from './detail/signature.ts';
 import { DIRECT_FRAME, type Frame, frameAt } from './instruction.ts';
 import type { Plan } from './plan.ts';
-import { proxyTool } from './proxy-tools.ts';
+import { proxyViewTool } from './proxy-tools.ts';
 import type { View, ViewTool } from './types.ts';
 
 export const PARAGRAPH_BREAK = '\n\n';
@@ -14,9 +14,10 @@ export function viewTool(catalog: Catalog, tool: Tool): ViewTool {
   return { name: tool.name, description, inputSchema: standalone(inputSchema, catalog.schemas(tool), 'input') };
 }
 
-function frameOf(catalog: Catalog, { layout, own, proxied }: Plan): Frame {
+function frameOf(catalog: Catalog, plan: Plan): Frame {
+  const { layout, own, proxied } = plan;
   if (layout === 'FLAT' || own.length + proxied.length === 0) return { before: [], after: [] };
-  return proxied.length === 0 ? DIRECT_FRAME : frameAt(catalog, layout, proxied);
+  return proxied.length === 0 ? DIRECT_FRAME : frameAt(catalog, layout, plan);
 }
 
 /** The tools whose full definitions a plan puts in the instruction. */
@@ -26,7 +27,7 @@ export const definedIn = ({ layout, proxied }: Plan): readonly Tool[] => (layout
 export function renderView(catalog: Catalog, plan: Plan, defined = definedIn(plan)): View {
   const { before, after } = frameOf(catalog, plan);
   const instruction = [...before, ...defined.map((tool) => signature(catalog, tool)), ...after].join(PARAGRAPH_BREAK);
-  const proxies = plan.proxies.map((role) => proxyTool(catalog.proxyStyle, role));
+  const proxies = plan.proxies.map((proxy) => proxyViewTool(catalog, proxy));
   const tools = [...proxies, ...plan.own.map((tool) => viewTool(catalog, tool))];
   const stage = plan.layout === 'FLAT' ? 'FULL' : plan.layout;
 

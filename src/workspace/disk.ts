@@ -5,6 +5,7 @@ import { readBytes, readText } from '../core/files.ts';
 import { quickHashOf } from '../core/hash.ts';
 import { DiskCache } from './cache.ts';
 import type { Config } from './config/config.ts';
+import { LATEST_EDITION } from './config/settings.ts';
 import {
   CACHE_DIR,
   CATALOG_DIR,
@@ -65,7 +66,8 @@ export class DiskWorkspace implements Workspace {
   async #text(): Promise<string> {
     if (isWorkspace(this.dir)) return readText(this.#file);
     const { FORMAT_VERSION } = await import('./config/config.ts');
-    return `${JSON.stringify({ $schema: `./${SCHEMA_FILE}`, version: FORMAT_VERSION }, null, 2)}\n`;
+    const config = { $schema: `./${SCHEMA_FILE}`, version: FORMAT_VERSION, edition: LATEST_EDITION };
+    return `${JSON.stringify(config, null, 2)}\n`;
   }
 
   /** Building the validator is a tenth of a short command's time, so a text that it has passed is cached. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { refuseCollisions } from '../../src/catalog/collisions.ts';
+import { refuseCollisions } from '../../src/gateway/manage/collisions.ts';
 import { catalogOf } from '../support/catalog.ts';
 
 const offers = [
@@ -130,5 +130,5 @@ test.each([
   ['a proxy tool', { call: { offers: [{ remoteName: 'tool' }] } }, 'call'],
   ['a tool of a', { a: { offers: [{ remoteName: 'b_c' }] }, a_b: { offers: [{ remoteName: 'C' }] } }, 'a_b'],
 ])('a name that %s has is refused', (holder, sources, added) => {
-  expect(() => refuseCollisions(catalogOf(sources).all, added)).toThrow(`the same name as ${holder}.`);
+  expect(() => refuseCollisions(catalogOf(sources), added)).toThrow(`the same name as ${holder}.`);
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { PROXIES } from '../../src/gateway/proxies/proxies.ts';
 import { planAt } from '../../src/view/plan.ts';
 import { chooseStage } from '../../src/view/stage.ts';
 import { renderView } from '../../src/view/view.ts';
@@ -11,7 +12,7 @@ const crates = (count) =>
     inputSchema: { type: 'object', properties: { tare_unit: { type: 'string' } } },
   }));
 const depot = (count, config, settings) => catalogOf({ depot: { offers: crates(count), ...config } }, settings);
-const viewAt = (catalog, layout) => renderView(catalog, planAt(catalog, layout));
+const viewAt = (catalog, layout) => renderView(catalog, planAt(catalog, layout, PROXIES));
 const namesIn = ({ tools }) => tools.map(({ name }) => name);
 
 describe('the stage', () => {

@@ -1,10 +1,10 @@
 import { Catalog } from '../../catalog/catalog.ts';
-import { refuseCollisions } from '../../catalog/collisions.ts';
 import { ToolfoldError } from '../../core/errors.ts';
 import { thresholdsOf } from '../../view/stage.ts';
 import { configSchema } from '../../workspace/config/config.ts';
 import type { ConfigKey } from '../../workspace/config/keys.ts';
 import { withSecretsMasked } from '../../workspace/credentials.ts';
+import { refuseCollisions } from './collisions.ts';
 import { configOf, type ManagedGateway } from './host.ts';
 
 /** toolfold.json with the defaults of its settings filled in, and any literal credential masked. */
@@ -27,6 +27,6 @@ export function setConfig(host: ManagedGateway, key: ConfigKey, value: unknown):
     key.write(draft.config, value);
     // A value of the wrong type is reported when the draft is saved.
     if (changed !== undefined && configSchema.safeParse(draft.config).success)
-      refuseCollisions(new Catalog(draft).all, changed);
+      refuseCollisions(new Catalog(draft), changed);
   });
 }

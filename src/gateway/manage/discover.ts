@@ -1,5 +1,4 @@
 import { Catalog } from '../../catalog/catalog.ts';
-import { refuseCollisions } from '../../catalog/collisions.ts';
 import type { Discovery } from '../../core/snapshot.ts';
 import { oneLine } from '../../core/text.ts';
 import type { DiscoverOptions } from '../../sources/source.ts';
@@ -7,6 +6,7 @@ import type { SourceConfig } from '../../workspace/config/source.ts';
 import { SavedSnapshot } from '../../workspace/snapshot-file.ts';
 import type { WorkspaceState } from '../../workspace/workspace.ts';
 import { sourceContext } from '../runtime.ts';
+import { refuseCollisions } from './collisions.ts';
 import type { ManagedGateway } from './host.ts';
 
 export interface AskOptions extends Partial<DiscoverOptions> {
@@ -37,6 +37,6 @@ export async function discover(host: ManagedGateway, name: string, config: Sourc
 /** Puts a snapshot in a draft, unless the catalog could not hold it. */
 export function place(draft: WorkspaceState, name: string, snapshot: SavedSnapshot): void {
   const trial = { config: draft.config, snapshots: new Map(draft.snapshots).set(name, snapshot) };
-  refuseCollisions(new Catalog(trial).all, name);
+  refuseCollisions(new Catalog(trial), name);
   draft.snapshots.set(name, snapshot);
 }

@@ -21,7 +21,13 @@ export async function pinOf(run: string, scoped: ScopedGateway, scope: Scope, op
       : [],
   );
   return {
-    pin: { run, layout, proxies, own: own.map(({ name }) => name), view: await viewOf(scoped, options) },
+    pin: {
+      run,
+      layout,
+      proxies: proxies.map(({ role }) => role),
+      own: own.map(({ name }) => name),
+      view: await viewOf(scoped, options),
+    },
     scope: { ...scope, settings: { ...scope.settings, proxyStyle } },
     sources: Object.fromEntries(held),
   };

@@ -116,6 +116,8 @@ interface Embeddings {
 
 /** What toolfold.json would hold, for a gateway in memory. */
 export interface Config extends CredentialsConfig {
+  /** Which wording and proxy arguments the view uses. Default 1. */
+  edition?: 1 | 2;
   mode?: 'auto' | Lowercase<Stage>;
   proxyStyle?: 'auto' | 'api' | 'tool';
   dynamicThreshold?: number;

@@ -1,10 +1,8 @@
-import type { Catalog } from '../../catalog/catalog.ts';
-import type { Tool } from '../../catalog/tool.ts';
 import { hashOf } from '../../core/hash.ts';
 import { type JsonObject, stringifyJson } from '../../core/json.ts';
-import { type Risk, riskiest } from '../../core/tool.ts';
 import type { ScopedGateway } from '../../gateway/scoped-gateway.ts';
 import { planOf, viewOf } from '../../gateway/view.ts';
+import { annotationsOf } from '../../view/annotations.ts';
 import type { ViewTool } from '../../view/types.ts';
 import { PARAGRAPH_BREAK } from '../../view/view.ts';
 
@@ -21,27 +19,13 @@ export interface Offer {
   hash: string;
 }
 
-/** Hints of a source's own that no rule of the workspace overrules. */
-const PASSED_ON = { title: 'string', idempotentHint: 'boolean', openWorldHint: 'boolean' };
-
-const hintsFor = (risk: Risk) => ({ readOnlyHint: risk === 'read', destructiveHint: risk === 'destructive' });
-const risksOf = (tool: Tool) => [tool, ...(tool.versions ?? [])].map(({ risk }) => risk);
-
-function annotationsOf(catalog: Catalog, tool: Tool): JsonObject {
-  const own = catalog.definition(tool).annotations ?? {};
-  const kept = Object.entries(PASSED_ON).flatMap(([key, type]) => (typeof own[key] === type ? [[key, own[key]]] : []));
-  return { ...Object.fromEntries(kept), ...hintsFor(tool.risk) };
-}
-
 async function build(scoped: ScopedGateway): Promise<Offer> {
   const { catalog } = scoped;
   const [{ instruction, tools: viewed }, { proxies, own }] = await Promise.all([viewOf(scoped), planOf(scoped)]);
   const ownByName = new Map(own.map((tool) => [tool.name, tool]));
   const tools = viewed.map((viewTool, at) => {
-    const [role, tool] = [proxies[at], ownByName.get(viewTool.name)];
-    // The call proxy reaches every visible tool: direct ones and older versions too.
-    if (role === 'call') return { ...viewTool, annotations: hintsFor(riskiest(catalog.tools.flatMap(risksOf))) };
-    if (role) return { ...viewTool, annotations: { ...hintsFor('read'), openWorldHint: false } };
+    const [proxy, tool] = [proxies[at], ownByName.get(viewTool.name)];
+    if (proxy) return { ...viewTool, annotations: proxy.annotations(catalog) };
     // A run still lists a tool that was hidden after it began.
     return { ...viewTool, annotations: tool ? annotationsOf(catalog, tool) : {} };
   });

@@ -1,11 +1,10 @@
 import type { CallOptions } from '../../call/types.ts';
-import { isObject, type JsonObject } from '../../core/json.ts';
+import type { JsonObject } from '../../core/json.ts';
 import type { Progress } from '../../core/output.ts';
 import { reply } from '../../gateway/reply.ts';
 import type { ScopedGateway } from '../../gateway/scoped-gateway.ts';
-import type { Reply } from '../../view/types.ts';
+import { mcpResult } from '../../view/result/mcp-result.ts';
 import { type Ask, confirmationOf, UNANSWERED } from './asking.ts';
-import { MODERN } from './protocol.ts';
 
 export interface McpToolCall {
   name: string;
@@ -24,18 +23,6 @@ export interface CallChannel {
 
 /** Does work on the client's catalog as it is at that moment. */
 type WithScoped = <T>(work: (scoped: ScopedGateway) => Promise<T>) => Promise<T>;
-
-/** The first revision with each newer type of block. An older client would reject the whole result for one. */
-const BLOCK_SINCE: Record<string, string> = { audio: '2025-03-26', resource_link: '2025-06-18' };
-
-function resultOf({ text, isError, attachments = [], structuredContent }: Reply, revision: string): JsonObject {
-  const known = attachments.filter(({ type }) => revision >= (BLOCK_SINCE[type] ?? ''));
-  return {
-    content: [{ type: 'text', text }, ...known],
-    ...((revision === MODERN || isObject(structuredContent)) && { structuredContent }),
-    ...(isError && { isError }),
-  };
-}
 
 /** Without `confirm`, the pipeline refuses a call that needs it. */
 function asking(scoped: ScopedGateway, withScoped: WithScoped, modes: readonly string[], ask: Ask): CallOptions {
@@ -63,6 +50,6 @@ export function callTool(
 ): Promise<JsonObject> {
   return withScoped(async (scoped) => {
     const options = { signal, onProgress, ...(call.modes.length > 0 && asking(scoped, withScoped, call.modes, ask)) };
-    return resultOf(await reply(scoped, call.name, call.args, options), call.revision);
+    return { ...mcpResult(await reply(scoped, call.name, call.args, options), call.revision) };
   });
 }

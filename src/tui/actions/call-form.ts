@@ -5,6 +5,7 @@ import { type JsonObject, stringifyJson } from '../../core/json.ts';
 import type { InputRequest, InputResponse } from '../../core/output.ts';
 import { formatNumber, plural } from '../../core/text.ts';
 import type { Asking } from '../../repl/commands.ts';
+import { hasProxy } from '../../view/plan.ts';
 import type { App } from '../app.ts';
 import { formOf } from '../model/form.ts';
 import { progressNote, resultSections } from '../model/result.ts';
@@ -82,8 +83,8 @@ function startCall(app: App, tool: Tool, args: JsonObject, dryRun: boolean): Pro
     if (dryRun || signal.aborted) return update({ ...ending, sections: resultSections(result) });
 
     noteHealth(app, tool, result);
-    const { proxies } = await planOf(scoped, { stage: app.state.answers.fold?.result?.stage });
-    const { text } = await callReply(scoped, result, { canReadOn: proxies.includes('call') });
+    const plan = await planOf(scoped, { stage: app.state.answers.fold?.result?.stage });
+    const { text } = await callReply(scoped, result, { canReadOn: hasProxy(plan, 'call') });
     const whole = resultSections(result);
     const sections = (note: string) => [{ title: 'As the model gets it', note, text }, ...whole];
     update({ ...ending, sections: sections('… tokens') });

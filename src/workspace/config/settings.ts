@@ -1,6 +1,8 @@
 import * as z from 'zod/mini';
 import { count, described, positiveCount } from './fields.ts';
 
+export const LATEST_EDITION = 2;
+
 export const MODES = ['auto', 'full', 'summary', 'list', 'search'] as const;
 
 interface SettingRow {
@@ -12,7 +14,7 @@ interface SettingRow {
 /** The keys of toolfold.json that shape what a model gets. Validation, `config`, editors and the reference read this. */
 const SETTINGS = {
   edition: {
-    schema: z.literal([1, 2]),
+    schema: z.literal([1, LATEST_EDITION]),
     default: 1,
     help: 'Which wording and proxy arguments the view uses. An upgrade never changes it; a new workspace has the newest.',
   },

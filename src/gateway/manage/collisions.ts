@@ -1,17 +1,14 @@
-import { ToolfoldError } from '../core/errors.ts';
-import { PROXY_NAMES } from './names.ts';
-import type { Tool } from './tool.ts';
-
-const PROXY_HOLDERS = Object.values(PROXY_NAMES).flatMap((names) =>
-  Object.values(names).map((name) => [name, 'a proxy tool'] as const),
-);
+import type { Catalog } from '../../catalog/catalog.ts';
+import { ToolfoldError } from '../../core/errors.ts';
+import { proxyNames } from '../proxies/proxies.ts';
 
 const prefixHint = (source: string) =>
   `Add it with another --prefix, or run \`toolfold config set sources.${source}.prefix <prefix>\`.`;
 
 /** Refuses a source whose tool would take the name of another source's tool or of a proxy tool. */
-export function refuseCollisions(tools: readonly Tool[], source: string, hint = prefixHint(source)): void {
-  const holders = new Map<string, string>(PROXY_HOLDERS);
+export function refuseCollisions(catalog: Catalog, source: string, hint = prefixHint(source)): void {
+  const tools = catalog.all;
+  const holders = new Map(proxyNames(catalog).map((name) => [name, 'a proxy tool']));
   for (const tool of tools)
     if (tool.source !== source) holders.set(tool.name.toLowerCase(), `a tool of ${tool.source}`);
   const clash = tools.find((tool) => tool.source === source && holders.has(tool.name.toLowerCase()));

@@ -1,0 +1,20 @@
+import { type ProxyTool, READS_CATALOG } from './proxy.ts';
+
+export const detailProxy: ProxyTool = {
+  role: 'detail',
+  names: { api: 'get_api_detail', tool: 'get_tool_detail' },
+  description: ({ one }) => `Get the arguments and result of ${one}.`,
+  arguments: ({ name }) => ({
+    [name]: { schema: { type: 'string' }, required: true },
+    path: { schema: { type: 'string' }, description: 'Open a folded field' },
+    schema: { schema: { type: 'boolean' }, description: 'Give the exact JSON Schema' },
+  }),
+  isOffered: (_, stage) => stage !== undefined && stage !== 'FULL',
+  annotations: () => READS_CATALOG,
+
+  async handle(scoped, args) {
+    const { detailReply } = await import('../detail.ts');
+    const options = { path: args.text('path'), schema: args.flag('schema') };
+    return { text: await detailReply(scoped, args.requiredText(args.words.name), options), isError: false };
+  },
+};
