@@ -1,12 +1,16 @@
-import { availableParallelism } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
+import path from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
     include: ['test/**/*.test.{ts,tsx}', 'samples/**/*.test.{js,ts}'],
-    // A worker mostly waits for the commands that it starts, so no core is kept free.
+    // A worker often waits for a server or a file, so no core is kept free.
     maxWorkers: availableParallelism(),
-    // Only a guard against hangs: most tests start real processes, and none measures time.
+    // A worker loads the source, the build and the tokenizer once for all its files, so a test undoes what it changes.
+    isolate: false,
+    env: { XDG_CACHE_HOME: path.join(tmpdir(), 'toolfold-test-cache') },
+    // Only a guard against hangs: no test measures time.
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { requireAssertions: true, poll: { timeout: 30_000 } },

@@ -62,12 +62,22 @@ function withDirectOutput(host: NodeJS.Process): NodeJS.Process {
   return Object.create(host, { stdout: { value: stdout }, stderr: { value: stderr } });
 }
 
+const commandOf = (argv: string[]) => argv[commandIndex(argv)] ?? argv.join(' ');
+
+/** The name of the quick script that runs a command line, if one does. */
+export const scriptOf = (argv: string[]): string | undefined =>
+  Object.entries(QUICK).find(([, commands]) => commands.includes(commandOf(argv)))?.[0];
+
+/** Loads the code that runs a command line. Tests call it too, so they run the same scripts as a user. */
+export async function loadMain(argv: string[], isTypicalRun: boolean): Promise<MainModule> {
+  const script = scriptOf(argv);
+  return script
+    ? loadQuick(script, commandOf(argv), isTypicalRun)
+    : import(pathToFileURL(path.join(__dirname, 'cli.js')).href);
+}
+
 export async function launch(host: NodeJS.Process): Promise<void> {
   const argv = host.argv.slice(2);
-  const command = argv[commandIndex(argv)] ?? argv.join(' ');
-  const [script] = Object.entries(QUICK).find(([, commands]) => commands.includes(command)) ?? [];
-  const entry: MainModule = script
-    ? loadQuick(script, command, !argv.includes('--help', 1))
-    : await import(pathToFileURL(path.join(__dirname, 'cli.js')).href);
-  host.exitCode = await entry.main(argv, script === 'look' ? withDirectOutput(host) : host);
+  const entry = await loadMain(argv, !argv.includes('--help', 1));
+  host.exitCode = await entry.main(argv, scriptOf(argv) === 'look' ? withDirectOutput(host) : host);
 }

@@ -2,7 +2,7 @@ import type { Io } from './support/io.ts';
 import { overview } from './support/overview.ts';
 
 /** The part of `process` that the command uses. */
-type HostProcess = Omit<Io, 'cwd' | 'signal'> & Pick<NodeJS.Process, 'argv' | 'cwd' | 'on' | 'off' | 'exit'>;
+type HostProcess = Omit<Io, 'cwd' | 'bin' | 'signal'> & Pick<NodeJS.Process, 'argv' | 'cwd' | 'on' | 'off' | 'exit'>;
 
 const LINGER_MS = 500;
 
@@ -31,6 +31,7 @@ export async function main(argv: string[], host: HostProcess): Promise<number> {
     setImmediate(() => host.off(name, interrupt));
   };
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) host.on(name, interrupt);
+  const bin = host.argv[1] ?? '';
   const io: Io = {
     // Node opens standard input when it is first asked for, which takes time.
     get stdin() {
@@ -40,9 +41,9 @@ export async function main(argv: string[], host: HostProcess): Promise<number> {
     stderr: host.stderr,
     env: host.env,
     cwd: host.cwd(),
+    bin,
     signal: interruption.signal,
   };
-  const bin = host.argv[1] ?? '';
   const warm = argv.includes('call')
     ? await (await import('./daemon/keep-alive.ts')).callKeptAlive(argv, io, bin)
     : undefined;

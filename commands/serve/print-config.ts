@@ -17,7 +17,7 @@ function commandOf(
   { source = [], tenant, readOnly, instructionIn, refreshEvery }: Options,
 ): ServerAddress {
   const args = [
-    [process.argv[1] ?? '', 'serve', '--workspace', session.workspaceDir()],
+    [session.io.bin ?? '', 'serve', '--workspace', session.workspaceDir()],
     source.flatMap((name) => ['--source', name]),
     tenant ? ['--tenant', tenant] : [],
     readOnly ? ['--read-only'] : [],

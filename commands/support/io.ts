@@ -12,6 +12,8 @@ export interface Io {
   stderr: OutputStream;
   env: Environment;
   cwd: string;
+  /** The script that was started, where the command has a process of its own. */
+  bin?: string;
   /** Aborts on Ctrl-C. */
   signal: AbortSignal;
   /** The TUI asks on its own screen. */

@@ -117,7 +117,7 @@ describe.skipIf(process.platform === 'win32')('a grandchild that ignores all but
     await ws.text('add-mcp', 'deep', '--', 'sh', '-c', `${join(server.command)}; true`);
     expect([server.pids().length, server.running()]).toEqual([1, []]);
 
-    const call = ws.start('call', 'deep_wait', 'ms=60000');
+    const call = ws.spawned.start('call', 'deep_wait', 'ms=60000');
     await expect.poll(() => server.received('tools/call')).toHaveLength(1);
     call.kill(signal);
     expect(await call.exited).toBe(exit);

@@ -51,7 +51,7 @@ test('single tools are appended and removed, and a bad file changes nothing', as
 });
 
 test('a module that logs and keeps a timer neither spoils the output nor holds the command', async () => {
-  const w = workspace();
+  const w = workspace().spawned;
   const code =
     "setInterval(() => {}, 99); export const t = { description: 'T', handler() { console.log('noise'); return 1 } };";
   await w.text('add-tools', w.write('m.mjs', code));
@@ -74,7 +74,7 @@ test('the sample tools run', async () => {
 test('appends that run at once all land', async () => {
   const w = workspace();
   const append = (name) =>
-    w.text('add-tools', w.write(`${name}.json`, { tools: [{ name }] }), '--name', 's', '--append');
+    w.spawned.text('add-tools', w.write(`${name}.json`, { tools: [{ name }] }), '--name', 's', '--append');
   await Promise.all(['a', 'b', 'c'].map(append));
   expect((await w.json('list')).tools.map(({ name }) => name).sort()).toEqual(['s_a', 's_b', 's_c']);
 });

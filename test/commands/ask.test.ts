@@ -101,7 +101,7 @@ test('at the REPL it asks the person, who can decline', async () => {
 
 test('text shows before the turn ends, and Ctrl-C stops it', async () => {
   const { w } = await withModel({ text: 'So far', cut: 'stall' });
-  const child = w.start('ask', 'Go');
+  const child = w.spawned.start('ask', 'Go');
   let stdout = '';
   child.stdout.on('data', (chunk) => {
     stdout += chunk;

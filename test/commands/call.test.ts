@@ -87,8 +87,8 @@ test('--intent runs a clear winner that only reads, and else lists the candidate
 });
 
 test.skipIf(process.platform === 'win32')('Ctrl-C cancels a call, and the audit log says so', async () => {
-  const { start, requests, gateway } = await apiGateway(stall);
-  const child = start('call', 'read');
+  const { spawned, requests, gateway } = await apiGateway(stall);
+  const child = spawned.start('call', 'read');
   await expect.poll(() => requests.length, { timeout: 20_000 }).toBe(1);
   child.kill('SIGINT');
   expect(await child.exited).toBe(130);
@@ -96,7 +96,7 @@ test.skipIf(process.platform === 'win32')('Ctrl-C cancels a call, and the audit 
 });
 
 test('a handler that ignores its timeout does not hold the command', async () => {
-  const { write, text, outcome } = workspace();
+  const { write, text, outcome } = workspace().spawned;
   const handler = '() => new Promise(() => setInterval(() => {}, 1000))';
   await text(
     'add-tools',

@@ -34,7 +34,7 @@ test('signs in, renews a refused token, and asks for a new login when it cannot'
   expect(holders.map(([name]) => name)).toEqual([expect.stringMatching(/^\.toolfold\/state\//)]);
 
   server.valid.clear();
-  expect(await Promise.all([echo(ws), echo(ws), echo(ws)])).toMatchObject(Array(3).fill({ ok: true }));
+  expect(await Promise.all([1, 2, 3].map(() => echo(ws.spawned)))).toMatchObject(Array(3).fill({ ok: true }));
   expect(server.issuer.requests.filter(({ url }) => url === '/token')).toHaveLength(2);
   expect(server.grants).toEqual(['authorization_code', 'refresh_token']);
 

@@ -21,8 +21,9 @@ async function keptAlive(env, ...options) {
 
 test('commands that race share one daemon, whose state lasts until it is stopped', async () => {
   const ws = await keptAlive();
+  const count = async () => (await ws.spawned.text('call', 'kept_count')).trim();
   expect(await ws.status()).toEqual({ running: false });
-  expect((await Promise.all([ws.count(), ws.count(), ws.count()])).sort()).toEqual(['1', '2', '3']);
+  expect((await Promise.all([count(), count(), count()])).sort()).toEqual(['1', '2', '3']);
   const { pid, connections } = await ws.status();
   expect(connections).toEqual([{ source: 'kept', calls: 3 }]);
   if (process.platform !== 'win32') {
@@ -80,7 +81,7 @@ test('another build of toolfold replaces the daemon, and a copy of the workspace
 
 test.skipIf(process.platform === 'win32')('Ctrl-C cancels only the call, and a killed daemon is replaced', async () => {
   const ws = await keptAlive();
-  const interrupted = ws.start('call', 'kept_wait', 'ms=60000');
+  const interrupted = ws.spawned.start('call', 'kept_wait', 'ms=60000');
   await expect.poll(() => ws.server.received('tools/call')).toHaveLength(1);
   interrupted.kill('SIGINT');
   expect(await interrupted.exited).toBe(130);

@@ -5,11 +5,11 @@ import { loopback } from '../support/http.ts';
 import { apiWith } from '../support/inputs.ts';
 import { serveHttp } from '../support/serve.ts';
 
-async function depot({ env, answer = () => [200, { grams: 5 }], options = [] } = {}) {
+async function depot({ env, answer = () => [200, { grams: 5 }], options = [], isSpawned = false } = {}) {
   const upstream = await loopback(answer);
   const w = workspace(env);
   await w.text('add-api', w.write('in.json', apiWith('weigh', 'lift')), '--name', 'depot', '--base-url', upstream.url);
-  return { w, upstream, ...(await serveHttp(w, ...options)) };
+  return { w, upstream, ...(await serveHttp(isSpawned ? w.spawned : w, ...options)) };
 }
 const namesFound = async (request, query) =>
   (await request(`GET /v1/search?query=${query}`)).results.map(({ name }) => name);
@@ -173,7 +173,7 @@ test.skipIf(process.platform === 'win32')(
     const held = new Promise((resolve) => {
       finish = () => resolve([200, { done: true }]);
     });
-    const { upstream, child, request } = await depot({ answer: () => held });
+    const { upstream, child, request } = await depot({ answer: () => held, isSpawned: true });
     const inFlight = request('POST /v1/call', { tool: 'weigh' });
     await expect.poll(() => upstream.requests).toHaveLength(1);
     child.kill('SIGTERM');

@@ -1,9 +1,11 @@
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { startInProcess } from './in-process.ts';
 
 export const fromRoot = (...parts) => path.join(fileURLToPath(new URL('../..', import.meta.url)), ...parts);
 export const BIN = fromRoot('bin/toolfold.js');
@@ -18,18 +20,31 @@ export function tempDir() {
 const UNINHERITED = /^(https?_proxy|all_proxy|no_proxy|force_color|node_extra_ca_certs|toolfold_.*)$/i;
 const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNINHERITED.test(name)));
 
-/** Drives the built command in a folder of its own. */
-export function workspace(extraEnv = {}, dir = tempDir()) {
-  const env = { ...inherited, TOOLFOLD_WORKSPACE: dir, NO_COLOR: '1', ...extraEnv };
+/** Node reads these once, as it starts. */
+const READ_AT_START = /^(NODE_(OPTIONS|PATH|EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|TZ|LC_ALL|TMPDIR)$/;
+const needsProcess = (env) =>
+  Object.keys(env).some((name) => READ_AT_START.test(name) && env[name] !== process.env[name]);
 
+function startProcess(args, settings) {
+  const child = spawn(process.execPath, [BIN, ...args], settings);
+  // A command need not read its input.
+  child.stdin.on('error', () => undefined);
+  const exited = new Promise((resolve) => child.once('close', (code, signal) => resolve(code ?? signal)));
+  return Object.assign(child, { exited });
+}
+
+const startCheaply = (args, settings) =>
+  needsProcess(settings.env) ? startProcess(args, settings) : startInProcess(BIN, args, settings);
+
+/** The ways to run a command, each of which starts it with `launch`. */
+function commandsIn(dir, env, launch) {
   /** `options` can hold `input` for stdin, more `env` and another `cwd`. */
-  const runWith = (options, ...args) =>
-    new Promise((resolve) => {
-      const settings = { cwd: options.cwd ?? dir, env: { ...env, ...options.env }, maxBuffer: 2 ** 29 };
-      execFile(process.execPath, [BIN, ...args], settings, (error, stdout, stderr) =>
-        resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
-      ).stdin.end(options.input);
-    });
+  async function runWith(options, ...args) {
+    const command = launch(args.map(String), { cwd: options.cwd ?? dir, env: { ...env, ...options.env } });
+    command.stdin.end(options.input);
+    const [code, stdout, stderr] = await Promise.all([command.exited, buffer(command.stdout), buffer(command.stderr)]);
+    return { code, stdout: String(stdout), stderr: String(stderr) };
+  }
   const run = (...args) => runWith({}, ...args);
 
   /** Stdout of a command that must succeed. */
@@ -46,16 +61,26 @@ export function workspace(extraEnv = {}, dir = tempDir()) {
     return { code, ...JSON.parse(stdout) };
   }
 
-  /** A command that keeps running. It is killed when the test ends. */
+  /** A command that keeps running. It is stopped when the test ends. */
   function start(...args) {
-    const child = spawn(process.execPath, [BIN, ...args], { cwd: dir, env });
-    const exited = new Promise((resolve) => child.once('close', (code, signal) => resolve(code ?? signal)));
+    const command = launch(args.map(String), { cwd: dir, env });
     onTestFinished(async () => {
-      child.kill();
-      await exited;
+      command.kill();
+      await command.exited;
     });
-    return Object.assign(child, { exited });
+    return command;
   }
+
+  return { run, runWith, text, json, outcome, start };
+}
+
+/**
+ * Drives the built command in a folder of its own. Commands run in this process, which is many times quicker. `spawned`
+ * has the same functions with a real process each, for what only a process shows: signals, pipes, locks, start-up, and
+ * a user's module that keeps state, logs or reads `process`.
+ */
+export function workspace(extraEnv = {}, dir = tempDir()) {
+  const env = { ...inherited, TOOLFOLD_WORKSPACE: dir, NO_COLOR: '1', ...extraEnv };
 
   function write(name, content) {
     const file = path.join(dir, name);
@@ -85,5 +110,7 @@ export function workspace(extraEnv = {}, dir = tempDir()) {
         .map((name) => [name.replaceAll(path.sep, '/'), read(name)]),
     );
 
-  return { dir, env, run, runWith, text, json, outcome, start, write, read, config, edit, files };
+  const folder = { dir, env, write, read, config, edit, files };
+  const spawned = { ...folder, ...commandsIn(dir, env, startProcess) };
+  return { ...folder, ...commandsIn(dir, env, startCheaply), spawned };
 }

@@ -38,7 +38,7 @@ test('twelve adds at once in a new workspace all land', async () => {
   const w = workspace();
   const file = w.write('in.json', apiWith('weigh'));
   const wanted = [...'abcdefghijkl'];
-  await Promise.all(wanted.map((name) => w.text('add-api', file, '--name', name)));
+  await Promise.all(wanted.map((name) => w.spawned.text('add-api', file, '--name', name)));
   expect(await names(w)).toEqual(wanted);
   expect(snapshotsOf(w)).toHaveLength(12);
 });

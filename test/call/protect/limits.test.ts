@@ -22,8 +22,8 @@ test("a source's rate limit is shared by its tools, and comes back with time", a
 });
 
 test('a rate limit holds across commands that run at once', async () => {
-  const { run, requests } = await apiGateway(undefined, { policy: { rateLimit: 0.001 } });
-  const runs = await Promise.all([1, 2, 3].map(() => run('call', 'read')));
+  const { spawned, requests } = await apiGateway(undefined, { policy: { rateLimit: 0.001 } });
+  const runs = await Promise.all([1, 2, 3].map(() => spawned.run('call', 'read')));
   expect(runs.map(({ code }) => code).sort()).toEqual([0, 4, 4]);
   expect(requests).toHaveLength(1);
 });

@@ -9,14 +9,14 @@ import { serveHttp } from '../../support/serve.ts';
 const ACCEPTED = { confirm: { action: 'accept' } };
 
 /** Red and blue share a server whose `count` needs confirmation. */
-async function team(...flags) {
+async function team({ flags = [], isSpawned = false } = {}) {
   const [w, upstream] = [workspace(), scripted()];
   await w.text('add-mcp', 's', '--', ...upstream.command);
   await w.text('mode', 'full');
   await w.text('govern', 's_count', '--confirm');
   const keys = {};
   for (const name of ['red', 'blue']) keys[name] = (await w.json('tenant', 'add', name, '--source', 's')).key;
-  const { url, child } = await serveHttp(w, ...flags);
+  const { url, child } = await serveHttp(isSpawned ? w.spawned : w, ...flags);
   const [red, blue] = Object.values(keys).map((key) => rawClient(`${url}/mcp`, key));
   return { w, upstream, keys, url: `${url}/mcp`, child, red, blue };
 }
@@ -75,7 +75,7 @@ test('a session belongs to its tenant, and ends when it is deleted', async () =>
 });
 
 test('a session ends after --session-idle', async () => {
-  const { red } = await team('--session-idle', '1ms');
+  const { red } = await team({ flags: ['--session-idle', '1ms'] });
   const session = await red.open();
   await expect.poll(() => ping(red, session)).toBe(404);
 });
@@ -112,7 +112,7 @@ test('headers that differ from the body, and unknown revisions and methods, are 
 });
 
 test.skipIf(process.platform === 'win32')('SIGTERM closes streams and questions, and lets a call finish', async () => {
-  const { red, child, upstream, url } = await team();
+  const { red, child, upstream, url } = await team({ isSpawned: true });
   const unused = net.connect(new URL(url).port, '127.0.0.1').resume();
   const session = await red.open();
   const streams = [await red.send('GET', undefined, session), await red.listen()];

@@ -29,7 +29,7 @@ test('piped requests are answered, bad lines get errors, and nothing else reache
     calling(9, 's_echo', { message: 'x'.repeat(17 * 2 ** 20) }),
     `[${line(10, 'ping').trim()}]`,
   ].join('');
-  const { code, stdout, stderr } = await w.runWith({ input }, 'serve');
+  const { code, stdout, stderr } = await w.spawned.runWith({ input }, 'serve');
   const messages = stdout
     .trimEnd()
     .split('\n')
@@ -61,7 +61,7 @@ test.each([
   ...(process.platform === 'win32' ? [] : [['SIGTERM', (child) => child.kill()]]),
 ])('%s stops it, and an upstream server that is busy and will not go', async (_, stop) => {
   const { w, upstream } = await withUpstream({ stubborn: true });
-  const child = w.start('serve');
+  const child = w.spawned.start('serve');
   child.stdin.write(calling(1, 's_wait', { ms: 600_000 }));
   await expect.poll(() => upstream.received('tools/call')).toHaveLength(1);
   stop(child);

@@ -19,7 +19,7 @@ async function team({ reply, policy } = {}) {
   w.edit((config) => Object.assign(config, { policy }));
 
   async function replica(folder = cloneOf(w, ENV), ...options) {
-    const server = await serveHttp(folder, '--state', redis.url, ...options);
+    const server = await serveHttp(folder.spawned, '--state', redis.url, ...options);
     return {
       ...server,
       folder,

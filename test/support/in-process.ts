@@ -1,0 +1,45 @@
+import { EventEmitter } from 'node:events';
+import { createRequire } from 'node:module';
+import { PassThrough } from 'node:stream';
+
+const scripts = new Map();
+
+/** What the launcher would load for a command line, loaded once. */
+function mainFor(args) {
+  const { loadMain, scriptOf } = createRequire(import.meta.url)('../../dist/launch.cjs');
+  const name = scriptOf(args);
+  if (!scripts.has(name)) scripts.set(name, loadMain(args, false));
+  return scripts.get(name);
+}
+
+/**
+ * Runs the built command's `main` in this process, with streams, variables and a folder of its own. The result can be
+ * used as a child process is, except that `kill` only asks the command to stop.
+ */
+export function startInProcess(bin, args, { cwd, env }) {
+  const [stdin, stdout, stderr] = [new PassThrough(), new PassThrough(), new PassThrough()];
+  const host = Object.assign(new EventEmitter(), {
+    argv: [process.execPath, bin, ...args],
+    env: Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined)),
+    cwd: () => cwd,
+    exit: () => undefined,
+    stdin,
+    stdout,
+    // `main` flushes both streams a moment after it returns, when they have ended.
+    stderr: stderr.on('error', () => undefined),
+  });
+  const loaded = mainFor(args);
+  const exited = loaded
+    .then(({ main }) => main(args, host))
+    .finally(() => {
+      stdout.end();
+      stderr.end();
+    });
+  return {
+    stdin,
+    stdout,
+    stderr,
+    exited,
+    kill: (signal = 'SIGTERM') => void loaded.then(() => host.emit(signal, signal)),
+  };
+}
