@@ -49,7 +49,12 @@ async function run(session: Session, spelling: string, { llm, path, schema, ...s
   if (schema) return out.json(exactSchema(field), out.isJson ? undefined : 2);
   if (path && out.isJson) return out.json({ name: subject.tool.name, path, schema: exactSchema(field) });
   if (path) return out.print(detailText(subject, { path }, () => true));
-  if (out.isJson) return out.json({ ...detailJson(scoped, spelling), command: callCommand(subject) });
+  if (out.isJson)
+    return out.json({
+      ...detailJson(scoped, spelling),
+      decidedBy: subject.tool.decidedBy,
+      command: callCommand(subject),
+    });
   out.print(detailReport(catalog, subject, await out.style()));
 }
 

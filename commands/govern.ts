@@ -1,14 +1,17 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Catalog } from '../src/catalog/catalog.ts';
 import type { Tool } from '../src/catalog/tool.ts';
+import { ToolfoldError } from '../src/core/errors.ts';
 import { plural } from '../src/core/text.ts';
-import { EXPOSURES, RISKS } from '../src/core/tool.ts';
+import { EXPOSURES, RISKS, type Risk } from '../src/core/tool.ts';
 import { applyOverride, type OverrideTarget, overruled, targetsOf } from '../src/gateway/manage/govern.ts';
 import { foldOf, planOf } from '../src/gateway/view.ts';
 import { directWarning } from '../src/view/direct.ts';
 import type { Override } from '../src/workspace/config/override.ts';
+import { governAllSources } from './govern/all-sources.ts';
 import { fixedValues } from './govern/fixed-values.ts';
 import { choiceOption, collect, collectPair, type ScopeFlags, sourceOption } from './support/options.ts';
+import { otherRulesColumn } from './support/rules-column.ts';
 import type { Session } from './support/session.ts';
 import { table } from './support/table.ts';
 
@@ -17,6 +20,7 @@ export const examples = [
   "govern 'DELETE *' --exposure hidden",
   'govern shop_list_orders --fix customer_id=1 --keyword purchases',
   'govern shop --defaults --exposure proxy-only',
+  'govern --all --when-risk destructive --confirm',
   'govern shop_refund_order --reset',
 ];
 
@@ -25,25 +29,44 @@ interface Options extends ScopeFlags, Pick<Override, 'exposure' | 'risk' | 'conf
   fix?: Record<string, string>;
   useVersion?: string;
   defaults?: boolean;
+  all?: boolean;
+  whenRisk?: Risk;
   reset?: boolean;
 }
 
+const NOT_WITH_ALL = ['description', 'group', 'keyword', 'fix', 'useVersion', 'select', 'paging', 'defaults', 'source'];
+
 export function define(command: Command, session: Session): void {
   command
-    .argument('<tool|glob>', 'with no option, shows how these tools are governed')
+    .argument('[tool|glob]', 'with no option, shows how these tools are governed')
     .addOption(choiceOption('--exposure <exposure>', 'how the model gets the tool', EXPOSURES))
-    .addOption(choiceOption('--risk <risk>', 'in place of what the source says', RISKS))
+    .addOption(choiceOption('--risk <risk>', 'the risk to use, whatever the source says', RISKS))
     .option('--confirm', 'a person must agree to each call')
-    .option('--no-confirm', 'no one need agree')
-    .option('--description <text>', "in place of the source's")
-    .option('--group <name>', "in place of the source's")
+    .option('--no-confirm', 'calls run without asking')
+    .option('--description <text>', "replace the source's description")
+    .option('--group <name>', 'move the tool to this group')
     .option('--keyword <word>', 'one more word that finds the tool (repeatable)', collect)
     .option('--fix <key=value>', 'an argument that the model neither sees nor overrides (repeatable)', collectPair)
-    .option('--use-version <version>', 'in place of the highest')
-    .option('--defaults', 'take a source, and set the defaults of all its tools')
+    .option('--use-version <version>', 'use this version of the tool, not the highest')
+    .option('--defaults', 'the argument names a source: set the defaults of all its tools')
     .option('--reset', 'first remove what was set for this tool or glob')
     .addOption(sourceOption())
-    .action(async (text: string, options: Options) => {
+    .addOption(
+      new Option('--all', 'set the exposure, risk or confirmation in every source, also those added later').conflicts(
+        NOT_WITH_ALL,
+      ),
+    )
+    .addOption(choiceOption('--when-risk <risk>', 'with --all: only for tools of exactly this risk', RISKS))
+    .action(async (text: string | undefined, options: Options) => {
+      if (options.all) {
+        const { whenRisk, exposure, risk, confirm, reset } = options;
+        const rule = { match: text, whenRisk, exposure, risk, confirm };
+        return report(session, await governAllSources(session, rule, reset), rule);
+      }
+      if (text === undefined || options.whenRisk) {
+        const message = options.whenRisk ? '--when-risk needs --all.' : 'Name a tool or a glob, or give --all.';
+        throw new ToolfoldError('usage', message, { hint: 'See `toolfold govern --help`.' });
+      }
       const { catalog } = await session.scoped(options);
       const targets: OverrideTarget[] = options.defaults
         ? [{ source: text, tools: catalog.source(text).tools }]
@@ -91,6 +114,7 @@ async function report(session: Session, names: Set<string>, change: Override): P
       { head: 'confirm', cell: ({ confirm }) => (confirm ? 'yes' : 'no') },
       { head: 'fixed', cell: ({ fixed }) => fixed.join(', '), flexible: true },
       { head: 'rule', cell: ({ rule }) => rule, flexible: true },
+      ...otherRulesColumn(tools),
     ]),
   );
   if (!out.isJson && out.columns !== undefined)
@@ -98,7 +122,19 @@ async function report(session: Session, names: Set<string>, change: Override): P
 }
 
 function rowOf(catalog: Catalog, tool: Tool) {
-  const { name, exposure, risk, confirm, group, summary: description, version, rule, override } = tool;
+  const { name, exposure, risk, confirm, group, summary: description, version, rule, decidedBy, override } = tool;
   const fixed = catalog.fixedArguments(tool).map(({ path }) => path.join('.'));
-  return { name, exposure, risk, confirm, group, description, version, keywords: override.keywords ?? [], fixed, rule };
+  return {
+    name,
+    exposure,
+    risk,
+    confirm,
+    group,
+    description,
+    version,
+    keywords: override.keywords ?? [],
+    fixed,
+    rule,
+    decidedBy,
+  };
 }

@@ -10,6 +10,7 @@ import {
   type ViewFlags,
 } from './support/options.ts';
 import type { Colors } from './support/output.ts';
+import { otherRulesColumn } from './support/rules-column.ts';
 import type { Session } from './support/session.ts';
 import { type Column, table } from './support/table.ts';
 
@@ -72,6 +73,7 @@ function columns(tools: Listing[], { all, sort }: Options, style: Colors): Colum
       paint: (text, { given }) => (given === 'never' ? style.dim(text) : text),
     },
     { head: 'rule', cell: ({ rule }) => rule, flexible: true },
+    ...otherRulesColumn(tools),
   ];
   const about: Column<Listing> = { head: 'description', cell: ({ description }) => description, flexible: true };
   return [

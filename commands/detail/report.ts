@@ -1,5 +1,6 @@
 import { quote } from 'shlex';
 import type { Catalog } from '../../src/catalog/catalog.ts';
+import type { DecidedBy } from '../../src/catalog/rules.ts';
 import { isObject, stringifyJson } from '../../src/core/json.ts';
 import { oneLine, printable } from '../../src/core/text.ts';
 import { A_FILE, exampleArguments } from '../../src/view/detail/example.ts';
@@ -59,12 +60,16 @@ export function detailReport(catalog: Catalog, subject: DetailSubject, style: Co
   const response = output
     ? section(`Response: ${responseWriter.type(output)}`, responseWriter.lines(output.fields))
     : '';
+  const { decidedBy } = tool;
+  const withRule = (fact: string, key: keyof DecidedBy) =>
+    decidedBy[key] ? `${fact} (${oneLine(decidedBy[key])})` : fact;
   const facts = [
     `source ${tool.source}`,
     `group ${oneLine(tool.group)}`,
-    `risk ${tool.risk}`,
+    withRule(`risk ${tool.risk}`, 'risk'),
+    ...(decidedBy.exposure ? [withRule(`exposure ${tool.exposure}`, 'exposure')] : []),
     ...(tool.version === undefined ? [] : [`version ${oneLine(tool.version)}`]),
-    ...(tool.confirm ? ['needs confirmation'] : []),
+    ...(decidedBy.confirm ? [withRule(`needs ${tool.confirm ? '' : 'no '}confirmation`, 'confirm')] : []),
   ];
   const isFolded = writer.folded || responseWriter.folded;
   return [

@@ -11,6 +11,7 @@ import { SavedSnapshot } from '../workspace/snapshot-file.ts';
 import type { WorkspaceState } from '../workspace/workspace.ts';
 import { Lookup } from './lookup.ts';
 import type { ProxyStyle } from './names.ts';
+import { sourceRules } from './rules.ts';
 import { applyScope, hideStranded, inheritFromUsed, type Scope } from './scope.ts';
 import { toolsOf } from './source-tools.ts';
 import { configuredParameters, type FixedArgument, fixedArguments, withoutProperty } from './supplied.ts';
@@ -50,7 +51,7 @@ export class Catalog {
     const everySource = sourcesOf(state);
     for (const name of scope.sources ?? []) sourceNamed(everySource, name);
     const everyTool = ([] as Tool[]).concat(...everySource.map(({ tools }) => tools));
-    inheritFromUsed(everyTool, this.lookupAmong(everyTool));
+    inheritFromUsed(everyTool, this.lookupAmong(everyTool), this.config);
 
     this.sources = everySource.filter(({ name }) => scope.sources?.includes(name) ?? true);
     this.all = scope.sources ? this.sources.flatMap(({ tools }) => tools) : everyTool;
@@ -125,7 +126,13 @@ function sourcesOf({ config, snapshots }: WorkspaceState): CatalogSource[] {
       const saved = snapshots.get(name);
       const snapshot = saved instanceof SavedSnapshot ? saved : SavedSnapshot.of({ info: {}, tools: [] });
       const problem = saved instanceof ToolfoldError ? saved : undefined;
-      return { name, config: source, snapshot, tools: toolsOf(name, source, snapshot), problem };
+      return {
+        name,
+        config: source,
+        snapshot,
+        tools: toolsOf(name, source, snapshot, sourceRules(source, config.rules)),
+        problem,
+      };
     });
 }
 

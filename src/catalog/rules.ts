@@ -1,22 +1,26 @@
-import { globPattern, isGlob } from '../core/glob.ts';
-import type { Exposure, ToolSummary } from '../core/tool.ts';
-import type { Override } from '../workspace/config/override.ts';
+import { isGlob } from '../core/glob.ts';
+import type { Exposure, Risk, ToolSummary } from '../core/tool.ts';
+import type { Override, WorkspaceRule } from '../workspace/config/override.ts';
 import type { SourceConfig } from '../workspace/config/source.ts';
+import { type Matchable, toolMatcher } from './tool-matcher.ts';
+import { ruleLabel, workspaceRules } from './workspace-rules.ts';
 
-type Matchable = Pick<ToolSummary, 'remoteName' | 'endpoint'> & { name: string };
+const DECISIONS = ['exposure', 'risk', 'confirm'] as const;
 
-/** A glob matches a tool by its name, its remote name or its endpoint. */
-export function toolMatcher(glob: string): (tool: Matchable) => boolean {
-  const pattern = globPattern(glob);
-  return ({ name, remoteName, endpoint }) =>
-    pattern.test(name) || pattern.test(remoteName) || (endpoint !== undefined && pattern.test(endpoint));
-}
+/** For each of these that a rule set, which rule that was. */
+export type DecidedBy = Partial<Record<(typeof DECISIONS)[number], string>>;
 
 export interface RuleVerdict {
   exposure: Exposure;
   rule: string;
   override: Override;
+  decidedBy: DecidedBy;
 }
+
+/** `inherited` is the risk of the tools that it calls. */
+export type Judge = (tool: Matchable & Pick<ToolSummary, 'risk' | 'deprecated'>, inherited?: Risk) => RuleVerdict;
+
+type Layer = [label: string, Override];
 
 const merge = (base: Override, nearer: Override): Override => ({
   ...base,
@@ -28,8 +32,19 @@ const merge = (base: Override, nearer: Override): Override => ({
 
 const compile = (globs: string[] = []) => globs.map((glob) => ({ glob, matches: toolMatcher(glob) }));
 
-/** Compiles a source's allow and deny lists and overrides into the function that judges each of its tools. */
-export function sourceRules(config: SourceConfig): (tool: Matchable & { deprecated?: boolean }) => RuleVerdict {
+/** Later layers win. */
+function verdictOf(layers: Layer[], hiddenBy?: string): RuleVerdict {
+  const override = layers.map(([, layer]) => layer).reduce(merge, {});
+  const decidedBy: DecidedBy = {};
+  for (const [label, layer] of layers)
+    for (const key of DECISIONS) if (layer[key] !== undefined) decidedBy[key] = label;
+  if (hiddenBy) decidedBy.exposure = hiddenBy;
+  const exposure = hiddenBy ? 'hidden' : (override.exposure ?? 'auto');
+  return { exposure, rule: decidedBy.exposure ?? 'default', override, decidedBy };
+}
+
+/** Compiles a source's allow and deny lists and overrides, and below them the workspace's rules, into one function. */
+export function sourceRules(config: SourceConfig, rules: readonly WorkspaceRule[] = []): Judge {
   const allow = compile(config.allow);
   const deny = compile(config.deny);
   const keys = Object.keys(config.tools ?? {});
@@ -42,28 +57,30 @@ export function sourceRules(config: SourceConfig): (tool: Matchable & { deprecat
       [tool.remoteName, tool.endpoint, tool.name].flatMap((text) => exact.get(text?.toLowerCase() ?? '') ?? []),
     ),
   ];
-  const defaults = config.defaults ?? {};
-  const usual: RuleVerdict = {
-    exposure: defaults.exposure ?? 'auto',
-    rule: defaults.exposure ? 'source default' : 'default',
-    override: defaults,
-  };
-  const hasRules = keys.length + allow.length + deny.length > 0 || config.enabled === false;
+  const rulesFor = workspaceRules(rules);
+  const defaults: Layer = ['source default', config.defaults ?? {}];
+  const usual = verdictOf([defaults]);
+  const hasRules = keys.length + allow.length + deny.length + rules.length > 0 || config.enabled === false;
 
-  return (tool) => {
-    if (!hasRules && !tool.deprecated) return usual;
-    let { override, rule } = usual;
-    for (const key of keys.length > 0 ? keysFor(tool) : keys) {
-      const nearer = config.tools?.[key] ?? {};
-      override = merge(override, nearer);
-      if (nearer.exposure) rule = `govern "${key}"`;
-    }
-    const hiddenBy = (why: string): RuleVerdict => ({ exposure: 'hidden', rule: why, override });
+  const hiddenBy = (tool: Parameters<Judge>[0]) => {
+    if (config.enabled === false) return 'source disabled';
     const denial = deny.find(({ matches }) => matches(tool));
-    if (config.enabled === false) return hiddenBy('source disabled');
-    if (denial) return hiddenBy(`deny "${denial.glob}"`);
-    if (allow.length > 0 && !allow.some(({ matches }) => matches(tool))) return hiddenBy('not on the allow list');
-    if (tool.deprecated) return hiddenBy('deprecated');
-    return { exposure: override.exposure ?? 'auto', rule, override };
+    if (denial) return `deny "${denial.glob}"`;
+    if (allow.length > 0 && !allow.some(({ matches }) => matches(tool))) return 'not on the allow list';
+    return tool.deprecated ? 'deprecated' : undefined;
+  };
+
+  return (tool, inherited) => {
+    if (!hasRules && !tool.deprecated) return usual;
+    const nearer = (keys.length > 0 ? keysFor(tool) : keys).map(
+      (key): Layer => [`govern "${key}"`, config.tools?.[key] ?? {}],
+    );
+    const own = [defaults, ...nearer].findLast(([, { risk }]) => risk)?.[1].risk;
+    const shared = rulesFor(tool, { declared: tool.risk, own, inherited }).map((rule): Layer => {
+      const { match, whenRisk, ...override } = rule;
+      return [ruleLabel(rule), override];
+    });
+    const hidden = hiddenBy(tool);
+    return shared.length + nearer.length > 0 || hidden ? verdictOf([...shared, defaults, ...nearer], hidden) : usual;
   };
 }

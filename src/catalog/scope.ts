@@ -1,8 +1,10 @@
-import { riskiest } from '../core/tool.ts';
+import { type Risk, riskiest } from '../core/tool.ts';
+import type { Config } from '../workspace/config/config.ts';
 import type { SettingsConfig } from '../workspace/config/settings.ts';
 import type { Lookup } from './lookup.ts';
-import { toolMatcher } from './rules.ts';
+import { sourceRules } from './rules.ts';
 import type { Tool } from './tool.ts';
+import { toolMatcher } from './tool-matcher.ts';
 
 /** A part of the catalog, shown as if it were the whole. */
 export interface Scope {
@@ -34,15 +36,24 @@ export function applyScope(tools: readonly Tool[], { tools: globs, readOnly }: S
   }
 }
 
+/** The workspace's rules can depend on the risk, so they are applied again. */
+function raiseRisk(tool: Tool, inherited: Risk, { sources, rules }: Config): void {
+  const source = sources?.[tool.source];
+  if (!source || riskiest([tool.risk, inherited]) === tool.risk) return;
+  const verdict = sourceRules(source, rules)(tool, inherited);
+  const decidedBy = { ...verdict.decidedBy, risk: 'a tool that it calls' };
+  Object.assign(tool, verdict, { risk: inherited, confirm: verdict.override.confirm ?? false, decidedBy });
+}
+
 /** Makes each tool that calls others as risky and as hidden as they are. One that cannot be found counts as a write. */
-export function inheritFromUsed(tools: readonly Tool[], lookup: Lookup): void {
+export function inheritFromUsed(tools: readonly Tool[], lookup: Lookup, config: Config): void {
   const settled = new Set<Tool>();
   const settle = (tool: Tool): Tool => {
     if (!tool.uses || settled.has(tool)) return tool;
     settled.add(tool);
     const used = tool.uses.map((spelling) => lookup.find(spelling));
     const risks = used.flatMap((other) => (other ? withVersions(other).map((each) => settle(each).risk) : 'write'));
-    tool.risk = riskiest([tool.risk, ...risks]);
+    raiseRisk(tool, riskiest(risks), config);
     const hidden = used.find((other) => other?.exposure === 'hidden');
     if (hidden && tool.exposure !== 'hidden') hide(tool, `calls ${hidden.name}, which is hidden`);
     return tool;

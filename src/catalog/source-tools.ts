@@ -2,7 +2,7 @@ import type { Snapshot } from '../core/snapshot.ts';
 import { summarize } from '../core/text.ts';
 import type { SourceConfig } from '../workspace/config/source.ts';
 import { nameTools } from './names.ts';
-import { sourceRules } from './rules.ts';
+import type { Judge } from './rules.ts';
 import type { Tool } from './tool.ts';
 import { compareVersions } from './versions.ts';
 
@@ -17,13 +17,12 @@ function namesIn(snapshot: Snapshot, prefix: string): string[] {
 }
 
 /** One source's tools, named and judged, in the snapshot's order. */
-export function toolsOf(source: string, config: SourceConfig, snapshot: Snapshot): Tool[] {
+export function toolsOf(source: string, config: SourceConfig, snapshot: Snapshot, judge: Judge): Tool[] {
   const names = namesIn(snapshot, config.prefix ?? source);
-  const judge = sourceRules(config);
   const tools = snapshot.tools.map((summary, index): Tool => {
-    const { remoteName, endpoint, deprecated } = summary;
+    const { remoteName, endpoint, deprecated, risk } = summary;
     const name = names[index] ?? '';
-    const { exposure, rule, override } = judge({ name, remoteName, endpoint, deprecated });
+    const { exposure, rule, override, decidedBy } = judge({ name, remoteName, endpoint, deprecated, risk });
     // Spelled out: a spread is several times slower, and this runs for every tool in every command.
     return {
       name,
@@ -34,13 +33,14 @@ export function toolsOf(source: string, config: SourceConfig, snapshot: Snapshot
       deprecated,
       summary: override.description === undefined ? summary.summary : summarize(override.description),
       group: override.group ?? summary.group ?? source,
-      risk: override.risk ?? summary.risk,
+      risk: override.risk ?? risk,
       idempotent: summary.idempotent,
       version: summary.version,
       canary: summary.canary,
       uses: summary.uses,
       exposure,
       rule,
+      decidedBy,
       confirm: override.confirm ?? false,
       override,
     };

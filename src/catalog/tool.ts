@@ -1,5 +1,6 @@
 import type { Exposure, ToolSummary } from '../core/tool.ts';
 import type { Override } from '../workspace/config/override.ts';
+import type { DecidedBy } from './rules.ts';
 
 /** A tool of the catalog: what its source says of it, under the workspace's names and rules. */
 export interface Tool extends ToolSummary {
@@ -12,8 +13,9 @@ export interface Tool extends ToolSummary {
   exposure: Exposure;
   /** The rule that decided the exposure, such as `deny "admin*"`. */
   rule: string;
+  decidedBy: DecidedBy;
   confirm: boolean;
-  /** The source's defaults and every override that matches, merged. */
+  /** The workspace's rules, the source's defaults and every override that matches, merged. */
   override: Override;
   /** Every version, highest first, when there are several. This tool is the one that a plain name gets. */
   versions?: Tool[];

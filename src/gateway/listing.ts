@@ -1,3 +1,4 @@
+import type { DecidedBy } from '../catalog/rules.ts';
 import type { Exposure, Risk } from '../core/tool.ts';
 import type { Tokenizer } from '../view/tokens.ts';
 import { toolTokens } from './counting.ts';
@@ -20,7 +21,9 @@ export interface Listing {
   tokens: number;
   /** How the model gets it at the current stage. */
   given: 'directly' | 'by proxy' | 'never';
+  /** What decided that. */
   rule: string;
+  decidedBy: DecidedBy;
 }
 
 export async function listTools(
@@ -49,6 +52,7 @@ export async function listTools(
       tokens: tokens.get(tool) ?? 0,
       given,
       rule,
+      decidedBy: tool.decidedBy,
     };
   });
 }

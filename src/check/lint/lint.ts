@@ -1,5 +1,5 @@
-import { toolMatcher } from '../../catalog/rules.ts';
 import type { Tool } from '../../catalog/tool.ts';
+import { toolMatcher } from '../../catalog/tool-matcher.ts';
 import { viewOf } from '../../gateway/view.ts';
 import { FORMATS, rejections } from '../../view/formats/formats.ts';
 import { LINT_RULES, type LintRule, type LintSettings } from '../../workspace/config/checks.ts';

@@ -1,5 +1,5 @@
 import type { Catalog, CatalogSource } from '../../catalog/catalog.ts';
-import { toolMatcher } from '../../catalog/rules.ts';
+import { toolMatcher } from '../../catalog/tool-matcher.ts';
 import { isGlob } from '../../core/glob.ts';
 
 /** The allow, deny and govern rules of a source that match none of its tools, hidden ones included. */

@@ -1,9 +1,9 @@
 import type { Catalog, CatalogSource } from '../../catalog/catalog.ts';
-import { toolMatcher } from '../../catalog/rules.ts';
 import type { Tool } from '../../catalog/tool.ts';
+import { toolMatcher } from '../../catalog/tool-matcher.ts';
 import { ToolfoldError } from '../../core/errors.ts';
 import { isGlob } from '../../core/glob.ts';
-import type { Override } from '../../workspace/config/override.ts';
+import type { Override, WorkspaceRule } from '../../workspace/config/override.ts';
 import type { WorkspaceState } from '../../workspace/workspace.ts';
 import { configOf } from './host.ts';
 
@@ -55,6 +55,9 @@ export function targetsOf(catalog: Catalog, text: string): OverrideTarget[] {
   throw new ToolfoldError('unknown_tool', `No tool matches ${JSON.stringify(text)}.`, { hint });
 }
 
+const defined = (change: object) =>
+  Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
+
 /** Adds `change` to a target's override in a draft. `reset` first removes what was there. */
 export function applyOverride(
   draft: WorkspaceState,
@@ -64,8 +67,7 @@ export function applyOverride(
 ): void {
   const config = configOf(draft, source);
   const old = reset ? undefined : key === undefined ? config.defaults : config.tools?.[key];
-  const given = Object.entries(change).filter(([, value]) => value !== undefined);
-  const merged: Override = { ...old, ...Object.fromEntries(given) };
+  const merged: Override = { ...old, ...defined(change) };
   if (old?.fixed && change.fixed) merged.fixed = { ...old.fixed, ...change.fixed };
   if (old?.keywords && change.keywords) merged.keywords = [...new Set([...old.keywords, ...change.keywords])];
 
@@ -78,13 +80,24 @@ export function applyOverride(
   }
 }
 
+/** Adds `change` to the workspace's rule for the same glob and risk, or makes that rule. `reset` first removes it. */
+export function applyWorkspaceRule({ config }: WorkspaceState, change: WorkspaceRule, reset = false): void {
+  const rules = config.rules ?? [];
+  const found = rules.findIndex(({ match, whenRisk }) => match === change.match && whenRisk === change.whenRisk);
+  const merged: WorkspaceRule = { ...(reset ? {} : rules[found]), ...defined(change) };
+  const { match, whenRisk, ...effects } = merged;
+  rules.splice(found < 0 ? rules.length : found, 1, ...(Object.keys(effects).length > 0 ? [merged] : []));
+  config.rules = rules.length > 0 ? rules : undefined;
+}
+
 /** Says so when a change did not take, because a nearer rule or a deny list decides for some of its tools. */
 export function overruled(tools: readonly Tool[], change: Override): string | undefined {
   for (const key of ['exposure', 'risk', 'confirm', 'group', 'version'] as const) {
     const [first, ...others] = tools.filter((tool) => change[key] !== undefined && tool[key] !== change[key]);
     if (!first) continue;
     const who = others.length > 0 ? `${first.name} and ${others.length} more keep` : `${first.name} keeps`;
-    const why = { exposure: first.rule, version: 'no such version' }[key as string] ?? 'a nearer rule';
+    const why =
+      { ...first.decidedBy, exposure: first.rule, version: 'no such version' }[key as string] ?? 'a nearer rule';
     return `${who} ${key} ${first[key] ?? 'none'}: ${why}.`;
   }
   return undefined;

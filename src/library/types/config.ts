@@ -128,6 +128,8 @@ export interface Config extends CredentialsConfig {
   maxDetailTokens?: number;
   instructionIn?: 'instructions' | 'tool';
   policy?: Policy;
+  /** For the tools of every source. Later ones win, and a source's own rules win over all of them. */
+  rules?: ({ match?: string; whenRisk?: Risk } & Pick<Override, 'exposure' | 'risk' | 'confirm'>)[];
   embeddings?: Embeddings;
   models?: Record<string, { providers: ModelProvider[]; policy?: Policy }>;
   sources?: Record<string, SourceConfig>;

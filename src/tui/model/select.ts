@@ -1,5 +1,5 @@
 import type { Catalog } from '../../catalog/catalog.ts';
-import { type RuleVerdict, sourceRules } from '../../catalog/rules.ts';
+import { type Judge, type RuleVerdict, sourceRules } from '../../catalog/rules.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import type { Config } from '../../workspace/config/config.ts';
 import type { SourceConfig } from '../../workspace/config/source.ts';
@@ -20,7 +20,7 @@ const configs = memoLast(({ id, config }: Catalog, draft: Config) => ({
   saved: id,
   draft: draft === config ? undefined : JSON.stringify(draft),
 }));
-const judges = new WeakMap<SourceConfig, ReturnType<typeof sourceRules>>();
+const judges = new WeakMap<SourceConfig, Judge>();
 
 const hitEntries = memoLast((catalog: Catalog, found: ResultOf<'search'> | undefined): TreeEntry[] =>
   (found?.hits ?? []).flatMap(({ source, index, name }) => {
@@ -38,7 +38,7 @@ export const configsOf = (state: TuiState): Configs => configs(state.catalog, dr
 export function verdictOf(config: Config, tool: Tool): Pick<RuleVerdict, 'exposure' | 'rule'> {
   const source = config.sources?.[tool.source];
   if (!source) return tool;
-  const judge = judges.get(source) ?? sourceRules(source);
+  const judge = judges.get(source) ?? sourceRules(source, config.rules);
   judges.set(source, judge);
   return judge(tool);
 }

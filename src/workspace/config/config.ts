@@ -4,6 +4,7 @@ import { checksSchema } from './checks.ts';
 import { embeddingsSchema } from './embeddings.ts';
 import { described, textMap } from './fields.ts';
 import { modelGroupSchema } from './models.ts';
+import { workspaceRuleSchema } from './override.ts';
 import { policySchema } from './policy.ts';
 import { settingsShape } from './settings.ts';
 import { SOURCE_NAME, sourceSchema } from './source.ts';
@@ -19,6 +20,10 @@ export const configSchema = z.strictObject({
   auth: described(authSchema, 'For sources with none of their own. It goes only to origins that you named.'),
   headers: described(textMap, 'Default headers. They go only to origins that you named.'),
   policy: described(policySchema, 'The default policy for calls.'),
+  rules: described(
+    z.array(workspaceRuleSchema),
+    "Rules for every source, written by `govern --all`. Later ones win, and a source's own rules win over all of them.",
+  ),
   embeddings: described(embeddingsSchema, 'Semantic search.'),
   models: described(
     z.record(z.string().check(z.regex(/^[A-Za-z0-9][\w.:-]*$/)), modelGroupSchema),

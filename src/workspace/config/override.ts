@@ -16,3 +16,16 @@ export const overrideSchema = z.strictObject({
 });
 
 export type Override = z.infer<typeof overrideSchema>;
+
+const { exposure, risk, confirm } = overrideSchema.shape;
+
+/** A rule for the tools of every source, those that are added later too. */
+export const workspaceRuleSchema = z.strictObject({
+  match: described(z.string(), 'A glob of names, remote names or endpoints. Default: every tool.'),
+  whenRisk: described(z.enum(RISKS), 'Only tools of exactly this risk.'),
+  exposure,
+  risk,
+  confirm,
+});
+
+export type WorkspaceRule = z.infer<typeof workspaceRuleSchema>;

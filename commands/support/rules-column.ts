@@ -1,0 +1,16 @@
+import type { DecidedBy } from '../../src/catalog/rules.ts';
+import type { Column } from './table.ts';
+
+type Row = { decidedBy: DecidedBy; confirm: boolean };
+
+const cell = ({ decidedBy, confirm }: Row) =>
+  [
+    decidedBy.risk ? `risk: ${decidedBy.risk}` : [],
+    decidedBy.confirm ? `${confirm ? 'confirm' : 'no confirm'}: ${decidedBy.confirm}` : [],
+  ]
+    .flat()
+    .join('; ');
+
+/** Which rules decided a tool's risk and confirmation. No column if no rule did. */
+export const otherRulesColumn = <T extends Row>(rows: readonly T[]): Column<T>[] =>
+  rows.some(cell) ? [{ head: 'other rules', cell, flexible: true }] : [];

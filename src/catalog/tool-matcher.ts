@@ -1,0 +1,11 @@
+import { globPattern } from '../core/glob.ts';
+import type { ToolSummary } from '../core/tool.ts';
+
+export type Matchable = Pick<ToolSummary, 'remoteName' | 'endpoint'> & { name: string };
+
+/** A glob matches a tool by its name, its remote name or its endpoint. */
+export function toolMatcher(glob: string): (tool: Matchable) => boolean {
+  const pattern = globPattern(glob);
+  return ({ name, remoteName, endpoint }) =>
+    pattern.test(name) || pattern.test(remoteName) || (endpoint !== undefined && pattern.test(endpoint));
+}
