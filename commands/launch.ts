@@ -7,6 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 import { commandIndex } from '../src/repl/commands.ts';
 import type { main } from './main.ts';
+import { compiledCodeFolder, readCompiledCode, saveCompiledCode } from './support/compiled-code.ts';
 import { directOutput } from './support/direct-output.ts';
 import QUICK from './support/quick.json' with { type: 'json' };
 
@@ -15,26 +16,6 @@ declare const QUICK_HASH: string;
 
 type MainModule = { main: typeof main };
 
-function readCompiled(file: string): Buffer | undefined {
-  try {
-    return fs.readFileSync(file);
-  } catch {
-    return undefined;
-  }
-}
-
-function saveCompiled(file: string, script: Script): void {
-  try {
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    // Asked first, or a read-only install would compile on every run what it cannot keep.
-    fs.accessSync(path.dirname(file), fs.constants.W_OK);
-    fs.writeFileSync(`${file}.${process.pid}`, script.createCachedData());
-    fs.renameSync(`${file}.${process.pid}`, file);
-  } catch {
-    // An install that cannot be written to still works, only slower.
-  }
-}
-
 /** Many modules import these, few runs use them, and each takes milliseconds to load. */
 const SELDOM_USED = /^(?:node:)?(?:crypto|child_process)$/;
 
@@ -42,13 +23,13 @@ const lazily = (load: NodeJS.Require) => (name: string) =>
   SELDOM_USED.test(name) ? Object.create(new Proxy({}, { get: (_, key) => load(name)[key] })) : load(name);
 
 /** Each command keeps its own compiled code, saved as it exits, when all that it needs has been compiled. */
-function loadQuick(name: string, command: string, isTypicalRun: boolean): MainModule {
+function loadQuick(name: string, command: string, cacheFolder: string | undefined): MainModule {
   const filename = path.join(__dirname, 'quick', `${name}.js`);
-  const file = path.join(__dirname, 'compiled', `${command}-${QUICK_HASH}-${process.version}-${process.arch}`);
-  const cachedData = readCompiled(file);
+  const file = cacheFolder && path.join(cacheFolder, `${command}-${QUICK_HASH}-${process.version}-${process.arch}`);
+  const cachedData = file ? readCompiledCode(file) : undefined;
   const script = new Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData });
-  if (isTypicalRun && (!cachedData || script.cachedDataRejected))
-    process.once('exit', (code) => code === 0 && saveCompiled(file, script));
+  if (file && (!cachedData || script.cachedDataRejected))
+    process.once('exit', (code) => code === 0 && saveCompiledCode(file, script));
 
   const module = { exports: {} as MainModule };
   const url = `${pathToFileURL(filename)}#${QUICK_HASH}`;
@@ -68,16 +49,21 @@ const commandOf = (argv: string[]) => argv[commandIndex(argv)] ?? argv.join(' ')
 export const scriptOf = (argv: string[]): string | undefined =>
   Object.entries(QUICK).find(([, commands]) => commands.includes(commandOf(argv)))?.[0];
 
+const loadModules = (): Promise<MainModule> => import(pathToFileURL(path.join(__dirname, 'cli.js')).href);
+
 /** Loads the code that runs a command line. Tests call it too, so they run the same scripts as a user. */
-export async function loadMain(argv: string[], isTypicalRun: boolean): Promise<MainModule> {
+export async function loadMain(argv: string[], cacheFolder?: string): Promise<MainModule> {
   const script = scriptOf(argv);
-  return script
-    ? loadQuick(script, commandOf(argv), isTypicalRun)
-    : import(pathToFileURL(path.join(__dirname, 'cli.js')).href);
+  return script ? loadQuick(script, commandOf(argv), cacheFolder) : loadModules();
 }
 
 export async function launch(host: NodeJS.Process): Promise<void> {
   const argv = host.argv.slice(2);
-  const entry = await loadMain(argv, !argv.includes('--help', 1));
+  // Node reads source maps only when asked to, and only those of modules.
+  const isDebugging = Boolean(host.env.TOOLFOLD_DEBUG);
+  if (isDebugging) host.setSourceMapsEnabled(true);
+  // A command's help compiles too little of it to be worth keeping.
+  const cacheFolder = argv.includes('--help', 1) ? undefined : compiledCodeFolder(host.env, host.platform);
+  const entry = await (isDebugging ? loadModules() : loadMain(argv, cacheFolder));
   host.exitCode = await entry.main(argv, scriptOf(argv) === 'look' ? withDirectOutput(host) : host);
 }

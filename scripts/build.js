@@ -2,8 +2,9 @@
 import fs from 'node:fs';
 import { resolve } from 'node:path';
 import { build } from 'esbuild';
-import { writeNotices } from './notices.js';
-import { buildQuick, LARGE_MODULES } from './quick.js';
+import { buildQuick } from './quick.js';
+import { writeWithMaps } from './source-maps.js';
+import { writeThirdParty } from './third-party.js';
 
 const manifest = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 
@@ -51,18 +52,23 @@ const shared = {
   define: { 'process.env.NODE_ENV': '"production"', __filename: 'import.meta.url' },
   legalComments: 'none',
   plugins: [withoutUnused, withoutSignalHandlers],
+  metafile: true,
   logLevel: 'warning',
 };
 
-fs.rmSync('dist/chunks', { recursive: true, force: true });
-const { metafile } = await build({
+// Types have a build of their own.
+for (const name of fs.existsSync('dist') ? fs.readdirSync('dist') : []) {
+  if (name !== 'types') fs.rmSync(`dist/${name}`, { recursive: true });
+}
+const quick = await buildQuick(shared);
+const modules = await build({
   ...shared,
   entryPoints: {
     cli: 'commands/main.ts',
     index: 'src/index.ts',
     'tui-worker': 'src/tui/analyst/worker.ts',
     'tui-line': 'commands/tui/line-worker.ts',
-    ...LARGE_MODULES,
+    ...quick.entryPoints,
   },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
@@ -72,7 +78,9 @@ const { metafile } = await build({
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
-  metafile: true,
+  sourcemap: true,
+  sourcesContent: false,
+  write: false,
 });
-await buildQuick(shared);
-writeNotices(Object.keys(metafile.inputs), 'dist/THIRD-PARTY-NOTICES.txt');
+writeWithMaps(modules);
+writeThirdParty([...quick.metafiles, modules.metafile], manifest);

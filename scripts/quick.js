@@ -3,15 +3,9 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { largeParts } from './large.js';
 
 const QUICK = JSON.parse(fs.readFileSync('commands/support/quick.json', 'utf8'));
-
-/** These load lazily and share no class or state with the rest, so the scripts take them from the modules' build. */
-export const LARGE_MODULES = {
-  o200k_base: 'gpt-tokenizer/encoding/o200k_base',
-  cl100k_base: 'gpt-tokenizer/encoding/cl100k_base',
-  proxied: 'src/net/proxied.ts',
-};
 
 /** A script is read whole on every run, so it leaves out what its commands cannot reach. */
 const only = (commands) => ({
@@ -26,17 +20,13 @@ const only = (commands) => ({
         kind === 'dynamic-import' && path.dirname(importer) === path.resolve('src/gateway/proxies');
       return isOtherCommand || isOnlyForCalls || isProxyHandler ? { path: file, external: true } : undefined;
     });
-    plugin.onResolve({ filter: /^gpt-tokenizer\/encoding\/|\/proxied\.ts$/ }, ({ path: file }) => ({
-      path: `./${path.basename(file, '.ts')}.js`,
-      external: true,
-    }));
   },
 });
 
 const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 async function scriptFor(commands, shared) {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     ...shared,
     entryPoints: ['commands/main.ts'],
     format: 'cjs',
@@ -49,23 +39,31 @@ async function scriptFor(commands, shared) {
     .replace(/(?<![\w$.])import\(/g, '__import(')
     // ASCII needs no decoding. esbuild has escaped everything but regular expressions.
     .replace(/[\u0080-\uffff]/g, escaped);
-  return `(function(module,require,__url,__import){${code}\n})`;
+  return { script: `(function(module,require,__url,__import){${code}\n})`, metafile };
 }
 
+/** Gives each build's metafile, and the entry points that the scripts expect of the modules' build. */
 export async function buildQuick(shared) {
-  fs.rmSync('dist/compiled', { recursive: true, force: true });
   fs.mkdirSync('dist/quick', { recursive: true });
+  const large = largeParts();
   const hash = createHash('sha256');
+  const metafiles = [];
   for (const [name, commands] of Object.entries(QUICK)) {
-    const script = await scriptFor(commands, shared);
+    const { script, metafile } = await scriptFor(commands, { ...shared, plugins: [...shared.plugins, large.plugin] });
     fs.writeFileSync(`dist/quick/${name}.js`, script);
     hash.update(script);
+    metafiles.push(metafile);
   }
-  await build({
+  const { metafile } = await build({
     ...shared,
-    entryPoints: ['commands/launch.ts'],
-    outfile: 'dist/launch.cjs',
+    entryPoints: { launch: 'commands/launch.ts', ...large.entries.required },
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
     format: 'cjs',
-    define: { QUICK_HASH: JSON.stringify(hash.digest('hex').slice(0, 12)) },
+    define: {
+      'process.env.NODE_ENV': '"production"',
+      QUICK_HASH: JSON.stringify(hash.digest('hex').slice(0, 12)),
+    },
   });
+  return { metafiles: [...metafiles, metafile], entryPoints: large.entries.imported };
 }

@@ -21,12 +21,7 @@ async function pack() {
   const copy = tempDir();
   const { scripts: _, ...manifest } = JSON.parse(fs.readFileSync(fromRoot('package.json'), 'utf8'));
   fs.writeFileSync(path.join(copy, 'package.json'), JSON.stringify(manifest));
-  // Other tests are writing compiled code.
-  const filter = (file) => path.dirname(file) !== fromRoot('dist/compiled');
-  for (const name of ['bin', 'dist', 'docs'])
-    fs.cpSync(fromRoot(name), path.join(copy, name), { recursive: true, filter });
-  fs.mkdirSync(path.join(copy, 'dist/compiled'), { recursive: true });
-  fs.writeFileSync(path.join(copy, 'dist/compiled/of-this-machine'), '');
+  for (const name of ['bin', 'dist', 'docs']) fs.cpSync(fromRoot(name), path.join(copy, name), { recursive: true });
   await node(['scripts/types.js', path.join(copy, 'dist/types')], { cwd: fromRoot() });
   return path.join(copy, npm(copy, 'pack', '--silent').trim());
 }
@@ -39,9 +34,10 @@ test('installed from `npm pack` in another folder, it runs the same job, alone',
   const options = { cwd: w.dir, env: w.env };
   w.write('package.json', { private: true, type: 'module' });
   npm(w.dir, 'install', await pack());
-  const compiled = at('node_modules/toolfold/dist/compiled');
   expect(fs.readdirSync(at('node_modules')).filter((name) => !name.startsWith('.'))).toEqual(['toolfold']);
-  expect(fs.existsSync(compiled)).toBe(false);
+  const installed = () => fs.readdirSync(at('node_modules/toolfold/dist'), { recursive: true });
+  const files = installed();
+  expect(files).toEqual(expect.arrayContaining(['bom.cdx.json', 'THIRD-PARTY-NOTICES.txt', 'cli.js.map']));
 
   const bin = at(process.platform === 'win32' ? 'node_modules/toolfold/bin/toolfold.js' : 'node_modules/.bin/toolfold');
   const toolfold = async (command, ...args) => JSON.parse(await node([bin, command, '--json', ...args], options));
@@ -49,15 +45,7 @@ test('installed from `npm pack` in another folder, it runs the same job, alone',
   await toolfold('add-mcp', 'notes', '--', process.execPath, fromRoot('samples/notes/server.js'));
   expect((await toolfold('mode')).tokens).toBeGreaterThan(0);
   expect(await toolfold('call', 'shop_get_order', 'id=7')).toMatchObject({ ok: true, result: { id: 7 } });
-
-  // Compiled code is only a cache: the command works when it is another engine's, and when it cannot be written.
-  const best = async () => (await toolfold('search', 'refund an order')).results[0].name;
-  expect(await best()).toBe('shop_refund_order');
-  for (const name of fs.readdirSync(compiled)) fs.writeFileSync(path.join(compiled, name), 'not for this engine');
-  expect(await best()).toBe('shop_refund_order');
-  fs.rmSync(compiled, { recursive: true });
-  fs.writeFileSync(compiled, '');
-  expect(await best()).toBe('shop_refund_order');
+  expect(installed()).toEqual(files);
 
   fs.copyFileSync(fromRoot('test/library/fixtures/consumer.ts'), at('consumer.ts'));
   w.write('tsconfig.json', {

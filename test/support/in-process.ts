@@ -8,7 +8,7 @@ const scripts = new Map();
 function mainFor(args) {
   const { loadMain, scriptOf } = createRequire(import.meta.url)('../../dist/launch.cjs');
   const name = scriptOf(args);
-  if (!scripts.has(name)) scripts.set(name, loadMain(args, false));
+  if (!scripts.has(name)) scripts.set(name, loadMain(args));
   return scripts.get(name);
 }
 
