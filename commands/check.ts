@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { runChecks } from '../src/check/check.ts';
-import { initChecks } from '../src/check/init.ts';
+import { initChecks, resetBudgets } from '../src/check/init.ts';
+import { ToolfoldError } from '../src/core/errors.ts';
 import { addCheckFlags, type CheckFlags, checksFor } from './check/flags.ts';
 import { collectReporter, publish, type Reporter } from './check/reporters.ts';
 import { scopeOf, sourceOption, tenantOption, tokenizerOption } from './support/options.ts';
@@ -11,12 +12,13 @@ export const examples = [
   'check',
   'check --update   # accept a changed view',
   'check --max-tokens 2000 --find "money back=shop_refund_order"',
-  'check --base origin/main --reporter junit=report.xml',
+  'check --base origin/main --fail-on-breaking --reporter junit=report.xml',
 ];
 
 interface Options extends CheckFlags {
   live?: boolean;
   update?: boolean;
+  budgets?: boolean;
   init?: boolean;
   reporter?: Reporter[];
   verbose?: boolean;
@@ -27,6 +29,7 @@ export function define(command: Command, session: Session): void {
   command
     .option('--live', 'also ask each source whether it still matches its snapshot')
     .option('--update', 'write the snapshots that differ or are missing')
+    .option('--budgets', "with --update: also set the token budgets in toolfold.json from today's figures")
     .addOption(sourceOption())
     .addOption(tenantOption());
   const notWithInit = command.options.map((option) => option.attributeName());
@@ -40,6 +43,10 @@ export function define(command: Command, session: Session): void {
       const gateway = await session.gateway();
       const progress = { signal: io.signal, onStatus: (text: string) => out.status(text) };
       out.status('Checking…');
+      if (options.budgets) {
+        if (!options.update) throw new ToolfoldError('usage', '--budgets needs --update.', { hint: 'Give both.' });
+        for (const change of await resetBudgets(gateway, progress)) out.note(change);
+      }
       const listed = options.init
         ? await initChecks(gateway, options.tokenizer, progress)
         : gateway.state.config.checks;

@@ -1,75 +1,83 @@
 import type { Command } from 'commander';
+import { unknownSource } from '../src/catalog/catalog.ts';
+import { baseAt } from '../src/check/base.ts';
+import { changedSettings, diffSources } from '../src/check/diff/against-base.ts';
 import { effectOf, previewRefresh } from '../src/check/diff/diff.ts';
-import type { SchemaChange } from '../src/check/diff/schema-changes.ts';
-import { type SourceDiff, sizeOf } from '../src/check/diff/source-diff.ts';
-import { countsText, effectText, entriesOf, excerpts, tagOf } from '../src/check/diff/text.ts';
-import { revealed } from '../src/check/hidden.ts';
+import { entriesOf } from '../src/check/diff/text.ts';
 import { lapsedRules } from '../src/check/lint/unused-rules.ts';
-import { someOf } from '../src/check/report/lines.ts';
-import { paintChange } from '../src/check/report/terminal.ts';
+import { hasChanges, markdownDiff, terminalDiff } from '../src/check/report/diff-report.ts';
+import type { Gateway } from '../src/gateway/gateway.ts';
 import { printWarnings } from './add/add.ts';
-import type { Colors } from './support/output.ts';
+import { choiceOption } from './support/options.ts';
 import type { Session } from './support/session.ts';
 
-export const examples = ['diff', 'diff shop --verbose', 'diff --json | jq .breaking'];
+export const examples = [
+  'diff                      # what a refresh would change',
+  'diff --base origin/main   # what this branch changes',
+  'diff --base origin/main --reporter markdown',
+  'diff --json | jq .breaking',
+];
 
-const MOST_LINES_A_TOOL = 12;
-
-function changeLines({ text, breaking, before, after }: SchemaChange, verbose: boolean): string[] {
-  if (before === undefined || after === undefined) return [breaking ? `${text} (breaking)` : text];
-  const [was, is] = verbose ? [before, after] : excerpts(before, after);
-  return [`${text}:`, `- ${was}`, `+ ${is}`];
+interface Options {
+  base?: string;
+  reporter?: 'terminal' | 'markdown';
+  verbose?: boolean;
 }
 
-function describe(diff: SourceDiff & { source: string }, style: Colors, verbose: boolean): string {
-  const detail = (changes: SchemaChange[], indent: string) =>
-    someOf(
-      changes.flatMap((change) => changeLines(change, verbose)),
-      verbose ? Infinity : MOST_LINES_A_TOOL,
-    ).map((line) => indent + (/^[+-] /.test(line) ? `  ${paintChange(line, style)}` : line));
-  const tools = entriesOf(diff).flatMap((entry) => {
-    const summary = entry.mark === '~' || entry.summary === '' ? '' : `  ${style.dim(revealed(entry.summary))}`;
-    const name = paintChange(revealed(`${entry.mark} ${entry.name}`), style);
-    return [`  ${name}${style.bold(tagOf(entry))}${summary}`, ...detail(entry.changes, '      ')];
+async function againstSources({ out, io }: Session, gateway: Gateway, names: string[]) {
+  out.status('Asking the sources…');
+  const { sources, after } = await previewRefresh(gateway, names, {
+    signal: io.signal,
+    onStatus: (text) => out.status(text),
   });
-  return [`${style.bold(diff.source)}: ${countsText(diff)}`, ...detail(diff.changes, '  '), ...tools].join('\n');
+  return { sources, before: gateway.scoped(), after };
+}
+
+async function againstBase(gateway: Gateway, names: string[], ref: string) {
+  const [before, after] = [(await baseAt(gateway, ref)).scoped, gateway.scoped()];
+  const every = diffSources(before, after);
+  const known = every.map(({ source }) => source);
+  for (const name of names) if (!known.includes(name)) throw unknownSource(name, known);
+  return { sources: every.filter(({ source }) => names.length === 0 || names.includes(source)), before, after };
 }
 
 export function define(command: Command, session: Session): void {
   command
     .argument('[source...]', 'default: every enabled source')
+    .option('--base <ref>', 'compare with the workspace committed at this git ref, and ask no source')
+    .addOption(choiceOption('--reporter <name>', "markdown suits a pull request's comment", ['terminal', 'markdown']))
     .option('--verbose', 'show every change, and whole descriptions')
-    .action(async (names: string[], { verbose = false }: { verbose?: boolean }) => {
-      const { out, io } = session;
+    .action(async (names: string[], { base, reporter, verbose }: Options) => {
+      const { out } = session;
       const gateway = await session.gateway();
-      out.status('Asking the sources…');
-      const progress = { signal: io.signal, onStatus: (text: string) => out.status(text) };
-      const { sources, after } = await previewRefresh(gateway, names, progress);
-      const effect = await effectOf(gateway.scoped(), after);
+      const { sources, before, after } =
+        base === undefined ? await againstSources(session, gateway, names) : await againstBase(gateway, names, base);
 
-      const failures = sources.filter((each) => !each.ok);
-      for (const { source, error } of failures)
-        out.error({ ...error, message: `${source} was not compared. ${error.message}` });
-      if (failures.length > 0) session.fail({ code: 'source_failed' });
+      const errors = sources.flatMap((each) =>
+        each.ok ? [] : { ...each.error, message: `${each.source} was not compared. ${each.error.message}` },
+      );
+      for (const error of errors) out.error(error);
+      if (errors.length > 0 && base === undefined) session.fail({ code: 'source_failed' });
       const diffs = sources.filter((each) => each.ok);
-      const warnings = diffs.flatMap(({ source }) => lapsedRules(gateway.scoped().catalog, after.catalog, source));
+      const warnings = diffs.flatMap(({ source }) => lapsedRules(before.catalog, after.catalog, source));
       printWarnings(session, warnings);
-      const changed = diffs.some((diff) => sizeOf(diff) > 0);
-      const breaking = diffs.some((diff) => entriesOf(diff).some((entry) => entry.breaking));
+
+      const [settings, effect] = [changedSettings(before, after), await effectOf(before, after)];
+      const report = { diffs, failures: errors.map(({ message }) => message), settings, effect, base };
+      const entries = diffs.flatMap(entriesOf);
       const json = {
-        ok: failures.length === 0,
-        changed,
-        breaking,
+        ok: errors.length === 0,
+        changed: hasChanges(report),
+        breaking: entries.some(({ breaking }) => breaking),
+        loosening: entries.some(({ loosening }) => loosening),
         sources,
+        settings,
         ...effect,
         warnings,
-        error: failures[0]?.error,
+        error: sources.find((each) => !each.ok)?.error,
       };
-      await out.result(json, (style) => {
-        const described = diffs.map((diff) => describe(diff, style, verbose));
-        if (!changed) return sources.length > 0 ? described.join('\n') : 'No source is enabled.';
-        const closing = `${effect ? `${effectText(effect)}\n` : ''}Nothing was saved. \`toolfold refresh\` accepts these changes.`;
-        return [...described, closing].join('\n\n');
-      });
+      await out.result(json, (style) =>
+        reporter === 'markdown' ? markdownDiff(report, verbose) : terminalDiff(report, style, verbose),
+      );
     });
 }

@@ -14,6 +14,8 @@ export interface CheckFlags extends ViewFlags, Pick<Checks, SameAsKeys | 'maxGro
   format?: Format;
   defer?: boolean;
   lint?: boolean;
+  failOnBreaking?: boolean;
+  failOnStale?: boolean;
 }
 
 const amount = integerFrom(0);
@@ -56,7 +58,12 @@ export function addCheckFlags(command: Command): void {
     .option('--defer', "with --flat and --format: the form for the provider's own tool search")
     .optionsGroup('Options:')
     .option('--base <ref>', "also measure the view's growth against this git ref")
-    .option('--max-growth <n|n%>', 'the most that it may grow; 10% by default', growth);
+    .option('--max-growth <n|n%>', 'the most that it may grow; 10% by default', growth)
+    .option(
+      '--fail-on-breaking',
+      'with --base: fail on a breaking change, or on a tool that is less guarded than it was',
+    )
+    .option('--fail-on-stale', 'fail when a local document, overlay or tool file no longer matches its snapshot');
 }
 
 /** A flag that would change nothing is refused, as whoever gave it believes that it is being checked. */
@@ -71,6 +78,7 @@ function refuseIdleFlags(flags: CheckFlags, base: string | undefined): void {
     [flags.defer, snapshot && flags.flat && flags.format, '--defer needs --snapshot, --flat and --format.'],
     [flags.within, flags.find, '--within needs --find.'],
     [flags.maxGrowth, base, '--max-growth needs --base.'],
+    [flags.failOnBreaking, base, '--fail-on-breaking needs --base.'],
   ];
   for (const [given, isMet, message] of needs) {
     if (given !== undefined && !isMet)
@@ -98,10 +106,14 @@ export function checksFor(
   };
   refuseIdleFlags(flags, flags.base ?? listed.base);
   const isListed = Object.values(named).every((check) => check === undefined);
-  const checks = { ...(isListed ? listed : named), tokenizer: flags.tokenizer ?? listed.tokenizer };
-  if (flags.base === undefined && flags.maxGrowth === undefined) return { checks, isListed };
-  return {
-    checks: { ...checks, base: flags.base ?? listed.base, maxGrowth: flags.maxGrowth ?? listed.maxGrowth },
-    isListed,
+  const chosen = isListed ? listed : named;
+  const checks: Checks = {
+    ...chosen,
+    tokenizer: flags.tokenizer ?? listed.tokenizer,
+    failOnStale: flags.failOnStale ?? chosen.failOnStale,
   };
+  if ([flags.base, flags.maxGrowth, flags.failOnBreaking].every((flag) => flag === undefined))
+    return { checks, isListed };
+  const { base = listed.base, maxGrowth = listed.maxGrowth, failOnBreaking = listed.failOnBreaking } = flags;
+  return { checks: { ...checks, base, maxGrowth, failOnBreaking, accept: listed.accept }, isListed };
 }

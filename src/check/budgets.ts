@@ -10,6 +10,7 @@ import { loadCounter } from '../view/tokens.ts';
 import { atMost, biggest, type CheckResult, type Contributor, skipped } from './result.ts';
 import { type CheckSubject, OUT_OF_SCOPE } from './subject.ts';
 import { asContributors, totalOf, viewParts } from './view-parts.ts';
+import { sourceGrowth, viewGrowth } from './what-grew.ts';
 
 /** A search reply is short, so the dearest trip is looked for among this many of the largest details. */
 const TRIPS_TRIED = 50;
@@ -18,7 +19,7 @@ export async function checkView(subject: CheckSubject, limit: number): Promise<C
   const { scoped, view, tokenizer } = subject;
   const { total } = await tokensAt(scoped, await layoutOf(scoped, view), tokenizer);
   return atMost('view', total, limit, 'token', {
-    contributors: total > limit ? biggest(await viewParts(subject)) : undefined,
+    ...(total > limit && ((await viewGrowth(subject)) ?? { contributors: biggest(await viewParts(subject)) })),
     hint: 'Hide tools with `toolfold govern`, fold further with tokenBudget, or raise checks.maxTokens (--max-tokens).',
   });
 }
@@ -39,7 +40,10 @@ export async function checkSources(subject: CheckSubject, limits: Record<string,
     const tools = scoped.catalog.tools.filter(({ source }) => source === name);
     const parts = asContributors(await toolTokens(scoped, tools, tokenizer));
     const hint = `Hide tools with \`toolfold govern\`, or raise checks.maxSourceTokens.${name} (--max-source-tokens).`;
-    results.push(atMost(`source:${name}`, totalOf(parts), limit, 'token', { contributors: biggest(parts), hint }));
+    const growth = totalOf(parts) > limit ? await sourceGrowth(subject, parts) : undefined;
+    results.push(
+      atMost(`source:${name}`, totalOf(parts), limit, 'token', { contributors: biggest(parts), ...growth, hint }),
+    );
   }
   return results;
 }
@@ -81,5 +85,8 @@ export async function checkTrip(subject: CheckSubject, limit: number): Promise<C
     if (totalOf(trip) > totalOf(dearest)) dearest = trip;
   }
   const hint = 'Shrink the view, lower maxDetailTokens, or raise checks.maxTripTokens (--max-trip-tokens).';
-  return atMost('trip', totalOf(dearest), limit, 'token', { contributors: biggest(dearest), hint });
+  const growth = totalOf(dearest) > limit ? await viewGrowth(subject) : undefined;
+  const grown = growth?.contributors?.map(({ name, tokens }) => `${name} +${tokens}`).join(', ');
+  const findings = grown ? [`In the view, since ${growth?.since}: ${grown}`] : undefined;
+  return atMost('trip', totalOf(dearest), limit, 'token', { contributors: biggest(dearest), findings, hint });
 }

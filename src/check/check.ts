@@ -6,6 +6,8 @@ import type { ScopedGateway } from '../gateway/scoped-gateway.ts';
 import type { ViewOptions } from '../gateway/view.ts';
 import type { DiscoverOptions } from '../sources/source.ts';
 import type { Checks } from '../workspace/config/checks.ts';
+import { baseAt } from './base.ts';
+import { checkBreaking } from './breaking.ts';
 import { checkDetail, checkSources, checkTrip, checkView } from './budgets.ts';
 import { builtInChecks, checkSavedTools } from './built-in.ts';
 import { checkDrift } from './drift.ts';
@@ -15,6 +17,7 @@ import { lint } from './lint/lint.ts';
 import { type CheckResult, skipped } from './result.ts';
 import { checkSnapshot, snapshotName } from './snapshots.ts';
 import { checkStage } from './stage.ts';
+import { checkStale } from './stale.ts';
 import { type CheckSubject, OUT_OF_SCOPE } from './subject.ts';
 
 export interface CheckOptions extends DiscoverOptions {
@@ -33,6 +36,8 @@ export interface Report {
   checks: CheckResult[];
 }
 
+const NEEDS_BASE = 'it needs a git ref: give --base';
+
 /** Searches by words alone, so that a check needs no endpoint and gives the same answer everywhere. */
 function offlineScoped(gateway: Gateway, scope: Scope): ScopedGateway {
   const { config, snapshots } = gateway.state;
@@ -40,16 +45,16 @@ function offlineScoped(gateway: Gateway, scope: Scope): ScopedGateway {
 }
 
 async function* listedChecks(gateway: Gateway, subject: CheckSubject, checks: Checks, options: CheckOptions) {
-  const { scope = {}, isPartial } = options;
-  const { scoped } = subject;
+  const { isPartial } = options;
+  const { scoped, base } = subject;
   const { dir } = gateway.runtime.workspace;
   if (checks.maxTokens !== undefined) yield checkView(subject, checks.maxTokens);
   if (checks.maxSourceTokens) yield* await checkSources(subject, checks.maxSourceTokens);
   if (checks.maxDetailTokens !== undefined) yield checkDetail(subject, checks.maxDetailTokens);
   if (checks.maxTripTokens !== undefined) yield checkTrip(subject, checks.maxTripTokens);
-  if (checks.base !== undefined)
-    yield checkGrowth(gateway, subject, { ref: checks.base, most: checks.maxGrowth, scope });
-  else if (checks.maxGrowth !== undefined) yield skipped('growth', 'it needs a git ref: give --base');
+  if (base) yield checkGrowth(subject, base, checks.maxGrowth);
+  else if (checks.maxGrowth !== undefined) yield skipped('growth', NEEDS_BASE);
+  if (checks.failOnBreaking) yield base ? checkBreaking(subject, base, checks.accept) : skipped('breaking', NEEDS_BASE);
   if (checks.stage) yield isPartial ? skipped('stage', OUT_OF_SCOPE) : checkStage(scoped, checks.stage);
 
   const filed = checks.findFile === undefined ? [] : await readFindCases(path.resolve(dir, checks.findFile));
@@ -61,6 +66,7 @@ async function* listedChecks(gateway: Gateway, subject: CheckSubject, checks: Ch
       : checkSnapshot(scoped, snapshot, options.update);
   }
   if (checks.lint) yield* await lint(subject, checks.lint === true ? {} : checks.lint);
+  if (checks.failOnStale) yield* await checkStale(gateway, subject, options, true);
   if (options.live) yield* await checkDrift(gateway, scoped.catalog, options);
 }
 
@@ -74,13 +80,23 @@ export async function runChecks(gateway: Gateway, checks: Checks, options: Check
     throw new ToolfoldError('usage', 'The catalog is empty, so there is nothing to check.', { hint });
   }
 
-  const subject = { scoped, whole: gateway.scoped().catalog, tokenizer: checks.tokenizer, view: options.view ?? {} };
+  const base = checks.base === undefined ? undefined : await baseAt(gateway, checks.base, options.scope);
+  const subject = {
+    base,
+    snapshots: options.isPartial ? [] : (checks.snapshots ?? []),
+    scoped,
+    whole: gateway.scoped().catalog,
+    tokenizer: checks.tokenizer,
+    view: options.view ?? {},
+  };
   const listed: CheckResult[] = [];
   for await (const result of listedChecks(gateway, subject, checks, options)) {
     options.signal.throwIfAborted();
     listed.push(result);
   }
-  const results = [...listed, ...(await builtInChecks(subject))];
+  // Asking the sources has already said all that this would.
+  const stale = checks.failOnStale || options.live ? [] : await checkStale(gateway, subject, options);
+  const results = [...listed, ...stale, ...(await builtInChecks(subject))];
   const ok = results.every((result) => result.ok);
   if (ok && listed.every(({ status }) => status === 'skipped')) {
     const reasons = listed.map(({ name, message }) => ` ${name} was skipped: ${message}.`).join('');

@@ -1,36 +1,24 @@
-import type { Scope } from '../catalog/scope.ts';
 import { formatNumber, plural } from '../core/text.ts';
-import type { Gateway } from '../gateway/gateway.ts';
 import type { ScopedGateway } from '../gateway/scoped-gateway.ts';
 import { tokensAt } from '../gateway/tokens.ts';
 import { layoutOf } from '../gateway/view.ts';
-import { findTenant } from '../workspace/tenants.ts';
-import { stateAt } from './git.ts';
+import type { Base } from './base.ts';
 import { asWarning, atMost, biggest, type CheckResult, verdict } from './result.ts';
 import type { CheckSubject } from './subject.ts';
 import { viewParts } from './view-parts.ts';
+import { increases } from './what-grew.ts';
 
 export const DEFAULT_GROWTH = '10%';
 
-/** The same part of the catalog at a git ref, if it had any tools there. */
-async function scopedAt(gateway: Gateway, ref: string, scope: Scope): Promise<ScopedGateway | undefined> {
-  const { workspace, secrets } = gateway.runtime;
-  const state = await stateAt(ref, workspace.dir, secrets.env);
-  if (!state || (scope.tenant !== undefined && !findTenant(state.config, scope.tenant))) return;
-  const sources = scope.sources?.filter((name) => state.snapshots.has(name));
-  const scoped = gateway.scopedOn(state, { ...scope, sources });
-  return scoped.catalog.sources.length > 0 ? scoped : undefined;
-}
-
-/** `most` is in tokens, or a percentage of the view at `ref`. */
+/** `most` is in tokens, or a percentage of the view at the base. */
 export async function checkGrowth(
-  gateway: Gateway,
   subject: CheckSubject,
-  { ref, scope, most = DEFAULT_GROWTH }: { ref: string; scope: Scope; most?: number | string },
+  { ref, scoped: base }: Base,
+  most: number | string = DEFAULT_GROWTH,
 ): Promise<CheckResult> {
-  const base = await scopedAt(gateway, ref, scope);
   const unmeasured = { name: 'growth', actual: null, limit: most };
-  if (!base) return { ...unmeasured, ...verdict(true), message: `new since ${ref}: there is nothing to compare with` };
+  if (base.catalog.sources.length === 0)
+    return { ...unmeasured, ...verdict(true), message: `new since ${ref}: there is nothing to compare with` };
   // Failing here would fail the very change that fixes the base.
   const lost = base.catalog.sources.find(({ problem, config }) => problem && config.enabled !== false);
   if (lost)
@@ -47,10 +35,6 @@ export async function checkGrowth(
   const message = `${change} since ${ref} (${formatNumber(before)} → ${formatNumber(after)}), limit ${allowed}`;
   if (result.ok) return { ...result, message };
 
-  const earlier = new Map((await viewParts({ ...subject, scoped: base })).map(({ name, tokens }) => [name, tokens]));
-  const grown = (await viewParts(subject)).map(({ name, tokens }) => ({
-    name,
-    tokens: tokens - (earlier.get(name) ?? 0),
-  }));
+  const grown = increases(await viewParts({ ...subject, scoped: base }), await viewParts(subject));
   return { ...result, message: `${message}: ${formatNumber(result.excess ?? 0)} over`, contributors: biggest(grown) };
 }

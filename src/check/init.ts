@@ -5,6 +5,7 @@ import type { Tokenizer } from '../view/tokens.ts';
 import { type Checks, LINT_RULES } from '../workspace/config/checks.ts';
 import { DATA_DIR } from '../workspace/layout.ts';
 import { type CheckOptions, runChecks } from './check.ts';
+import { changedKeys } from './diff/governance.ts';
 import { DEFAULT_GROWTH } from './growth.ts';
 
 const HEADROOM = 1.1;
@@ -15,6 +16,20 @@ function withHeadroom(tokens: number): number {
   return Math.ceil((tokens * HEADROOM) / step) * step;
 }
 
+const BUDGETS = { maxTokens: 'view', maxDetailTokens: 'detail', maxTripTokens: 'trip' } as const;
+
+/** Runs the budgets and the `others` against limits of zero, and gives the function that tells a check's figure. */
+async function measure(gateway: Gateway, others: Checks, options: CheckOptions): Promise<(check: string) => number> {
+  const budgets = { maxTokens: 0, maxSourceTokens: { '*': 0 }, maxDetailTokens: 0, maxTripTokens: 0 };
+  const { checks: measured } = await runChecks(gateway, { ...budgets, ...others }, options);
+  const unreadable = measured.find(({ name }) => name === 'sources');
+  if (unreadable)
+    throw new ToolfoldError('invalid_file', unreadable.findings?.join('\n') ?? '', { hint: unreadable.hint });
+  return (check) => Number(measured.find(({ name }) => name === check)?.actual ?? 0);
+}
+
+const visibleSources = (gateway: Gateway) => [...new Set(gateway.scoped().catalog.tools.map(({ source }) => source))];
+
 /** Saves checks that pass today, and fail when things get worse. The snapshot is left for the first run to write. */
 export async function initChecks(
   gateway: Gateway,
@@ -22,30 +37,22 @@ export async function initChecks(
   options: CheckOptions,
 ): Promise<Checks> {
   if (Object.keys(gateway.state.config.checks ?? {}).length > 0) {
-    const hint = 'Edit them, or remove them first with `toolfold config unset checks`.';
+    const hint =
+      'Edit them, reset the budgets with --update --budgets, or remove them with `toolfold config unset checks`.';
     throw new ToolfoldError('usage', 'toolfold.json already has checks.', { hint });
   }
-  const budgets = { maxTokens: 0, maxSourceTokens: { '*': 0 }, maxDetailTokens: 0, maxTripTokens: 0 };
-  const { checks: measured } = await runChecks(
-    gateway,
-    { ...budgets, maxUnfindable: 0, lint: true, tokenizer },
-    options,
-  );
-  const unreadable = measured.find(({ name }) => name === 'sources');
-  if (unreadable)
-    throw new ToolfoldError('invalid_file', unreadable.findings?.join('\n') ?? '', { hint: unreadable.hint });
-
-  const today = (check: string) => Number(measured.find(({ name }) => name === check)?.actual ?? 0);
-  const scoped = gateway.scoped();
-  const sources = [...new Set(scoped.catalog.tools.map(({ source }) => source))];
+  const today = await measure(gateway, { maxUnfindable: 0, lint: true, tokenizer }, options);
   const allowed = LINT_RULES.map((rule) => [rule, today(`lint:${rule}`)] as const).filter(([, count]) => count > 0);
   const checks: Checks = {
     maxTokens: withHeadroom(today('view')),
-    maxSourceTokens: Object.fromEntries(sources.map((name) => [name, withHeadroom(today(`source:${name}`))])),
+    maxSourceTokens: Object.fromEntries(
+      visibleSources(gateway).map((name) => [name, withHeadroom(today(`source:${name}`))]),
+    ),
     maxDetailTokens: withHeadroom(today('detail')),
     maxTripTokens: withHeadroom(today('trip')),
     maxGrowth: DEFAULT_GROWTH,
-    stage: (await foldOf(scoped)).stage,
+    failOnBreaking: true,
+    stage: (await foldOf(gateway.scoped())).stage,
     maxUnfindable: today('unfindable'),
     snapshots: [{ file: `${DATA_DIR}/view.txt` }],
     lint: allowed.length > 0 ? { rules: Object.fromEntries(allowed) } : true,
@@ -55,4 +62,36 @@ export async function initChecks(
     config.checks = checks;
   });
   return checks;
+}
+
+/** Sets the stage and each token budget that the workspace has from today's figures, and says what changed. */
+export async function resetBudgets(gateway: Gateway, options: CheckOptions): Promise<string[]> {
+  const old = gateway.state.config.checks ?? {};
+  const today = await measure(gateway, { tokenizer: old.tokenizer }, options);
+  const reset: Checks = {};
+  for (const key of Object.keys(BUDGETS) as (keyof typeof BUDGETS)[])
+    if (old[key] !== undefined) reset[key] = withHeadroom(today(BUDGETS[key]));
+  if (old.maxSourceTokens) {
+    const limits: Record<string, number> = {};
+    for (const name of visibleSources(gateway)) {
+      const key = '*' in old.maxSourceTokens && !Object.hasOwn(old.maxSourceTokens, name) ? '*' : name;
+      limits[key] = Math.max(
+        Object.hasOwn(limits, key) ? Number(limits[key]) : 0,
+        withHeadroom(today(`source:${name}`)),
+      );
+    }
+    reset.maxSourceTokens = { ...('*' in old.maxSourceTokens && { '*': old.maxSourceTokens['*'] }), ...limits };
+  }
+  if (Object.keys(reset).length === 0) {
+    const hint = 'Write some with `toolfold check --init`.';
+    throw new ToolfoldError('usage', 'toolfold.json has no token budgets to reset.', { hint });
+  }
+  if (old.stage) reset.stage = (await foldOf(gateway.scoped())).stage;
+  await gateway.update(({ config }) => {
+    config.checks = { ...config.checks, ...reset };
+  });
+  const shown = (checks: Checks, key: string) => JSON.stringify(checks[key as keyof Checks]);
+  return changedKeys(old, { ...old, ...reset }, []).map(
+    (key) => `checks.${key}: ${shown(old, key)} → ${shown(reset, key)}`,
+  );
 }

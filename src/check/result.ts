@@ -19,13 +19,15 @@ export interface CheckResult {
   message: string;
   /** The biggest first. */
   contributors?: Contributor[];
+  /** Set when the contributors are what grew, and not what is largest: a git ref, or the snapshot. */
+  since?: string;
   findings?: string[];
   /** The lines of a unified diff. */
   diff?: string[];
   hint?: string;
 }
 
-type Extras = Pick<CheckResult, 'contributors' | 'findings' | 'diff' | 'hint'>;
+type Extras = Pick<CheckResult, 'contributors' | 'since' | 'findings' | 'diff' | 'hint'>;
 
 export const verdict = (ok: boolean): Pick<CheckResult, 'ok' | 'status'> => ({ ok, status: ok ? 'passed' : 'failed' });
 

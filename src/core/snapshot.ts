@@ -7,6 +7,8 @@ export interface SourceInfo {
   description?: string;
   /** What the source keeps for its own connections, such as servers or a protocol revision. No machine paths. */
   meta?: JsonObject;
+  /** For a source with modules, a hash of each of its files, so that an edit shows without running them. */
+  files?: Record<string, string>;
 }
 
 /** All that a source offers. The same input gives the same discovery. */

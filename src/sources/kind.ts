@@ -26,6 +26,8 @@ export interface KindRecord<C extends BaseSourceConfig> {
 
   /** Where its tools come from, as one line. */
   location(config: C): string;
+  /** Its tools are read from local files, so `check` can ask its driver, offline, whether they still match. */
+  isLocal(config: C): boolean;
   /** What changed in the source itself, apart from its title, description and tools. */
   diff(before: SourceInfo, after: SourceInfo): string[];
   /** Starts the long form of a tool's name, as `api` does in `api:shop:getPet`. */
@@ -74,6 +76,7 @@ export const fileSourceParts = {
     });
   },
   location: ({ paths = [] }: FileSourceConfig) => paths.join(', '),
+  isLocal: ({ paths }: FileSourceConfig) => paths !== undefined,
   diff: diffConnection,
   proxyStyle: 'tool' as const,
   isKeptAlive: () => false,

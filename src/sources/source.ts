@@ -33,6 +33,8 @@ export interface DiscoverOptions {
   signal: AbortSignal;
   /** Says what is going on, for a person who waits. */
   onStatus?(text: string): void;
+  /** Send no request and run no module. A source with modules then gives only `info.files`. */
+  offline?: boolean;
 }
 
 /** What a skill's `model` step asks. */

@@ -52,7 +52,12 @@ test('a rule by risk follows the risk that other rules set, whatever their order
 test('a skill is judged by the risk of the tools that it calls', async () => {
   const w = workspace();
   await add(w, 'a');
-  const skill = { id: 'tidy', description: 'Tidy up', steps: [{ id: 'first', call: 'a_wipe' }] };
+  const skill = {
+    id: 'tidy',
+    description: 'Tidy up',
+    tools_required: ['a_wipe'],
+    steps: [{ id: 'first', call: 'a_wipe' }],
+  };
   await w.text('add-skills', w.write('skill.json', skill), '--name', 's');
   await w.text('govern', '--all', '--when-risk', 'read', '--exposure', 'direct');
   await w.text('govern', '--all', '--when-risk', 'destructive', '--confirm');

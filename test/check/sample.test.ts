@@ -1,28 +1,20 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { expect, test } from 'vitest';
 import { fromRoot, tempDir, workspace } from '../support/cli.ts';
+import { commitAll } from '../support/git.ts';
 
 /** The sample as a fresh clone has it, in a subfolder of a repository. */
 function clone() {
   const root = tempDir();
   const dir = path.join(root, 'agent');
-  const git = (...args) =>
-    execFileSync(
-      'git',
-      ['-c', 'user.name=t', '-c', 'user.email=t@example.com', '-c', 'commit.gpgsign=false', ...args],
-      { cwd: root, stdio: 'pipe' },
-    );
-  git('init');
-  git('commit', '--allow-empty', '-m', 'empty');
+  commitAll(root);
   fs.cpSync(fromRoot('samples/checked'), dir, {
     recursive: true,
     filter: (file) => !/\.toolfold.(cache|state)/.test(file),
   });
-  git('add', '.');
-  git('commit', '-m', 'workspace');
+  commitAll(root);
   return workspace({}, dir);
 }
 

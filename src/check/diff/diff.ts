@@ -34,10 +34,14 @@ export async function effectOf(before: ScopedGateway, after: ScopedGateway): Pro
   return earlier && { before: earlier, after: await figuresOf(after) };
 }
 
-export function outcomeOf(before: ScopedGateway, after: ScopedGateway, { source, error }: Rediscovery): SourceOutcome {
+export function outcomeOf(
+  before: ScopedGateway,
+  after: ScopedGateway,
+  { source, error }: Pick<Rediscovery, 'source' | 'error'>,
+): SourceOutcome {
   try {
     if (error) throw error;
-    return { source, ok: true, ...diffSource(before.catalog.source(source), after.catalog.source(source)) };
+    return { source, ok: true, ...diffSource(before.catalog, after.catalog, source) };
   } catch (thrown) {
     const report = asToolfoldError(thrown).toJSON();
     const { secrets } = before.runtime;

@@ -9,6 +9,8 @@ import { samenessOf } from './sameness.ts';
 export interface SchemaChange {
   text: string;
   breaking: boolean;
+  /** The model can now do more harm: see governance.ts. */
+  loosening?: boolean;
   /** A description's two texts. */
   before?: string;
   after?: string;

@@ -1,7 +1,7 @@
 import { clip, formatNumber, plural } from '../../core/text.ts';
 import type { Effect } from './diff.ts';
 import type { SchemaChange } from './schema-changes.ts';
-import type { SourceDiff, ToolDiff } from './source-diff.ts';
+import { byGravity, type SourceDiff, type ToolDiff } from './source-diff.ts';
 
 const EXCERPT = 160;
 const LEAD_IN = 30;
@@ -11,9 +11,12 @@ export function countsText({ added, removed, changed, changes }: SourceDiff): st
   const counts = Object.entries({ added, removed, changed })
     .filter(([, tools]) => tools.length > 0)
     .map(([kind, tools]) => `${formatNumber(tools.length)} ${kind}`);
-  const breaking = [...removed, ...changed].filter((tool) => tool.breaking).length;
+  const grave = (['breaking', 'loosening'] as const).flatMap((kind) => {
+    const count = [...added, ...removed, ...changed].filter((tool) => tool[kind]).length;
+    return count > 0 ? `${formatNumber(count)} ${kind}` : [];
+  });
   if (counts.length === 0) return changes.length > 0 ? 'the same tools' : 'no changes';
-  return `${counts.join(', ')}${breaking > 0 ? ` (${formatNumber(breaking)} breaking)` : ''}`;
+  return `${counts.join(', ')}${grave.length > 0 ? ` (${grave.join(', ')})` : ''}`;
 }
 
 export function effectText({ before, after }: Effect): string {
@@ -40,15 +43,18 @@ export interface DiffEntry extends ToolDiff {
   mark: '+' | '-' | '~';
 }
 
-/** Every tool that differs, the breaking ones first. */
+/** Every tool that differs, the breaking ones first and then the loosening ones. */
 export const entriesOf = ({ added, removed, changed }: SourceDiff): DiffEntry[] =>
   [
     ...removed.map((tool): DiffEntry => ({ ...tool, mark: '-' })),
     ...changed.map((tool): DiffEntry => ({ ...tool, mark: '~' })),
     ...added.map((tool): DiffEntry => ({ ...tool, mark: '+' })),
-  ].sort((a, b) => Number(b.breaking) - Number(a.breaking));
+  ].sort(byGravity);
 
-export const tagOf = ({ breaking, hidden }: ToolDiff): string => (breaking ? ' (breaking)' : hidden ? ' (hidden)' : '');
+export function tagOf(tagged: Partial<ToolDiff>): string {
+  const tag = (['breaking', 'loosening', 'hidden'] as const).find((each) => tagged[each]);
+  return tag ? ` (${tag})` : '';
+}
 
 const briefly = ([first, ...rest]: SchemaChange[]) =>
   first ? `: ${first.text}${rest.length > 0 ? `, and ${plural(rest.length, 'more change')}` : ''}` : '';

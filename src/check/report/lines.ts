@@ -27,13 +27,16 @@ export function someOf(lines: readonly string[], most: number, how = '--verbose 
 
 /** What explains a result, as plain lines. */
 export function evidenceOf(result: CheckResult, verbose = false): { notes: string[]; diff: string[] } {
-  const { contributors = [], findings = [], diff = [] } = result;
+  const { contributors = [], since, findings = [], diff = [] } = result;
   const width = Math.max(0, ...contributors.map(({ tokens }) => formatNumber(tokens).length));
   const parts = contributors.map(
     ({ name, tokens }) => `${formatNumber(tokens).padStart(width)} ${tokens === 1 ? 'token ' : 'tokens'}  ${name}`,
   );
   return {
-    notes: someOf([...parts, ...findings], verbose ? Infinity : MOST_FINDINGS),
+    notes: someOf(
+      [...(since === undefined ? [] : [`What grew since ${since}:`]), ...parts, ...findings],
+      verbose ? Infinity : MOST_FINDINGS,
+    ),
     diff: someOf(
       diff.map((line) => line.replace(/^[-+ ]/, '$& ')),
       verbose ? Infinity : MOST_DIFF_LINES,

@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { parseDocuments, readDataText } from '../../core/data.ts';
 import { ToolfoldError } from '../../core/errors.ts';
+import { hashOf } from '../../core/hash.ts';
 import type { FileSourceConfig } from '../config.ts';
 import { type FileFormat, fileOf, finder, readAll } from '../file-source.ts';
-import { DATA_FILE, type FileBinding } from '../local-files.ts';
-import type { Driver } from '../source.ts';
+import { DATA_FILE, type FileBinding, filesAt } from '../local-files.ts';
+import type { Driver, SourceContext } from '../source.ts';
 import { connectionTo } from './connection.ts';
 import { discoveryOf } from './discovery.ts';
 import { savedList } from './saved-list.ts';
@@ -27,14 +28,25 @@ const format: FileFormat<DeclaredTool> = {
     }),
 };
 
+/** Only for a source with modules. Line ends do not count, as git may change them. */
+function fileHashes({ dir, config }: SourceContext<FileSourceConfig>): Record<string, string> | undefined {
+  const files = (config.paths ?? []).flatMap((stored) => filesAt(dir, stored, format.takes));
+  if (!files.some(({ name }) => MODULE_FILE.test(name))) return undefined;
+  return Object.fromEntries(
+    files.map(({ name, path }) => [name, hashOf(readDataText(path).replaceAll('\r\n', '\n'), 12)]),
+  );
+}
+
 export const driver: Driver<FileSourceConfig> = {
-  async discover(context) {
+  async discover(context, { offline }) {
+    const info = { files: fileHashes(context) };
+    if (offline && info.files) return { info, tools: [] };
     const warnings: string[] = [];
     const tools = await readAll(context, format, (text) => warnings.push(text));
     for (const { definition, origin, runners } of tools) {
       if (runners.length > 0) definition.binding = { file: origin } satisfies FileBinding;
     }
-    return discoveryOf(tools, warnings);
+    return { ...discoveryOf(tools, warnings), info };
   },
 
   connect(context, snapshot) {

@@ -12,6 +12,7 @@ export const mcp: KindRecord<McpConfig> = {
   suppliedParameters: () => [],
   withStoredPaths: (config, store) => ({ ...config, cwd: config.cwd && store(config.cwd) }),
   location: ({ url, command, args = [] }) => url ?? [command, ...args].join(' '),
+  isLocal: () => false,
   diff: diffConnection,
   namespace: 'mcp',
   proxyStyle: 'tool',

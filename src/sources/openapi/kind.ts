@@ -1,6 +1,7 @@
 import type { HttpCredentials } from '../config.ts';
 import { diffConnection, type KindRecord, withHttpCredentials } from '../kind.ts';
 import { type OpenApiConfig, schema } from './config.ts';
+import { hasScheme } from './discover/location.ts';
 
 const namesIn = (place: string, pairs: string | undefined, separator: string) =>
   pairs?.split(separator).map((pair) => `${place} ${pair.replace(/=.*/s, '').trim().toLowerCase()}`) ?? [];
@@ -27,6 +28,7 @@ export const openapi: KindRecord<OpenApiConfig> = {
   suppliedParameters,
   withStoredPaths: (config, store) => ({ ...config, location: store(config.location) }),
   location: ({ location }) => location,
+  isLocal: ({ location }) => !hasScheme(location),
   diff: diffConnection,
   namespace: 'api',
   proxyStyle: 'api',

@@ -49,7 +49,19 @@ export const checksSchema = z.strictObject({
     z.union([count, z.string().check(z.regex(PERCENTAGE))]),
     'How much the view may grow against the base: tokens, or such as "5%". Default 10%.',
   ),
-  base: described(z.string(), 'The git ref that growth is measured against.'),
+  base: described(z.string(), 'The git ref that growth and breaking changes are measured against.'),
+  failOnBreaking: described(
+    z.boolean(),
+    'Fails on a breaking change since the base, and on a tool that became visible and destructive, lost its confirmation or had its risk lowered.',
+  ),
+  accept: described(
+    texts,
+    "Changes that failOnBreaking lets pass: each a line of its report, a tool's name, or a glob.",
+  ),
+  failOnStale: described(
+    z.boolean(),
+    'Fails, and does not only warn, when a local file no longer matches its snapshot.',
+  ),
   stage: described(z.enum(STAGES), 'The stage that the catalog must be at.'),
   find: described(z.array(findCaseSchema), 'Queries, and the tool that each must find.'),
   findFile: described(z.string(), 'A YAML or JSON list of more of them, relative to the workspace.'),

@@ -127,6 +127,11 @@ export class Reader {
   /** The HTTP client loads only for a document that needs it. */
   #remote(): Promise<Fetcher> {
     const { context, options } = this;
+    if (options.offline) {
+      throw new ToolfoldError('usage', 'The document refers to a URL, which is not fetched offline.', {
+        hint: 'Compare it with `toolfold check --live`.',
+      });
+    }
     this.#fetcher ??= import('./fetch.ts').then(({ Fetcher }) => new Fetcher(context, this.#named, options.signal));
     return this.#fetcher;
   }

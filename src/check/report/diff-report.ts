@@ -1,0 +1,95 @@
+import { clip } from '../../core/text.ts';
+import type { Effect } from '../diff/diff.ts';
+import type { SchemaChange } from '../diff/schema-changes.ts';
+import { type SourceDiff, sizeOf } from '../diff/source-diff.ts';
+import { countsText, effectText, entriesOf, excerpts, tagOf } from '../diff/text.ts';
+import { revealed } from '../hidden.ts';
+import { someOf } from './lines.ts';
+import { escaped, fenced } from './markdown-text.ts';
+import { type Palette, paintChange } from './terminal.ts';
+
+export interface DiffReport {
+  diffs: (SourceDiff & { source: string })[];
+  /** One sentence for each source that could not be compared. */
+  failures: string[];
+  /** The keys of toolfold.json that changed. */
+  settings: string[];
+  effect?: Effect;
+  /** The git ref. Absent for what a refresh would change. */
+  base?: string;
+}
+
+const MOST_LINES_A_TOOL = 12;
+/** GitHub refuses a comment of more than 65,536 characters. */
+const MARKDOWN_LENGTH = 55_000;
+const LONGEST_LINE = 400;
+
+function changeLines(change: SchemaChange, verbose: boolean): string[] {
+  const { text, before, after } = change;
+  if (before === undefined || after === undefined) return [text + tagOf(change)];
+  const [was, is] = verbose ? [before, after] : excerpts(before, after);
+  return [`${text}:`, `- ${was}`, `+ ${is}`];
+}
+
+const detailLines = (changes: SchemaChange[], verbose: boolean) =>
+  someOf(
+    changes.flatMap((change) => changeLines(change, verbose)),
+    verbose ? Infinity : MOST_LINES_A_TOOL,
+  );
+
+const closingLines = ({ settings, effect }: DiffReport) => [
+  ...(settings.length > 0 ? [`Settings that changed: ${settings.join(', ')}.`] : []),
+  ...(effect ? [effectText(effect)] : []),
+];
+
+export const hasChanges = ({ diffs, settings }: DiffReport): boolean =>
+  settings.length > 0 || diffs.some((diff) => sizeOf(diff) > 0);
+
+export function terminalDiff(report: DiffReport, style: Palette, verbose = false): string {
+  const detail = (changes: SchemaChange[], indent: string) =>
+    detailLines(changes, verbose).map(
+      (line) => indent + (/^[+-] /.test(line) ? `  ${paintChange(line, style)}` : line),
+    );
+  const described = report.diffs.map((diff) => {
+    const tools = entriesOf(diff).flatMap((entry) => {
+      const summary = entry.mark === '~' || entry.summary === '' ? '' : `  ${style.dim(revealed(entry.summary))}`;
+      const name = paintChange(revealed(`${entry.mark} ${entry.name}`), style);
+      return [`  ${name}${style.bold(tagOf(entry))}${summary}`, ...detail(entry.changes, '      ')];
+    });
+    return [`${style.bold(diff.source)}: ${countsText(diff)}`, ...detail(diff.changes, '  '), ...tools].join('\n');
+  });
+  if (described.length + report.failures.length === 0) return 'No source is enabled.';
+  if (!hasChanges(report)) return described.join('\n');
+  const saving = report.base === undefined ? ['Nothing was saved. `toolfold refresh` accepts these changes.'] : [];
+  return [...described, [...closingLines(report), ...saving].join('\n')].join('\n\n');
+}
+
+/** For a pull request's comment or a job summary. Text from sources stays inside code blocks. */
+export function markdownDiff(report: DiffReport, verbose = false): string {
+  const changed = report.diffs.filter((diff) => sizeOf(diff) > 0);
+  const sections = changed.flatMap((diff) => {
+    const detail = (changes: SchemaChange[]) =>
+      detailLines(changes, verbose).map((line) => (/^[+-] /.test(line) ? line.replace(' ', '     ') : `    ${line}`));
+    const lines = [
+      ...detail(diff.changes),
+      ...entriesOf(diff).flatMap((entry) => [
+        // In a diff block, GitHub colours a line that starts with `!` as changed.
+        revealed(`${entry.mark.replace('~', '!')} ${entry.name}${tagOf(entry)}: ${clip(entry.summary, LONGEST_LINE)}`),
+        ...detail(entry.changes),
+      ]),
+    ];
+    let room = MARKDOWN_LENGTH / changed.length;
+    const fitting = lines.filter((line) => {
+      room -= line.length + 1;
+      return verbose || room > 0;
+    });
+    return [`### ${escaped(diff.source)}: ${countsText(diff)}`, ...fenced('diff', someOf(lines, fitting.length))];
+  });
+  const subject = report.base === undefined ? 'the sources' : escaped(report.base);
+  return [
+    `## toolfold diff against ${subject}`,
+    ...report.failures.map((failure) => `⚠️ ${escaped(failure)}`),
+    ...(hasChanges(report) ? closingLines(report).map(escaped) : ['No changes.']),
+    ...sections,
+  ].join('\n\n');
+}

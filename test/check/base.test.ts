@@ -1,0 +1,145 @@
+import { expect, test } from 'vitest';
+import { workspace } from '../support/cli.ts';
+import { commitAll } from '../support/git.ts';
+import { apiWith } from '../support/inputs.ts';
+
+const responses = { 200: { description: 'OK' } };
+const region = (required) => ({ name: 'region', in: 'query', required, schema: { type: 'string' } });
+const depot = ({ rows = {}, paths = {} } = {}) => ({
+  ...apiWith(),
+  paths: {
+    '/rows': {
+      get: { operationId: 'rows', summary: 'List the rows', responses, ...rows },
+      post: { operationId: 'add', summary: 'Add a row', description: 'Long words. '.repeat(30), responses },
+      delete: { operationId: 'wipe', summary: 'Wipe the rows', responses },
+    },
+    ...paths,
+  },
+});
+
+async function committed(...commands) {
+  const w = workspace();
+  await w.text('add-api', w.write('api.json', depot()), '--name', 'd');
+  for (const command of commands) await w.text(...command);
+  commitAll(w.dir);
+  const change = (document) => w.write('api.json', depot(document)) && w.text('refresh');
+  const gate = async () =>
+    (await w.outcome('check', '--base', 'HEAD', '--fail-on-breaking')).checks.find(({ name }) => name === 'breaking');
+  return { ...w, change, gate };
+}
+
+const govern = (...args) => ['govern', ...args];
+
+test.each([
+  [
+    'a lost confirmation',
+    [govern('wipe', '--confirm')],
+    govern('wipe', '--reset'),
+    'd_wipe: it no longer needs confirmation',
+  ],
+  [
+    "a lost rule of the workspace's",
+    [govern('--all', '--when-risk', 'write', '--confirm')],
+    govern('--all', '--when-risk', 'write', '--reset'),
+    'd_add: it no longer needs confirmation',
+  ],
+  ['a lowered risk', [], govern('wipe', '--risk', 'write'), 'd_wipe: risk: destructive → write'],
+  [
+    'a destructive tool that is shown again',
+    [govern('wipe', '--exposure', 'hidden')],
+    govern('wipe', '--reset'),
+    'd_wipe: it is destructive, and runs without confirmation',
+  ],
+  [
+    'a destructive tool of a new source',
+    [],
+    ['add-api', 'api.json', '--name', 'e'],
+    'e_wipe: it is destructive, and runs without confirmation',
+  ],
+  ['a tool that a rule hides', [], govern('rows', '--exposure', 'hidden'), 'd_rows: it is now hidden: govern "rows"'],
+  ['a rule that raises a risk', [], govern('add', '--risk', 'destructive', '--confirm'), undefined],
+  ['a read that is shown again', [govern('rows', '--exposure', 'hidden')], govern('rows', '--reset'), undefined],
+  [
+    'a loosening of a hidden tool',
+    [govern('wipe', '--exposure', 'hidden')],
+    govern('wipe', '--risk', 'read'),
+    undefined,
+  ],
+])('the gate judges %s', async (_, before, command, finding) => {
+  const w = await committed(...before);
+  await w.text(...command);
+  expect(await w.gate()).toMatchObject({ ok: !finding, findings: finding ? [finding] : [] });
+  expect(await w.json('diff', '--base', 'HEAD')).toMatchObject({ changed: true });
+});
+
+test('an accepted change passes, the next one of that tool fails, and an entry that is left over warns', async () => {
+  const w = await committed();
+  await w.change({ rows: { parameters: [region(true)] } });
+  const { findings } = await w.gate();
+  expect(findings).toEqual(['d_rows: input region is new and required']);
+  await w.text('config', 'set', 'checks.accept', findings[0]);
+  expect(await w.gate()).toMatchObject({ status: 'passed', message: expect.stringContaining('1 accepted') });
+
+  commitAll(w.dir);
+  expect(await w.gate()).toMatchObject({ status: 'warned', findings: [expect.stringContaining('matches no change')] });
+  await w.change();
+  expect(await w.gate()).toMatchObject({ status: 'failed', findings: ['d_rows: input region was removed'] });
+});
+
+test('an argument that is no longer fixed is one that the model must now give', async () => {
+  const w = await committed();
+  await w.change({ rows: { parameters: [region(true)] } });
+  await w.text('govern', 'rows', '--fix', 'region=north');
+  commitAll(w.dir);
+  await w.text('govern', 'rows', '--reset');
+  expect((await w.gate()).findings).toEqual(['d_rows: input region is new and required']);
+});
+
+test('diff --base is offline, and shows sources, settings and the view', async () => {
+  const w = await committed(['add-api', 'api.json', '--name', 'old', '--allow', 'rows']);
+  expect(await w.text('diff', '--base', 'HEAD')).toBe('d: no changes\nold: no changes\n');
+  await w.change({ rows: { summary: 'List ``` the\u200b rows @all', parameters: [region(false)] } });
+  await w.text('remove', 'old');
+  await w.text('mode', 'list');
+  await w.text('config', 'set', 'sources.d.baseUrl', 'http://127.0.0.1:9/?key=hunter2');
+  w.write('api.json', 'not a document');
+
+  const diff = await w.json('diff', '--base', 'HEAD');
+  expect(diff).toMatchObject({ breaking: true, loosening: false, settings: ['mode'], after: { stage: 'LIST' } });
+  expect(diff.sources[1].removed.map(({ name, breaking }) => [name, breaking])).toContainEqual(['old_rows', true]);
+  const markdown = await w.text('diff', '--base', 'HEAD', '--reporter', 'markdown');
+  expect(markdown).toContain(
+    '````diff\n    the source\'s "baseUrl" setting changed\n! d_rows: List ``` the<U+200B> rows',
+  );
+  expect(markdown).toContain('- old_rows (breaking)');
+  expect(markdown).toMatch(/^View: FULL → LIST, 4 → 3 tools/m);
+  expect(markdown).not.toContain('hunter2');
+  expect((await w.json('diff', 'old', '--base', 'HEAD')).sources).toHaveLength(1);
+  expect(await w.outcome('diff', 'nope', '--base', 'HEAD')).toMatchObject({ code: 2 });
+});
+
+test('a comment on a huge change fits in what GitHub takes, and starts with what is breaking', async () => {
+  const w = await committed();
+  const many = apiWith(...Array.from({ length: 3000 }, (_, at) => `operation_number_${at}`)).paths;
+  await w.change({ rows: { parameters: [region(true)] }, paths: many });
+  const markdown = await w.text('diff', '--base', 'HEAD', '--reporter', 'markdown');
+  expect(markdown.length).toBeLessThan(65_536);
+  expect(markdown).toMatch(/```diff\n! d_rows \(breaking\).*more lines, which --verbose shows\n```\n$/s);
+});
+
+test.each(['full', 'summary'])('at %s a failed budget names what grew, not what is largest', async (mode) => {
+  const w = await committed(['mode', mode], ['check', '--init']);
+  await w.change({ rows: { summary: `List ${'very '.repeat(20)}many rows` } });
+  w.edit(({ checks }) => Object.assign(checks, { maxTokens: 1, maxSourceTokens: { d: 1 } }));
+  for (const [since, flags] of [
+    ['the snapshot', []],
+    ['HEAD', ['--base', 'HEAD']],
+  ]) {
+    const grown = { ok: false, since, contributors: [{ name: 'd_rows' }] };
+    expect((await w.outcome('check', ...flags)).checks.slice(0, 2)).toMatchObject([grown, grown]);
+  }
+  expect((await w.run('check', '--update')).code).toBe(3);
+  const { code, stderr } = await w.run('check', '--update', '--budgets');
+  expect([code, stderr]).toEqual([0, expect.stringContaining('checks.maxTokens: 1 → ')]);
+  expect(JSON.parse(w.read('toolfold.json')).checks.failOnBreaking).toBe(true);
+});

@@ -1,0 +1,12 @@
+import { execFileSync } from 'node:child_process';
+
+const SETTINGS = ['user.name=test', 'user.email=test@example.com', 'commit.gpgsign=false'].flatMap((each) => [
+  '-c',
+  each,
+]);
+
+/** Commits all that is in a folder, which becomes a repository if it is none. */
+export function commitAll(dir) {
+  for (const args of [['init'], ['add', '.'], ['commit', '--allow-empty', '-m', 'Save']])
+    execFileSync('git', [...SETTINGS, ...args], { cwd: dir, stdio: 'pipe' });
+}
