@@ -1,5 +1,6 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { converse } from '../../src/agent/loop.ts';
+import { fakeClock, until } from '../support/clock.ts';
 import { refusal } from '../support/local.ts';
 import { modelServer } from '../support/models.ts';
 import { modelWith, PROMPT } from './support.ts';
@@ -23,16 +24,30 @@ test.each([
   ['a 500', [500, {}]],
   ['a refused key', [401, {}]],
   ['a stream cut before its first token', { cut: 'reset' }],
-  ['silence', { cut: 'stall' }],
 ])('%s fails over at once', async (_, failure) => {
-  const { turn, main, pieces } = await withStandby([failure], { timeoutMs: 500 });
+  const { turn, main, pieces } = await withStandby([failure]);
   await turn();
   expect([pieces.join(''), main.requests.length]).toEqual(['Standby', 1]);
 });
 
+test('silence fails over when the timeout has passed', async () => {
+  const { turn, main, pieces } = await withStandby([{ cut: 'stall' }], { timeoutMs: 500 });
+  fakeClock('setTimeout', 'clearTimeout');
+  const turning = turn();
+  await until(() => main.requests.length > 0);
+  vi.advanceTimersByTime(500);
+  await turning;
+  expect([pieces.join(''), main.requests.length]).toEqual(['Standby', 1]);
+});
+
 test.each(['reset', 'stall'])('there is no failover after the first token (%s)', async (cut) => {
-  const { turn, standby, pieces } = await withStandby([{ text: 'Half', cut }], { timeoutMs: 500 });
-  expect(await refusal(turn())).toMatch(cut === 'stall' ? /^timeout: .*models.main.policy.timeoutMs/ : /cut short/);
+  const { turn, main, standby, pieces } = await withStandby([{ text: 'Half', cut: 'stall' }], { timeoutMs: 500 });
+  fakeClock('setTimeout', 'clearTimeout');
+  const refused = refusal(turn());
+  await until(() => pieces.join('') === 'Half');
+  if (cut === 'stall') vi.advanceTimersByTime(500);
+  else await main.close();
+  expect(await refused).toMatch(cut === 'stall' ? /^timeout: .*models.main.policy.timeoutMs/ : /cut short/);
   expect([pieces.join(''), standby.requests]).toEqual(['Half', []]);
 });
 
@@ -51,7 +66,17 @@ test('an open breaker keeps turns from a provider', async () => {
 test('a rate limit refuses a new task, and only slows one that has begun', async () => {
   const server = await modelServer('openai', CALL, { text: 'Done' });
   const { model, turn } = await modelWith(server.provider, { rateLimit: 1 });
-  expect((await converse(model, PROMPT, { answer })).answer).toBe('Done');
+  fakeClock('Date');
+  const slowAnswer = () => vi.advanceTimersByTime(990) && answer();
+  const waits = [];
+  // The clock moves on only by what a refusal asks for.
+  const watched = (...args) =>
+    model(...args).catch((error) => {
+      waits.push(error.details.retryAfterMs);
+      vi.advanceTimersByTime(error.details.retryAfterMs);
+      throw error;
+    });
+  expect([(await converse(watched, PROMPT, { answer: slowAnswer })).answer, waits]).toEqual(['Done', [10]]);
   expect(await refusal(turn())).toMatch(/^rate_limited: Model group main is over/);
 });
 

@@ -18,7 +18,7 @@ const LONGEST_DESCRIPTION = 1000;
 
 export async function discover(context: ApiContext, options: DiscoverOptions): Promise<Discovery> {
   const { document, warnings } = await new Reader(context, options).read();
-  if (context.config.strict) (await import('./strict.ts')).checkStrictly(document);
+  if (context.config.strict) await (await import('./strict.ts')).checkStrictly(document);
 
   const faults: string[] = [];
   const placeFaults = (place: string) => {

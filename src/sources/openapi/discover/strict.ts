@@ -3,17 +3,17 @@ import { isObject } from '../../../core/json.ts';
 import { oneLine, plural } from '../../../core/text.ts';
 import type { ApiDocument } from './document.ts';
 import { listOf, textOf } from './fields.ts';
-import { structureFaults } from './meta-schema.ts';
 import { mergeParameters, variablesOf } from './parameters.ts';
 import { type Operation, operationsOf, pathsOf } from './paths.ts';
 import { scan } from './scan.ts';
 import { securityOf, securitySchemesOf } from './security.ts';
+import { specificationFaults } from './validate.ts';
 
 const MOST_SHOWN = 10;
 
 /** Refuses a document that breaks the specification's schema, or the rules that a schema cannot state. */
-export function checkStrictly(document: ApiDocument): void {
-  const all = [...referenceFaults(document), ...structureFaults(document), ...operationFaults(document)];
+export async function checkStrictly(document: ApiDocument): Promise<void> {
+  const all = [...referenceFaults(document), ...(await specificationFaults(document)), ...operationFaults(document)];
   const faults = [...new Set(all)];
   if (faults.length === 0) return;
   const lines = faults.slice(0, MOST_SHOWN).map((fault) => `  ${oneLine(fault)}`);
@@ -35,15 +35,17 @@ function* operationFaults(document: ApiDocument): Iterable<string> {
   const schemes = securitySchemesOf(document);
   const endpoints = new Map<string, string>();
   for (const operation of pathsOf(document).flatMap(([path, item]) => operationsOf(document, path, item))) {
+    for (const name of (securityOf(operation.fields) ?? securityOf(document.root) ?? []).flatMap(Object.keys)) {
+      if (!Object.hasOwn(schemes, name)) yield `The security scheme ${name} is used, and not defined.`;
+    }
+    // swagger-parser has the other rules, but for Swagger 2.0 only.
+    if (document.isSwagger) continue;
     const endpoint = `${operation.method} ${operation.path}`;
     const id = textOf(operation.fields.operationId);
     if (id !== undefined && endpoints.has(id))
       yield `${endpoint} has the operationId ${id}, as ${endpoints.get(id)} does.`;
     else if (id !== undefined) endpoints.set(id, endpoint);
     for (const fault of parameterFaults(document, operation)) yield `${endpoint} ${fault}.`;
-    for (const name of (securityOf(operation.fields) ?? securityOf(document.root) ?? []).flatMap(Object.keys)) {
-      if (!Object.hasOwn(schemes, name)) yield `The security scheme ${name} is used, and not defined.`;
-    }
   }
 }
 
@@ -53,9 +55,8 @@ function* parameterFaults(document: ApiDocument, { path, pathItem, fields }: Ope
     if (mergeParameters(document, list).length < found.length) yield 'declares a parameter twice';
   }
   const merged = mergeParameters(document, pathItem.parameters, fields.parameters);
-  const namesIn = (location: string) => merged.flatMap((each) => (each.in === location ? String(each.name) : []));
+  const declared = merged.flatMap((each) => (each.in === 'path' ? String(each.name) : []));
   const variables = variablesOf(path);
-  for (const name of variables.keys()) if (!namesIn('path').includes(name)) yield `does not declare {${name}}`;
-  for (const name of namesIn('path')) if (!variables.has(name)) yield `has no place for its path parameter ${name}`;
-  if (namesIn('body').length + Math.min(1, namesIn('formData').length) > 1) yield 'has more than one body';
+  for (const name of variables.keys()) if (!declared.includes(name)) yield `does not declare {${name}}`;
+  for (const name of declared) if (!variables.has(name)) yield `has no place for its path parameter ${name}`;
 }

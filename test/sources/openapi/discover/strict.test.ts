@@ -48,3 +48,29 @@ test('other files are checked as what they stand for', async () => {
   expect((await addFiles(files(get()), strict)).tools).toHaveLength(1);
   await expect(addFiles(files(get({ tags: 'one' })), strict)).rejects.toThrow('paths./x.get.tags must be array');
 });
+
+test('a reference is checked as what it is used for', async () => {
+  const document = swagger(
+    { '/x': get({ responses: { 200: { $ref: '#/definitions/Van' } } }) },
+    { definitions: { Van: { description: 'A schema, not a response.', type: 'object' } } },
+  );
+  await expect(add(document, strict)).rejects.toThrow('paths./x.get.responses.200 must not have the key type');
+});
+
+const body = (name) => ({ name, in: 'body', schema: {} });
+
+test.each([
+  [{ '/x/{id}': get() }, /\n {2}\/paths\/x\/\{id\}\/get is missing path parameter/],
+  [{ '/x': get({ parameters: [body('a'), body('b')] }) }, 'has 2 body parameters'],
+  [{ '/x': get({ parameters: [{ name: 'photo', in: 'formData', type: 'file' }] }) }, 'must consume multipart'],
+])('in Swagger 2.0, %j is refused: %s', async (paths, fault) => {
+  await expect(add(swagger(paths), strict)).rejects.toThrow(fault);
+});
+
+test('references that double at each step, or loop, do not hold the check up', async () => {
+  const to = (step) => ({ $ref: `#/definitions/s${step % 60}` });
+  const steps = Array.from({ length: 60 }, (_, step) => [`s${step}`, { allOf: [to(step + 1), to(step + 1)] }]);
+  expect((await add(swagger({ '/x': get() }, { definitions: Object.fromEntries(steps) }), strict)).tools).toHaveLength(
+    1,
+  );
+});
