@@ -5,16 +5,14 @@ export interface ToolCall {
   name: string;
   /** JSON as the model wrote it, which may be malformed. */
   arguments: string;
-  /** Gemini's seal on the thinking that led to the call. */
-  signature?: string;
 }
 
 export interface AssistantMessage {
   role: 'assistant';
   text: string;
   calls: ToolCall[];
-  /** Opaque thinking, which the model that made it wants back, and no other takes. */
-  thinking?: { model: string; blocks: unknown[] };
+  /** The message in its provider's own form, with any thinking and signatures. Only that provider gets it back. */
+  original?: { provider: string; content: unknown };
 }
 
 export interface ToolMessage {

@@ -113,6 +113,35 @@ describe("each maker's own client reads the test servers, and sends what toolfol
       ]);
     }));
 
+  test('OpenAI Responses', () =>
+    compare('openai-responses', 'authorization', async (options, calls) => {
+      const content = [{ type: 'output_text', text: TWO_CALLS.text, annotations: [] }];
+      const stream = new OpenAI(options).responses.stream({
+        model: 'm',
+        instructions: 'Be brief.',
+        input: [
+          { type: 'message', role: 'user', content: 'Hello' },
+          { type: 'reasoning', id: 'rs_1', summary: [], encrypted_content: 'seal' },
+          { type: 'message', id: 'msg_1', role: 'assistant', phase: 'commentary', content },
+          ...calls.map(({ id, args }) => ({
+            type: 'function_call',
+            id: `fc_${id}`,
+            call_id: id,
+            name,
+            arguments: JSON.stringify(args),
+          })),
+          ...calls.map(({ id, args }) => ({
+            type: 'function_call_output',
+            call_id: id,
+            output: `Found ${args.title}`,
+          })),
+        ],
+        tools: [{ type: 'function', name, description, parameters: inputSchema, strict: false }],
+        store: false,
+      });
+      return (await stream.finalResponse()).output.slice(2).map((item) => [item.name, JSON.parse(item.arguments)]);
+    }));
+
   test('Anthropic', () =>
     compare('anthropic', 'authorization', async (options, calls) => {
       const said = [
@@ -126,16 +155,17 @@ describe("each maker's own client reads the test servers, and sends what toolfol
         content: `Found ${args.title}`,
         is_error: false,
       }));
+      const cache_control = { type: 'ephemeral' };
       const stream = new Anthropic(options).messages.stream({
         model: 'm',
         max_tokens: 8192,
-        system: 'Be brief.',
+        system: [{ type: 'text', text: 'Be brief.', cache_control }],
         messages: [
           { role: 'user', content: [{ type: 'text', text: 'Hello' }] },
           { role: 'assistant', content: said },
-          { role: 'user', content: results },
+          { role: 'user', content: [results[0], { ...results[1], cache_control }] },
         ],
-        tools: [{ name, description, input_schema: inputSchema }],
+        tools: [{ name, description, input_schema: inputSchema, cache_control }],
       });
       return (await stream.finalMessage()).content.slice(2).map((block) => [block.name, block.input]);
     }));
@@ -168,13 +198,49 @@ describe("each maker's own client reads the test servers, and sends what toolfol
     }));
 });
 
-test.each(['openai', 'anthropic'])('%s: malformed arguments run nothing, and the model is told', async (kind) => {
-  const server = await modelServer(kind, { calls: [['find', '{"title": "Em']] }, { text: 'Sorry.' });
-  const spy = vi.fn(answer);
-  const { messages, stop } = await converse((await modelWith(server.provider)).model, PROMPT, { answer: spy });
-  expect(spy).not.toHaveBeenCalled();
-  expect([stop, messages[1].text]).toEqual(['end', expect.stringContaining('not a valid JSON object: {"title": "Em')]);
-  expect(server.requests[1].body).toMatch(/"arguments":"\{\}"|"input":\{\}/);
+test.each(['openai', 'openai-responses', 'anthropic'])(
+  '%s: malformed arguments run nothing, and the model is told',
+  async (kind) => {
+    const server = await modelServer(kind, { calls: [['find', '{"title": "Em']] }, { text: 'Sorry.' });
+    const spy = vi.fn(answer);
+    const { messages, stop } = await converse((await modelWith(server.provider)).model, PROMPT, { answer: spy });
+    expect(spy).not.toHaveBeenCalled();
+    expect([stop, messages[1].text]).toEqual([
+      'end',
+      expect.stringContaining('not a valid JSON object: {"title": "Em'),
+    ]);
+    expect(server.requests[1].body).toMatch(/"arguments":"\{\}"|"input":\{\}/);
+  },
+);
+
+test.each([
+  [{ type: 'error', message: 'Overloaded' }],
+  [{ type: 'response.failed', response: { error: { message: 'Overloaded' } } }],
+])('the Responses API fails with %j', async (event) => {
+  const server = await modelServer('openai-responses', { events: [event] });
+  expect(await refusal((await modelWith(server.provider)).turn())).toContain('cut short: Overloaded');
+});
+
+test('the Responses API gets the sampling in its own words, and has no stop sequences', async () => {
+  const server = await modelServer('openai-responses', { text: '{}' });
+  const { turn } = await modelWith(server.provider);
+  await turn({ toolChoice: { name: 'find' }, maxOutputTokens: 20, json: { schema: { type: 'object' } } });
+  expect(server.bodies()[0]).toMatchObject({
+    tool_choice: { type: 'function', name: 'find' },
+    max_output_tokens: 20,
+    text: { format: { type: 'json_schema', name: 'answer', schema: { type: 'object' } } },
+  });
+  expect(await refusal(turn({ stop: ['.'] }))).toContain('no stop sequences');
+});
+
+test.each([
+  [{ type: 'ephemeral', ttl: '1h' }, 4],
+  [null, 1],
+])("Anthropic's cache_control follows the option %j", async (cache_control, count) => {
+  const server = await modelServer('anthropic', { text: 'Hi' });
+  await (await modelWith({ ...server.provider, options: { cache_control } })).turn();
+  const sent = server.requests[0].body.match(/(?<="cache_control":)(?:null|\{.*?\})/g);
+  expect(sent).toEqual(Array(count).fill(JSON.stringify(cache_control)));
 });
 
 test('a call that Gemini withholds as malformed is asked for again', async () => {
@@ -230,6 +296,9 @@ describe('a compatible host', () => {
   test.each([
     ['an error field', { events: ['error: {"message":"Too long"}\n\n', DONE] }, /Too long/],
     ['an error with status 200', whole({ error: 'Too long' }), /Too long/],
+    ['the finish reason "error"', { events: [chunk({ content: 'Hal' }, 'error'), DONE] }, /cut short: .*"error"/],
+    ['that reason in a whole answer', whole({ choices: [{ message: {}, finish_reason: 'error' }] }), /"error"/],
+    ['an error in its choice', { events: [{ choices: [{ error: { message: 'Gone' } }] }, DONE] }, /Gone/],
     ['nothing before the end', { events: [DONE] }, /cut short/],
   ])('fails with %s', async (_, turn, reason) => {
     expect(await refusal(turnOf(turn))).toMatch(reason);

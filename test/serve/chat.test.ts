@@ -34,7 +34,7 @@ test('the gateway runs its own tools, and the official client gets one answer, w
   ).toMatchObject(expected);
   expect(model.bodies()[1]).toMatchObject({
     max_tokens: 50,
-    system: expect.stringMatching(/shop_get_order.*\n\nBe brief.$/s),
+    system: [{ text: expect.stringMatching(/shop_get_order.*\n\nBe brief.$/s) }],
   });
   expect(model.bodies()[1].messages[2].content[0].content).toContain('"status":"shipped"');
   expect((await client.models.list()).data).toEqual([await client.models.retrieve('main')]);

@@ -25,6 +25,39 @@ const WIRES = {
     return { body, end: [delta({}, reason), data({ ...head, choices: [], usage }), 'data: [DONE]\n\n'] };
   },
 
+  'openai-responses'({ text, calls, isFull, thinking }) {
+    const event = (type, rest) => `event: response.${type}\n${data({ type: `response.${type}`, ...rest })}`;
+    const part = { type: 'output_text', text, annotations: [] };
+    const output = [
+      thinking && { type: 'reasoning', id: 'rs_1', summary: [], encrypted_content: 'seal' },
+      text && { type: 'message', id: 'msg_1', role: 'assistant', phase: 'commentary', content: [part] },
+      ...calls.map(({ id, name, json }) => ({
+        type: 'function_call',
+        id: `fc_${id}`,
+        call_id: id,
+        name,
+        arguments: json,
+      })),
+    ].filter(Boolean);
+    const itemEvents = (item, output_index) => {
+      const at = { output_index, content_index: 0 };
+      const deltas = (type, whole) => halves(whole).map((delta) => event(type, { ...at, delta }));
+      const empty = { ...item, content: item.content && [{ ...part, text: '' }], arguments: item.arguments && '' };
+      return [
+        event('output_item.added', { ...at, item: empty }),
+        ...(item.content ? deltas('output_text.delta', text) : []),
+        ...(item.arguments ? deltas('function_call_arguments.delta', item.arguments) : []),
+        event('output_item.done', { ...at, item }),
+      ];
+    };
+    const response = { id: 'resp_1', output, usage: { input_tokens: 100, output_tokens: 10 } };
+    const full = { ...response, incomplete_details: { reason: 'max_output_tokens' } };
+    return {
+      body: [event('created', { response: { id: 'resp_1', output: [] } }), ...output.flatMap(itemEvents)],
+      end: [isFull ? event('incomplete', { response: full }) : event('completed', { response })],
+    };
+  },
+
   anthropic({ text, calls, isFull, thinking }) {
     const event = (type, rest) => `event: ${type}\n${data({ type, ...rest })}`;
     const pieces = (whole, type, key) => halves(whole).map((half) => ({ type, [key]: half }));
@@ -98,7 +131,7 @@ export async function modelServer(kind, ...turns) {
     if (turn.cut === 'reset') setTimeout(() => response.destroy(), 50);
     else if (turn.cut !== 'stall') response.end();
   });
-  const provider = { kind, model: 'm', url: kind === 'openai' ? `${server.url}/v1` : server.url };
+  const provider = { kind, model: 'm', url: kind.startsWith('openai') ? `${server.url}/v1` : server.url };
   return { ...server, provider, bodies: () => server.requests.map(({ body }) => JSON.parse(body)) };
 }
 

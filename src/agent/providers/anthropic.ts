@@ -1,16 +1,16 @@
 import { Stream } from '@anthropic-ai/sdk/core/streaming';
 import type {
+  CacheControlEphemeral,
   ContentBlockParam,
   MessageCreateParamsStreaming,
   MessageDeltaUsage,
   RawMessageStreamEvent,
-  ThinkingBlock,
 } from '@anthropic-ai/sdk/resources/messages';
 import { ToolfoldError } from '../../core/errors.ts';
 import { formatView } from '../../view/formats/formats.ts';
 import { argumentsOf } from '../calls.ts';
 import type { Message, Prompt, StopReason } from '../types.ts';
-import { alternating, thinkingFor } from './history.ts';
+import { alternating, withCalls } from './history.ts';
 import type { ModelProvider } from './provider.ts';
 
 /** Anthropic demands a figure. */
@@ -26,7 +26,7 @@ const STOPS = new Map<string, StopReason>([
 /** An earlier turn may be another provider's, whose ids hold characters that Anthropic refuses. */
 const idOf = ({ id }: { id: string }) => id.replace(/[^\w-]/g, '_');
 
-function blocksOf(message: Message, model: string): ContentBlockParam[] {
+function blocksOf(message: Message): ContentBlockParam[] {
   if (message.role === 'tool')
     return [{ type: 'tool_result', tool_use_id: idOf(message.call), content: message.text, is_error: message.isError }];
   const text: ContentBlockParam[] = message.text.trim() ? [{ type: 'text', text: message.text }] : [];
@@ -39,8 +39,17 @@ function blocksOf(message: Message, model: string): ContentBlockParam[] {
       input: argumentsOf(call) ?? {},
     }),
   );
-  return [...thinkingFor<ContentBlockParam>(message, model), ...text, ...calls];
+  if (!message.original) return [...text, ...calls];
+  const blocks = withCalls(message.original.content as ContentBlockParam[], ({ type }) => type === 'tool_use', calls);
+  // Anthropic writes blank text blocks, and refuses them.
+  return blocks.filter((block) => block.type !== 'text' || block.text.trim());
 }
+
+/** Asks Anthropic to cache the request up to the end of this list. */
+const cachedToEnd = <Block extends object>(blocks: Block[], cacheControl: CacheControlEphemeral | null): Block[] =>
+  blocks.map((block, at) =>
+    cacheControl && at === blocks.length - 1 ? { ...block, cache_control: cacheControl } : block,
+  );
 
 function choiceOf({ toolChoice: choice }: Prompt): MessageCreateParamsStreaming['tool_choice'] {
   if (typeof choice === 'object') return { type: 'tool', name: choice.name };
@@ -64,15 +73,21 @@ export const provider: ModelProvider = {
   url: 'https://api.anthropic.com',
   headers: (apiKey) => ({ 'anthropic-version': '2026-10-21', ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
 
-  request(prompt, { model }) {
+  request(prompt, { model, options }) {
     const { system, tools } = formatView(prompt, 'anthropic');
-    const turns = alternating(prompt.messages, (message) => blocksOf(message, model));
+    const turns = alternating(prompt.messages, blocksOf);
+    // The view is cached for every task, and the conversation for this task's next turn. Lifetimes must agree, so a
+    // `cache_control` among the options is used for both.
+    const { cache_control: cache = { type: 'ephemeral' } } = (options ?? {}) as Partial<MessageCreateParamsStreaming>;
     // Its SDK no longer has `temperature` or `top_p`, so they are not sent.
     const body: MessageCreateParamsStreaming = {
       model,
-      system,
-      messages: turns.map(({ isModel, parts }) => ({ role: isModel ? 'assistant' : 'user', content: parts })),
-      tools,
+      system: system && cachedToEnd([{ type: 'text' as const, text: system }], cache),
+      messages: turns.map(({ isModel, parts }, at) => ({
+        role: isModel ? 'assistant' : 'user',
+        content: at === turns.length - 1 && !isModel ? cachedToEnd(parts, cache) : parts,
+      })),
+      tools: tools && cachedToEnd(tools, cache),
       tool_choice: tools && choiceOf(prompt),
       max_tokens: prompt.maxOutputTokens ?? MAX_OUTPUT_TOKENS,
       stop_sequences: prompt.stop,
@@ -85,7 +100,7 @@ export const provider: ModelProvider = {
   async *read(response) {
     // The empty client keeps the SDK from logging a broken event to the terminal.
     const events = Stream.fromSSEResponse<RawMessageStreamEvent>(response, new AbortController(), {} as never);
-    let thought: ThinkingBlock = { type: 'thinking', thinking: '', signature: '' };
+    const blocks: ContentBlockParam[] = [];
     for await (const event of events) {
       if (event.type === 'message_start') yield usageOf(event.message.usage);
       else if (event.type === 'message_delta') {
@@ -93,17 +108,18 @@ export const provider: ModelProvider = {
         if (event.delta.stop_reason) yield { stop: STOPS.get(event.delta.stop_reason) ?? 'end' };
       } else if (event.type === 'content_block_start') {
         const block = event.content_block;
+        blocks.push(block as ContentBlockParam);
         if (block.type === 'tool_use') yield { slot: event.index, call: { id: block.id, name: block.name } };
         if (block.type === 'text' && block.text) yield { text: block.text };
-        if (block.type === 'thinking') thought = block;
-        if (block.type === 'thinking' || block.type === 'redacted_thinking') yield { thinking: true, block };
       } else if (event.type === 'content_block_delta') {
-        const { delta } = event;
+        const [{ delta }, block] = [event, blocks.at(-1)];
         if (delta.type === 'text_delta') yield { text: delta.text };
         if (delta.type === 'input_json_delta') yield { slot: event.index, call: { arguments: delta.partial_json } };
-        if (delta.type === 'thinking_delta') thought.thinking += delta.thinking;
-        if (delta.type === 'signature_delta') thought.signature = delta.signature;
+        if (delta.type === 'text_delta' && block?.type === 'text') block.text += delta.text;
+        if (delta.type === 'thinking_delta' && block?.type === 'thinking') block.thinking += delta.thinking;
+        if (delta.type === 'signature_delta' && block?.type === 'thinking') block.signature = delta.signature;
       }
     }
+    yield { original: blocks };
   },
 };

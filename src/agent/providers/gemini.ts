@@ -5,22 +5,32 @@ import { formatView } from '../../view/formats/formats.ts';
 import { argumentsOf } from '../calls.ts';
 import type { Message, Prompt, StopReason } from '../types.ts';
 import { eventsOf } from './events.ts';
-import { alternating } from './history.ts';
+import { alternating, UNSIGNED, withCalls } from './history.ts';
 import type { ModelProvider } from './provider.ts';
-
-/** Gemini demands a signature on a turn's first call, and takes this one for a turn that it did not make. */
-const UNSIGNED = 'skip_thought_signature_validator';
 
 function partsOf(message: Message): Part[] {
   if (message.role === 'tool') {
     const response = { [message.isError ? 'error' : 'output']: message.text };
     return [{ functionResponse: { id: message.call.id, name: message.call.name, response } }];
   }
-  const calls = (message.role === 'user' ? [] : message.calls).map((call, at) => ({
+  const text = message.text ? [{ text: message.text }] : [];
+  if (message.role === 'user') return text;
+  const calls = message.calls.map((call) => ({
     functionCall: { id: call.id, name: call.name, args: argumentsOf(call) ?? {} },
-    thoughtSignature: call.signature ?? (at === 0 ? UNSIGNED : undefined),
   }));
-  return [...(message.text ? [{ text: message.text }] : []), ...calls];
+  const original = message.original?.content as Part[] | undefined;
+  const parts: Part[] = original ? withCalls(original, (part) => 'functionCall' in part, calls) : [...text, ...calls];
+  const firstCall = parts.find((part) => part.functionCall);
+  return parts.map((part) => (part === firstCall ? { thoughtSignature: UNSIGNED, ...part } : part));
+}
+
+const isPlainText = (part: Part | undefined): part is { text: string } => Object.keys(part ?? {}).join() === 'text';
+
+/** Streamed text is joined. A signature must stay on the part that it came with, even one with no text. */
+function keep(parts: Part[], part: Part): void {
+  const last = parts.at(-1);
+  if (isPlainText(part) && isPlainText(last)) last.text += part.text;
+  else if (part.thoughtSignature || (!part.thought && part.text !== '')) parts.push(part);
 }
 
 function choiceOf({ toolChoice: choice }: Prompt) {
@@ -60,17 +70,18 @@ export const provider: ModelProvider = {
   },
 
   async *read(response) {
-    let slot = 0;
+    const parts: Part[] = [];
     for await (const { candidates, promptFeedback, usageMetadata } of eventsOf<GenerateContentResponse>(response)) {
       const candidate = candidates?.[0];
-      for (const { text, thought, functionCall: call, thoughtSignature: signature } of candidate?.content?.parts ??
-        []) {
-        if (text) yield thought ? { thinking: true } : { text };
-        if (!call) continue;
-        yield {
-          slot: slot++,
-          call: { id: call.id, name: call.name, arguments: stringifyJson(call.args ?? {}), signature },
-        };
+      for (const part of candidate?.content?.parts ?? []) {
+        const { text, thought, functionCall: call } = part;
+        keep(parts, part);
+        if (text && !thought) yield { text };
+        if (call)
+          yield {
+            slot: parts.length,
+            call: { id: call.id, name: call.name, arguments: stringifyJson(call.args ?? {}) },
+          };
       }
       if (usageMetadata) {
         const { promptTokenCount: input, candidatesTokenCount = 0, thoughtsTokenCount = 0 } = usageMetadata;
@@ -79,5 +90,6 @@ export const provider: ModelProvider = {
       if (promptFeedback?.blockReason) yield { stop: 'filtered' };
       if (candidate?.finishReason) yield { stop: stopOf(candidate.finishReason) };
     }
+    yield { original: parts };
   },
 };

@@ -1,4 +1,8 @@
-import type { AssistantMessage, Message } from '../types.ts';
+import { argumentsOf } from '../calls.ts';
+import type { Message, ToolCall } from '../types.ts';
+
+/** Gemini demands a signature on a turn's first call, and takes this one for a turn that it did not make. */
+export const UNSIGNED = 'skip_thought_signature_validator';
 
 /** The history for a provider that has only two roles: neighbours of one role join, and empty messages go. */
 export function alternating<Part>(
@@ -14,5 +18,12 @@ export function alternating<Part>(
   return turns;
 }
 
-export const thinkingFor = <Block>({ thinking }: AssistantMessage, model: string): Block[] =>
-  thinking?.model === model ? (thinking.blocks as Block[]) : [];
+/** Some hosts refuse a history that holds malformed arguments. */
+export const argumentsText = (call: ToolCall): string =>
+  call.arguments.trim() && argumentsOf(call) ? call.arguments : '{}';
+
+/** A message's original parts, with `calls` laid over its calls in order, since an id or the arguments may be repaired. */
+export function withCalls<Part extends object>(parts: Part[], isCall: (part: Part) => boolean, calls: Part[]): Part[] {
+  let next = 0;
+  return parts.map((part) => (isCall(part) ? { ...part, ...calls[next++] } : part));
+}

@@ -1,21 +1,26 @@
 // Reads Chat Completions as compatible hosts write it, which is more loosely than OpenAI does.
 import type { CompletionUsage } from 'openai/resources/completions';
-import { isObject, stringifyJson } from '../../core/json.ts';
+import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
+import { omit } from '../../schema/keywords.ts';
 import { argumentsOf } from '../calls.ts';
 import type { StopReason } from '../types.ts';
 import { eventsOf } from './events.ts';
+import { joinFields } from './openai-fields.ts';
 import type { TurnDelta } from './provider.ts';
 
-/** How compatible hosts stream a model's thinking. Some want `reasoning_content` back with its tool calls. */
-export type Reasoning = { reasoning_content?: string; reasoning?: string };
+/** The fields that a host added to a message, and to each of its calls. */
+export interface HostFields {
+  message: JsonObject;
+  calls: JsonObject[];
+}
 
-interface CallPart {
+interface CallPart extends JsonObject {
   index?: number;
   id?: string;
   function?: { name?: string; arguments?: unknown };
 }
 
-interface Said extends Reasoning {
+interface Said extends JsonObject {
   content?: string | { text?: string }[];
   refusal?: string;
   tool_calls?: CallPart[];
@@ -23,30 +28,36 @@ interface Said extends Reasoning {
 
 /** A chunk of a stream has a `delta`, and a whole answer a `message`. */
 interface Chunk {
-  choices?: { delta?: Said; message?: Said; finish_reason?: string }[];
+  choices?: { delta?: Said; message?: Said; finish_reason?: string; error?: unknown }[];
   usage?: CompletionUsage;
 }
 
 const DONE: Chunk = {};
 const STOPS = new Map<string, StopReason>([
   ['length', 'length'],
+  ['model_length', 'length'],
   ['content_filter', 'filtered'],
 ]);
+/** How OpenRouter, vLLM, DeepSeek and Gemini end a turn that broke after the status 200 was sent. */
+const FAILED = /error|abort|insufficient_system_resource|malformed/i;
+/** These label a chunk, and are no part of a message. */
+const CHUNK_LABELS = ['role', 'index', 'channel'];
 
 /** Tells calls apart, though a host may give them no index or id, or the same to all. */
 class Calls {
   readonly #open = new Map<number | undefined, { slot: number; id?: string; arguments: string }>();
-  #count = 0;
+  readonly hostFields: JsonObject[] = [];
 
-  pieceOf({ index, id, function: part }: CallPart): TurnDelta {
+  pieceOf({ index, id, function: part, ...fields }: CallPart): TurnDelta {
     const { name, arguments: given } = part ?? {};
     const text = typeof given === 'string' ? given : given ? stringifyJson(given) : '';
     const known = this.#open.get(index);
     // Some hosts repeat the name in each part, so it starts a call only with a new id or after whole arguments.
     const isNew = name && known && ((id && id !== known.id) || (text && known.arguments.trim() && argumentsOf(known)));
-    const call = known && !isNew ? known : { slot: this.#count++, id, arguments: '' };
+    const call = known && !isNew ? known : { slot: this.hostFields.length, id, arguments: '' };
     call.arguments += text;
     this.#open.set(index, call);
+    this.hostFields[call.slot] = joinFields(this.hostFields[call.slot] ?? {}, fields);
     return { slot: call.slot, call: { id, name, arguments: text } };
   }
 }
@@ -55,11 +66,15 @@ async function* piecesOf(chunks: AsyncIterable<Chunk> | Chunk[]): AsyncIterable<
   const calls = new Calls();
   let stop: StopReason | undefined;
   let hasSpoken = false;
+  let fields: JsonObject = {};
   for await (const chunk of chunks) {
     const choice = chunk.choices?.[0];
+    if (choice?.error) throw choice;
+    if (FAILED.test(choice?.finish_reason ?? ''))
+      throw new Error(`the host gave "${choice?.finish_reason}" as the reason.`);
     const { content, refusal, tool_calls: parts, ...said } = choice?.delta ?? choice?.message ?? {};
     const text = Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content || refusal;
-    if (said.reasoning_content || said.reasoning) yield { thinking: true, block: said.reasoning_content };
+    fields = joinFields(fields, omit(said, ...CHUNK_LABELS));
     if (text) yield { text };
     for (const part of parts ?? []) yield calls.pieceOf(part);
     if (chunk.usage) yield { usage: { input: chunk.usage.prompt_tokens, output: chunk.usage.completion_tokens } };
@@ -67,6 +82,7 @@ async function* piecesOf(chunks: AsyncIterable<Chunk> | Chunk[]): AsyncIterable<
     if (choice?.finish_reason) stop = STOPS.get(choice.finish_reason) ?? 'end';
     else if (chunk === DONE && hasSpoken) stop ??= 'end';
   }
+  yield { original: { message: fields, calls: calls.hostFields } satisfies HostFields };
   if (stop) yield { stop };
 }
 

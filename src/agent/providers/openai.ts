@@ -2,30 +2,39 @@ import type {
   ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
-import { stringifyJson } from '../../core/json.ts';
 import { formatView } from '../../view/formats/formats.ts';
-import { unlessEmpty } from '../../view/formats/provider.ts';
+import { type Rule, unlessEmpty } from '../../view/formats/provider.ts';
 import { patternsInWords } from '../../view/formats/rules.ts';
-import { argumentsOf } from '../calls.ts';
 import type { Message, Prompt } from '../types.ts';
-import { thinkingFor } from './history.ts';
-import { piecesOfStream, piecesOfWhole, type Reasoning } from './openai-answer.ts';
+import { argumentsText, UNSIGNED } from './history.ts';
+import { type HostFields, piecesOfStream, piecesOfWhole } from './openai-answer.ts';
 import type { ModelProvider } from './provider.ts';
 
-function messageOf(message: Message, model: string): ChatCompletionMessageParam & Reasoning {
+const isOpenAi = (url: string) => /\.openai\.(?:azure\.)?com\//.test(url);
+
+export const hostRulesFor = (url: string): Rule[] => (isOpenAi(url) ? [] : [patternsInWords]);
+
+/** What a host needs on a message that another provider made. */
+const standInFields = (url: string): HostFields => ({
+  message: {},
+  calls: /\.googleapis\.com\//.test(url) ? [{ extra_content: { google: { thought_signature: UNSIGNED } } }] : [],
+});
+
+function messageOf(message: Message, url: string): ChatCompletionMessageParam {
   if (message.role === 'user') return { role: 'user', content: message.text };
   if (message.role === 'tool') return { role: 'tool', tool_call_id: message.call.id, content: message.text };
-  const calls = message.calls.map((call) => ({
+  const fields = (message.original?.content as HostFields | undefined) ?? standInFields(url);
+  const calls = message.calls.map((call, at) => ({
+    ...fields.calls[at],
     id: call.id,
     type: 'function' as const,
-    // Some hosts refuse a history that holds malformed arguments.
-    function: { name: call.name, arguments: stringifyJson(argumentsOf(call) ?? {}) },
+    function: { name: call.name, arguments: argumentsText(call) },
   }));
   return {
+    ...fields.message,
     role: 'assistant',
     content: message.text || (calls.length > 0 ? null : ''),
     tool_calls: unlessEmpty(calls),
-    reasoning_content: thinkingFor<string>(message, model).join('') || undefined,
   };
 }
 
@@ -40,12 +49,11 @@ export const provider: ModelProvider = {
   headers: (apiKey) => ({ ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
 
   request(prompt, { model, url = provider.url }) {
-    const isOpenAi = /\.openai\.(?:azure\.)?com\//.test(url);
-    const { messages, tools } = formatView(prompt, 'openai', { hostRules: isOpenAi ? [] : [patternsInWords] });
+    const { messages, tools } = formatView(prompt, 'openai', { hostRules: hostRulesFor(url) });
     const { toolChoice: choice } = prompt;
     const body: ChatCompletionCreateParamsStreaming = {
       model,
-      messages: [...messages, ...prompt.messages.map((message) => messageOf(message, model))],
+      messages: [...messages, ...prompt.messages.map((message) => messageOf(message, url))],
       tools,
       tool_choice: tools && (typeof choice === 'object' ? { type: 'function', function: choice } : choice),
       temperature: prompt.temperature,
@@ -53,7 +61,7 @@ export const provider: ModelProvider = {
       stop: prompt.stop,
       response_format: formatOf(prompt),
       // OpenAI's newer models refuse the older name, which is the only one that many other hosts know.
-      [isOpenAi ? 'max_completion_tokens' : 'max_tokens']: prompt.maxOutputTokens,
+      [isOpenAi(url) ? 'max_completion_tokens' : 'max_tokens']: prompt.maxOutputTokens,
       stream: true,
       stream_options: { include_usage: true },
     };

@@ -46,20 +46,24 @@ export function complaintIn(value: unknown): string {
   return inner ? complaintIn(inner) : typeof value === 'string' ? value : stringifyJson(value);
 }
 
-function hintFor(status: number): string {
+const OPENAI_CHAT = 'https://api.openai.com/v1/chat/completions';
+
+function hintFor(status: number, url: URL): string {
   if (status === 401 || status === 403) return "Check the provider's apiKey in toolfold.json.";
   if (status === 429 || status >= 500) return 'Try again later, or add a standby provider to the group.';
-  if (status === 400 || status === 413)
-    return 'The model must support tools. If the view is too large for it, use a more folded stage.';
+  if (status === 400 || status === 413) {
+    const support = url.href === OPENAI_CHAT ? ", which OpenAI's newest do only with the kind openai-responses" : '';
+    return `The model must support tools${support}. If the view is too large for it, use a more folded stage.`;
+  }
   return "Check the provider's kind, url and model in toolfold.json.";
 }
 
-function refusalOf({ status, headers, ok }: Response, body: unknown, origin: string, secrets: Secrets): ToolfoldError {
+function refusalOf({ status, headers, ok }: Response, body: unknown, url: URL, secrets: Secrets): ToolfoldError {
   const what = ok ? 'with no stream of events' : statusText(status);
   const complaint = clip(oneLine(secrets.mask(complaintIn(body))), 500);
   const code = status === 401 || status === 403 ? 'auth_failed' : 'model_failed';
-  return new ToolfoldError(code, `${origin} answered ${what}${complaint ? `: ${complaint}` : '.'}`, {
-    hint: hintFor(status),
+  return new ToolfoldError(code, `${url.origin} answered ${what}${complaint ? `: ${complaint}` : '.'}`, {
+    hint: hintFor(status, url),
     delivery: 'answered',
     status,
     retryAfterMs: retryAfterMs(Object.fromEntries(headers)),
@@ -108,5 +112,5 @@ export async function post(
   const whole: unknown = await new Response(text).json().catch(() => text);
   const pieces = response.ok && provider.readWhole?.(whole);
   if (pieces) return pieces;
-  throw refusalOf(response, whole, url.origin, secrets);
+  throw refusalOf(response, whole, url, secrets);
 }

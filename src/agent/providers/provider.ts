@@ -6,8 +6,8 @@ export type TurnDelta =
   | { text: string }
   /** Pieces with one `slot` are one call, and their `arguments` join. */
   | { slot: number; call: Partial<ToolCall> }
-  /** Hidden thinking is under way. With `block`, something to send back with the turn. */
-  | { thinking: true; block?: unknown }
+  /** The whole message in the provider's own form, to send back on later turns. */
+  | { original: unknown }
   | { usage: Partial<Usage> }
   | { stop: StopReason };
 
@@ -21,9 +21,3 @@ export interface ModelProvider {
   /** For a host that ignores the request to stream. `undefined` when the body is no answer. */
   readWhole?(body: unknown): AsyncIterable<TurnDelta> | undefined;
 }
-
-export const PROVIDERS: Record<ProviderConfig['kind'], () => Promise<{ provider: ModelProvider }>> = {
-  openai: () => import('./openai.ts'),
-  anthropic: () => import('./anthropic.ts'),
-  gemini: () => import('./gemini.ts'),
-};

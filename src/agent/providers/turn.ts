@@ -1,13 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf, ToolfoldError } from '../../core/errors.ts';
+import { hashOf } from '../../core/hash.ts';
 import { isObject, stringifyJson } from '../../core/json.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { loadCounter } from '../../view/tokens.ts';
 import type { ProviderConfig } from '../../workspace/config/models.ts';
-import type { AssistantMessage, Prompt, StopReason, ToolCall, Turn, Usage } from '../types.ts';
+import type { AssistantMessage, Message, Prompt, StopReason, ToolCall, Turn, Usage } from '../types.ts';
 import { complaintIn, type PostOptions, post } from './post.ts';
-import { PROVIDERS, type TurnDelta } from './provider.ts';
+import type { TurnDelta } from './provider.ts';
+import { PROVIDERS } from './providers.ts';
 
 export interface TurnRequest extends PostOptions {
   /** Hears of each piece of the answer. `text` is empty for a piece of a tool call. */
@@ -20,23 +22,22 @@ class Draft {
   readonly usage: Partial<Usage> = {};
   #text = '';
   readonly #calls = new Map<number, ToolCall>();
-  readonly #blocks: unknown[] = [];
+  #original: unknown;
 
   add(piece: TurnDelta): void {
     if ('text' in piece) this.#text += piece.text;
     else if ('stop' in piece) this.stop = piece.stop;
-    else if ('thinking' in piece) this.#blocks.push(...(piece.block ? [piece.block] : []));
+    else if ('original' in piece) this.#original = piece.original;
     else if ('usage' in piece) {
       for (const side of ['input', 'output'] as const)
         if (Number.isFinite(piece.usage[side])) this.usage[side] = piece.usage[side];
     } else {
-      const { id, name, signature, arguments: more = '' } = piece.call;
+      const { id, name, arguments: more = '' } = piece.call;
       const before = this.#calls.get(piece.slot);
       this.#calls.set(piece.slot, {
         id: before?.id ?? this.#ownId(id),
         name: before?.name || String(name ?? ''),
         arguments: (before?.arguments ?? '') + more,
-        signature,
       });
     }
   }
@@ -47,11 +48,19 @@ class Draft {
     return isUsable ? String(given) : `call_${randomBytes(12).toString('hex')}`;
   }
 
-  messageOf(model: string): AssistantMessage {
-    const thinking = this.#blocks.length > 0 ? { model, blocks: this.#blocks } : undefined;
-    return { role: 'assistant', text: this.#text, calls: [...this.#calls.values()], thinking };
+  messageOf(provider: string): AssistantMessage {
+    const original = this.#original ? { provider, content: this.#original } : undefined;
+    return { role: 'assistant', text: this.#text, calls: [...this.#calls.values()], original };
   }
 }
+
+/** The history as one provider may read it: another's thinking and signatures would be refused. */
+const historyFor = (messages: Message[], provider?: string): Message[] =>
+  messages.map((message) =>
+    message.role === 'assistant' && message.original?.provider !== provider
+      ? { ...message, original: undefined }
+      : message,
+  );
 
 /** An error event's body is in `error`. */
 function brokenStream(cause: unknown, secrets: Secrets): ToolfoldError {
@@ -70,7 +79,7 @@ async function usageOf({ input, output }: Partial<Usage>, prompt: Prompt, messag
   const count = await loadCounter();
   const { instruction, tools, messages } = prompt;
   return {
-    input: input || count(instruction) + count(stringifyJson([tools, messages])),
+    input: input || count(instruction) + count(stringifyJson([tools, historyFor(messages)])),
     output: output || count([message.text, ...message.calls.map((call) => call.name + call.arguments)].join('')),
   };
 }
@@ -79,8 +88,10 @@ async function usageOf({ input, output }: Partial<Usage>, prompt: Prompt, messag
 export async function tryTurn(config: ProviderConfig, prompt: Prompt, request: TurnRequest): Promise<Turn> {
   const { provider } = await PROVIDERS[config.kind]();
   const most = Math.min(prompt.maxOutputTokens ?? Infinity, config.maxOutputTokens ?? Infinity);
-  const capped = { ...prompt, maxOutputTokens: Number.isFinite(most) ? most : undefined };
-  const pieces = await post(provider, config, capped, request);
+  const maxOutputTokens = Number.isFinite(most) ? most : undefined;
+  const providerId = hashOf(stringifyJson([config.kind, config.url, config.model]), 16);
+  const messages = historyFor(prompt.messages, providerId);
+  const pieces = await post(provider, config, { ...prompt, messages, maxOutputTokens }, request);
   const draft = new Draft();
   try {
     for await (const piece of pieces) {
@@ -92,7 +103,7 @@ export async function tryTurn(config: ProviderConfig, prompt: Prompt, request: T
   } catch (cause) {
     throw brokenStream(cause, request.secrets);
   }
-  const message = draft.messageOf(config.model);
+  const message = draft.messageOf(providerId);
   // Gemini and some compatible hosts say only that they stopped, even after a call.
   const stop = draft.stop === 'end' && message.calls.length > 0 ? 'tool_calls' : draft.stop;
   return { message, stop, usage: await usageOf(draft.usage, prompt, message) };

@@ -3,7 +3,13 @@ import { described, positiveCount, textMap } from './fields.ts';
 import { policySchema } from './policy.ts';
 
 const providerSchema = z.strictObject({
-  kind: z.enum(['openai', 'anthropic', 'gemini']),
+  kind: z
+    .enum(['openai', 'openai-responses', 'anthropic', 'gemini'])
+    .check(
+      z.describe(
+        "The API that it speaks. openai is Chat Completions, which Ollama, llama.cpp and most hosts speak too. openai-responses is the Responses API, which OpenAI's newest models need for tools.",
+      ),
+    ),
   model: z.string().check(z.minLength(1)),
   url: described(z.string(), "Where its API is, such as http://localhost:11434/v1. Default: the maker's own."),
   apiKey: described(z.string(), 'Give a reference to a secret.'),
