@@ -12,7 +12,7 @@ export const examples = [
   'check',
   'check --update   # accept a changed view',
   'check --max-tokens 2000 --find "money back=shop_refund_order"',
-  'check --base origin/main --fail-on-breaking --reporter junit=report.xml',
+  'check --base main --fail-on-breaking --reporter junit=report.xml',
 ];
 
 interface Options extends CheckFlags {

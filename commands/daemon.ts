@@ -4,18 +4,20 @@ import { ToolfoldError } from '../src/core/errors.ts';
 import { plural } from '../src/core/text.ts';
 import type { DaemonStatus } from '../src/daemon/channel.ts';
 import { daemonStatus, stopDaemon } from '../src/daemon/control.ts';
+import { buildOf } from './daemon/build.ts';
+import type { Program } from './support/program.ts';
 import type { Session } from './support/session.ts';
 
 export const examples = ['daemon status', 'daemon stop'];
 
 const NOT_RUNNING = 'No daemon is running. A call on a source added with --keep-alive starts one.';
 
-export function define(command: Command, session: Session): void {
+export function define(command: Command, session: Session, program: Program): void {
   const action = new Argument('[action]', 'run is what a call starts in the background');
   command.addArgument(action.choices(['status', 'stop', 'run']).default('status')).action(async (chosen: string) => {
     // No gateway: the daemon can be stopped even while toolfold.json is broken.
     const dir = fs.realpathSync(session.workspaceDir());
-    if (chosen === 'run') return runDaemon(session, dir);
+    if (chosen === 'run') return runDaemon(session, dir, program);
     if (chosen === 'stop') {
       const stopped = await stopDaemon(dir);
       return session.out.result({ ok: true, stopped }, () =>
@@ -37,14 +39,18 @@ function describe({ pid, uptimeMs, idleTimeoutMs, connections }: DaemonStatus): 
   return [`The daemon (process ${pid}) has run for ${up}, and exits after ${idle} with no call.`, ...lines].join('\n');
 }
 
-async function runDaemon({ io }: Session, dir: string): Promise<void> {
+async function runDaemon({ io }: Session, dir: string, program: Program): Promise<void> {
   if (await daemonStatus(dir)) {
     throw new ToolfoldError('usage', 'This workspace has a daemon already.', {
       hint: 'Run `toolfold daemon stop` first.',
     });
   }
   const { Daemon } = await import('../src/daemon/daemon.ts');
-  const { buildOf } = await import('./daemon/hand-over.ts');
   const { prepareWarmCall } = await import('./daemon/warm-call.ts');
-  await new Daemon({ dir, env: io.env, build: buildOf(io.env), prepare: prepareWarmCall }).run(io.signal);
+  await new Daemon({
+    dir,
+    env: io.env,
+    build: buildOf(io.env),
+    prepare: (...line) => prepareWarmCall(program, ...line),
+  }).run(io.signal);
 }

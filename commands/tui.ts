@@ -4,12 +4,13 @@ import { ToolfoldError } from '../src/core/errors.ts';
 import { Analyst } from '../src/tui/analyst/analyst.ts';
 import { commandsOn } from './support/interactive.ts';
 import { isInteractive } from './support/io.ts';
+import type { Program } from './support/program.ts';
 import type { Session } from './support/session.ts';
 import { withHeavyAside } from './tui/aside.ts';
 
 export const examples = ['tui', 'tui --workspace ../agent'];
 
-export function define(command: Command, session: Session): void {
+export function define(command: Command, session: Session, program: Program): void {
   command.action(async () => {
     const { stdin, stdout, env, signal } = session.io;
     if (!isInteractive(session.io)) {
@@ -25,7 +26,7 @@ export function define(command: Command, session: Session): void {
       const { runTui } = await import('../src/tui/tui.tsx');
       signal.throwIfAborted();
       const streams = { stdin: stdin as ReadStream, stdout: stdout as WriteStream };
-      const commands = withHeavyAside(commandsOn(session, gateway), gateway, session.io);
+      const commands = withHeavyAside(commandsOn(session, gateway, program), gateway, session.io);
       await runTui({
         ...streams,
         signal,

@@ -56,3 +56,16 @@ test('no kind of source imports another', () => {
   const kindOf = (file) => /^src\/sources\/(?!auth\/)([^/]+)\//.exec(file)?.[1];
   expect(imports.filter(({ from, to }) => kindOf(from) && kindOf(to) && kindOf(from) !== kindOf(to))).toEqual([]);
 });
+
+test('no file imports itself through others', () => {
+  const loops = [];
+  const done = new Set();
+  const visit = (file, path) => {
+    if (path.includes(file)) loops.push([...path.slice(path.indexOf(file)), file].join(' → '));
+    if (path.includes(file) || done.has(file)) return;
+    for (const { from, to } of imports) if (from === file) visit(to, [...path, file]);
+    done.add(file);
+  };
+  for (const file of files) visit(file, []);
+  expect(loops).toEqual([]);
+});

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { literalFor } from '../../src/call/arguments/literals.ts';
 import { ArgumentSchema } from '../../src/call/arguments/place.ts';
 import type { CallOptions } from '../../src/call/types.ts';
@@ -52,12 +53,7 @@ const progressText = ({ progress, total, message }: Progress) =>
 /** How a call reaches the person at the command line. Questions take turns, as a skill's steps can run at once. */
 export function dialogue(session: Session, yes: boolean): Pick<CallOptions, 'confirm' | 'onInput' | 'onProgress'> {
   const { out, io } = session;
-  let turn: Promise<unknown> = Promise.resolve();
-  const inTurn = <T>(ask: () => Promise<T>) => {
-    const answer = turn.then(ask);
-    turn = answer.catch(() => undefined);
-    return answer;
-  };
+  const inTurn = pLimit(1);
   const onProgress = (progress: Progress) =>
     io.stderr.isTTY ? out.status(progressText(progress)) : out.note(`progress: ${progressText(progress)}`);
   const agreed = yes ? async () => true : undefined;

@@ -1,25 +1,14 @@
 import fs from 'node:fs';
-import type { Environment } from '../../src/core/secrets.ts';
-import { VERSION } from '../../src/core/version.ts';
 import { connect } from '../../src/daemon/address.ts';
 import { type Relayed, relay } from '../../src/daemon/relay.ts';
 import type { Io } from '../support/io.ts';
+import { buildOf } from './build.ts';
 
 /** A daemon that is leaving takes no command. More tries than this mean that two versions keep replacing each other. */
 const MOST_TRIES = 5;
 
 /** Paths that mean another file in every process. */
 const OWN_STREAM = /(?:^|[@=])\/(?:dev\/(?:std(?:in|out|err)|tty|fd\/\d+)|proc\/self\/.*)$/;
-
-/** What is fixed when a process starts. This chunk's name holds a hash of all the code that it can load. */
-export const buildOf = (env: Environment): string =>
-  JSON.stringify([
-    VERSION,
-    import.meta.url,
-    process.version,
-    env.NODE_EXTRA_CA_CERTS,
-    env.NODE_TLS_REJECT_UNAUTHORIZED,
-  ]);
 
 /** Has the daemon run a call on a source that is kept alive, and gives its exit code. Any other call gets `undefined`. */
 export async function handOver(argv: string[], io: Io, workspace: string, bin: string): Promise<number | undefined> {
@@ -33,7 +22,8 @@ export async function handOver(argv: string[], io: Io, workspace: string, bin: s
 
   // Only from here on is the rest of toolfold loaded.
   const { FAILURES, isWarmCall, reportFailure } = await import('./warm-call.ts');
-  if (outcome === 'absent' && !(await isWarmCall(argv, io, dir))) return undefined;
+  const { PROGRAM } = await import('../support/run.ts');
+  if (outcome === 'absent' && !(await isWarmCall(PROGRAM, argv, io, dir))) return undefined;
   if (hasOwnStream) return reportFailure(argv, io, FAILURES.ownStream);
   const { startDaemon } = await import('../../src/daemon/start.ts');
   try {

@@ -1,13 +1,18 @@
 import { asToolfoldError, exitCodeOf, ToolfoldError } from '../../src/core/errors.ts';
 import { isKeptAlive, needsDaemon } from '../../src/daemon/kept-alive.ts';
+import type { KeptConnections } from '../../src/daemon/kept-connections.ts';
 import type { Gateway } from '../../src/gateway/gateway.ts';
-import type { Driver } from '../../src/sources/source.ts';
 import type { Io } from '../support/io.ts';
-import { buildCommand, run } from '../support/run.ts';
+import type { Program } from '../support/program.ts';
 import { Session } from '../support/session.ts';
 
 /** The gateway for a `call` line, if that line belongs to the daemon. */
-async function gatewayFor(argv: string[], io: Io, dir: string): Promise<Gateway | undefined> {
+async function gatewayFor(
+  { buildCommand }: Program,
+  argv: string[],
+  io: Io,
+  dir: string,
+): Promise<Gateway | undefined> {
   const session = new Session(io);
   session.workspaceOption = dir;
   try {
@@ -27,16 +32,19 @@ async function gatewayFor(argv: string[], io: Io, dir: string): Promise<Gateway 
   }
 }
 
-export const isWarmCall = async (argv: string[], io: Io, dir: string): Promise<boolean> =>
-  (await gatewayFor(argv, io, dir)) !== undefined;
+export const isWarmCall = async (program: Program, argv: string[], io: Io, dir: string): Promise<boolean> =>
+  (await gatewayFor(program, argv, io, dir)) !== undefined;
 
-/** In the daemon: the way to run a line as it would run alone, but with `keptAlive` as the driver of such sources. */
-export async function prepareWarmCall(argv: string[], io: Io, dir: string, keptAlive: Driver) {
-  const gateway = await gatewayFor(argv, io, dir);
+/** In the daemon: the way to run a line as it would run alone, but on the connections that are kept. */
+export async function prepareWarmCall(program: Program, argv: string[], io: Io, dir: string, kept: KeptConnections) {
+  const gateway = await gatewayFor(program, argv, io, dir);
   if (!gateway) return undefined;
   const { driverFor } = gateway.runtime;
-  gateway.runtime.driverFor = async (name, config) => (isKeptAlive(config) ? keptAlive : driverFor(name, config));
-  return () => run(argv, io, gateway).finally(() => gateway.close());
+  gateway.runtime.driverFor = async (name, config) => {
+    const driver = await driverFor(name, config);
+    return isKeptAlive(config) ? kept.lending(driver, gateway.state.config) : driver;
+  };
+  return () => program.run(argv, io, gateway).finally(() => gateway.close());
 }
 
 export const FAILURES = {

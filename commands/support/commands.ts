@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
+import type { Program } from './program.ts';
 import type { Session } from './session.ts';
 
 /** What each file in commands/ exports. */
 export interface CommandModule {
   /** Lines without the leading `toolfold`. Its help starts with them. */
   examples: string[];
-  define(command: Command, session: Session): void;
+  define(command: Command, session: Session, program: Program): void;
 }
 
 interface CommandEntry {

@@ -3,15 +3,14 @@ import type { Gateway } from '../../src/gateway/gateway.ts';
 import type { Commands, Grammar, LineIo } from '../../src/repl/commands.ts';
 import { commandIndex } from '../../src/repl/commands.ts';
 import { dialogue } from '../call/ask.ts';
-import { COMMANDS } from './commands.ts';
-import { buildCommand, run } from './run.ts';
+import type { Program } from './program.ts';
 import { Session } from './session.ts';
 
 /** These hold the terminal until they are stopped. */
 const TAKE_OVER = new Set(['tui', 'repl', 'serve']);
 
-export const grammarOf = (session: Session): Grammar => ({
-  summaries: new Map(Array.from(COMMANDS, ([name, { summary }]) => [name, summary])),
+export const grammarOf = (session: Session, { summaries, buildCommand }: Program): Grammar => ({
+  summaries,
   parserOf: (name) => buildCommand(name, session),
   cwd: session.io.cwd,
 });
@@ -24,8 +23,8 @@ function lineSession({ io, out }: Session, gateway: Gateway, line: LineIo): Sess
 }
 
 /** The subcommands as the REPL and the TUI run them: through the same parser, on a gateway that stays open. */
-export function commandsOn(session: Session, gateway: Gateway): Commands {
-  const { summaries, ...grammar } = grammarOf(session);
+export function commandsOn(session: Session, gateway: Gateway, program: Program): Commands {
+  const { summaries, ...grammar } = grammarOf(session, program);
   return {
     ...grammar,
     summaries: new Map([...summaries].filter(([name]) => !TAKE_OVER.has(name))),
@@ -43,7 +42,7 @@ export function commandsOn(session: Session, gateway: Gateway): Commands {
       // A change that another shell made a moment ago counts. A broken file is the watcher's to report.
       await gateway.reload().catch(() => undefined);
       const isJson = session.out.isJson && !argv.includes('--llm');
-      return run(isJson ? ['--json', ...argv] : argv, lineSession(session, gateway, line).io, gateway);
+      return program.run(isJson ? ['--json', ...argv] : argv, lineSession(session, gateway, line).io, gateway);
     },
   };
 }

@@ -6,8 +6,15 @@ import { commandIndex } from '../../src/repl/commands.ts';
 import { COMMANDS } from './commands.ts';
 import { type Io, isInteractive } from './io.ts';
 import { overview } from './overview.ts';
+import type { Program } from './program.ts';
 import { Session } from './session.ts';
 import { beforeDashes, refuseMissingValues, unknownCommand, usageError } from './usage.ts';
+
+export const PROGRAM: Program = {
+  summaries: new Map(Array.from(COMMANDS, ([name, { summary }]) => [name, summary])),
+  buildCommand,
+  run,
+};
 
 /** Runs one command line and gives its exit code. The REPL and the TUI pass their own gateway, which stays open. */
 export async function run(argv: readonly string[], io: Io, gateway?: Gateway): Promise<number> {
@@ -68,7 +75,7 @@ export async function buildCommand(name: string, session: Session): Promise<Comm
     })
     .configureHelp({ styleDescriptionText: plainChoices })
     .addHelpText('beforeAll', `Examples:\n${examples.map((line) => `  toolfold ${line}\n`).join('')}`);
-  define(command, session);
+  define(command, session, PROGRAM);
   return command
     .option('--workspace <dir>', 'the folder that holds toolfold.json')
     .option('--json', 'print one JSON value')

@@ -1,15 +1,8 @@
 import { oneLine } from '../../src/core/text.ts';
 import type { Output } from './output.ts';
+import type { Column } from './terminal-table.ts';
 
-export interface Column<Row> {
-  head: string;
-  cell(row: Row): string;
-  align?: 'right';
-  /** Gives way first when the terminal is narrow. */
-  flexible?: boolean;
-  /** Colours a cell, after it has been made safe. */
-  paint?(text: string, row: Row): string;
-}
+export type { Column };
 
 /** On a terminal, a table that fits it. Piped, one tab-separated line a row, with no heading and nothing cut. */
 export async function table<Row>(out: Output, rows: readonly Row[], columns: Column<Row>[]): Promise<string> {

@@ -1,7 +1,16 @@
 import Table from 'cli-table3';
 import stringWidth from 'string-width';
 import type { Colors } from './output.ts';
-import type { Column } from './table.ts';
+
+export interface Column<Row> {
+  head: string;
+  cell(row: Row): string;
+  align?: 'right';
+  /** Gives way first when the terminal is narrow. */
+  flexible?: boolean;
+  /** Colours a cell, after it has been made safe. */
+  paint?(text: string, row: Row): string;
+}
 
 const GAP = 2;
 const NARROWEST_FLEXIBLE = 12;

@@ -2,7 +2,7 @@ import { protect } from '../call/protect/protect.ts';
 import type { Attempt } from '../call/protect/protection.ts';
 import { type RetryDecision, retryDecisionFor } from '../call/protect/retry-decision.ts';
 import { admitTenant } from '../call/tenant-limit.ts';
-import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
+import { asToolfoldError, type ToolfoldError } from '../core/errors.ts';
 import { modelGroupOf } from '../gateway/models.ts';
 import type { ScopedGateway } from '../gateway/scoped-gateway.ts';
 import { withTurnRecord } from '../gateway/turn-record.ts';
@@ -46,11 +46,12 @@ export function modelOf(scoped: ScopedGateway, group?: string): Model {
     try {
       return await protect({ state, name: `Model group ${name}`, tenant, policy, weights, signal, decision }, attempt);
     } catch (thrown) {
-      const { code, message, details } = asToolfoldError(thrown);
+      const error = asToolfoldError(thrown);
+      const { code, message, details } = error;
       const hint = code === 'timeout' ? `Allow more time with models.${name}.policy.timeoutMs.` : details.hint;
       const isNamed = code === 'cancelled' || message.startsWith('Model group');
       const named = isNamed ? message : `Model group ${name}: ${message}`;
-      throw new ToolfoldError(code, secrets.mask(named), { ...details, hint });
+      throw error.with({ message: secrets.mask(named), hint });
     }
   };
 }

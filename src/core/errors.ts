@@ -84,6 +84,11 @@ export class ToolfoldError extends Error {
     super(message, { cause: details.cause });
   }
 
+  /** A copy with another message, or with some details changed. */
+  with({ message = this.message, ...details }: ErrorDetails & { message?: string }): ToolfoldError {
+    return new ToolfoldError(this.code, message, { ...this.details, ...details });
+  }
+
   toJSON(): ErrorReport {
     const { hint = '', status, retryAfterMs } = this.details;
     return { code: this.code, message: this.message, hint, status, retryAfterMs };

@@ -1,11 +1,10 @@
 import net from 'node:net';
 import type { Environment } from '../core/secrets.ts';
 import { VERSION } from '../core/version.ts';
-import type { Driver } from '../sources/source.ts';
 import { DiskWorkspace } from '../workspace/disk.ts';
 import { type CommandLine, type DaemonChannel, type DaemonStatus, JsonLineChannel } from './channel.ts';
+import { KeptConnections } from './kept-connections.ts';
 import { type Listening, listen } from './listen.ts';
-import { Pool } from './pool.ts';
 import { START_TIMEOUT_MS } from './start.ts';
 import { type RemoteIo, type RemoteProcess, remoteProcess } from './streams.ts';
 
@@ -18,12 +17,17 @@ export interface DaemonOptions {
   /** A command of any other build makes this daemon leave, and starts its own. */
   build: string;
   /** Gives the way to run a command line with the kept connections, or nothing if it has no use for them. */
-  prepare(argv: string[], io: RemoteIo, dir: string, keptAlive: Driver): Promise<(() => Promise<number>) | undefined>;
+  prepare(
+    argv: string[],
+    io: RemoteIo,
+    dir: string,
+    kept: KeptConnections,
+  ): Promise<(() => Promise<number>) | undefined>;
 }
 
 /** A workspace's background process. It runs commands as they would run alone, but for the connections that it keeps. */
 export class Daemon {
-  readonly #pool = new Pool();
+  readonly #kept = new KeptConnections();
   readonly #running = new Map<RemoteProcess, Promise<void>>();
   readonly #leaving = new AbortController();
   /** Those who wait for the servers to have ended: whoever stopped it, and commands that will start another daemon. */
@@ -50,7 +54,7 @@ export class Daemon {
     // A broken edit changes nothing here: the next command reports it.
     const unwatch = workspace.watch(() =>
       workspace.read().then(
-        ({ config }) => this.#pool.keepOnly(config),
+        ({ config }) => this.#kept.keepOnly(config),
         () => undefined,
       ),
     );
@@ -60,7 +64,7 @@ export class Daemon {
     unwatch();
     listening.stop();
     await Promise.all(this.#running.values());
-    await this.#pool.close();
+    await this.#kept.close();
     for (const channel of this.#waiting) channel.end();
   }
 
@@ -102,7 +106,7 @@ export class Daemon {
   }
 
   async #serve(channel: DaemonChannel, argv: string[], io: RemoteIo): Promise<void> {
-    const run = await this.options.prepare(argv, io, this.options.dir, this.#pool.driver);
+    const run = await this.options.prepare(argv, io, this.options.dir, this.#kept);
     if (!run) return channel.send({ type: 'declined' });
     channel.send({ type: 'accepted' });
     channel.send({ type: 'exit', code: await run() });
@@ -111,6 +115,6 @@ export class Daemon {
 
   #status(): DaemonStatus {
     const [uptimeMs, idleTimeoutMs] = [Math.round(performance.now()), this.#idleTimeoutMs];
-    return { pid: process.pid, version: VERSION, uptimeMs, idleTimeoutMs, connections: this.#pool.connections };
+    return { pid: process.pid, version: VERSION, uptimeMs, idleTimeoutMs, connections: this.#kept.status };
   }
 }

@@ -4,19 +4,17 @@ import type { Discovery } from '../core/snapshot.ts';
 import type { Connection } from '../sources/source.ts';
 import { kindOf } from '../workspace/config/source.ts';
 import { findTenant } from '../workspace/tenants.ts';
+import { Pool, type Pooled } from './pool.ts';
 import { type Runtime, sourceContext } from './runtime.ts';
 import { connectionRuntimeFor } from './tenancy.ts';
 
-interface Entry {
-  connection: Promise<Connection>;
+interface Entry extends Pooled {
   source: string;
   tenant?: string;
   /** Set when the connection belongs to one run. */
   run?: string;
   /** The settings that it was opened with. */
   fingerprint: string;
-  users: number;
-  isRetired: boolean;
 }
 
 /** Overrides and policy are the pipeline's business: changing them must not restart a stateful server. */
@@ -30,7 +28,7 @@ function fingerprintOf({ config, snapshot }: CatalogSource, catalog: Catalog): s
 
 /** Opens a source's connection on first use, keeps it warm, and closes it once it is outdated and idle. */
 export class Connections {
-  readonly #entries = new Map<string, Entry>();
+  readonly #pool = new Pool<Entry>();
   readonly #fingerprints = new WeakMap<CatalogSource, string>();
 
   constructor(
@@ -50,31 +48,14 @@ export class Connections {
     const fingerprint = this.#fingerprint(source, catalog);
     const { tenant } = catalog.scope;
     const key = JSON.stringify([name, tenant, run, fingerprint]);
-    let entry = this.#entries.get(key);
-    if (!entry) {
-      const isShared = run === undefined && tenant === undefined;
-      entry = {
-        connection: this.#open(source, catalog, isShared),
-        source: name,
-        tenant,
-        run,
-        fingerprint,
-        users: 0,
-        isRetired: false,
-      };
-      this.#entries.set(key, entry);
-    }
-    entry.users++;
-    try {
-      return await work(await entry.connection);
-    } finally {
-      if (--entry.users === 0 && entry.isRetired) await closeQuietly(entry);
-    }
+    const isShared = run === undefined && tenant === undefined;
+    const open = () => ({ connection: this.#open(source, catalog, isShared), source: name, tenant, run, fingerprint });
+    return this.#pool.use(key, open, work);
   }
 
   /** Retires the connections that today's catalogs have no use for, bar those of runs. Calls in flight finish first. */
   keepOnly(catalogOf: (tenant: string | undefined) => Catalog | undefined): Promise<void> {
-    return this.#retire(({ source: name, tenant, run, fingerprint }) => {
+    return this.#pool.retire(({ source: name, tenant, run, fingerprint }) => {
       if (run !== undefined) return false;
       const catalog = catalogOf(tenant);
       const source = catalog?.sources.find((each) => each.name === name && each.config.enabled !== false);
@@ -83,22 +64,11 @@ export class Connections {
   }
 
   closeRun(run: string): Promise<void> {
-    return this.#retire((entry) => entry.run === run);
+    return this.#pool.retire((entry) => entry.run === run);
   }
 
-  async close(): Promise<void> {
-    const entries = [...this.#entries.values()];
-    this.#entries.clear();
-    await Promise.all(entries.map(closeQuietly));
-  }
-
-  async #retire(isOutdated: (entry: Entry) => boolean): Promise<void> {
-    const outdated = [...this.#entries].filter(([, entry]) => isOutdated(entry));
-    for (const [key, entry] of outdated) {
-      this.#entries.delete(key);
-      entry.isRetired = true;
-    }
-    await Promise.all(outdated.map(([, entry]) => entry.users === 0 && closeQuietly(entry)));
+  close(): Promise<void> {
+    return this.#pool.close();
   }
 
   #fingerprint(source: CatalogSource, catalog: Catalog): string {
@@ -115,6 +85,3 @@ export class Connections {
     return driver.connect({ ...context, tenant: catalog.scope.tenant, onToolsChanged }, snapshot);
   }
 }
-
-/** A connection that failed to open has been reported to its callers already. */
-const closeQuietly = ({ connection }: Entry) => connection.then((open) => open.close()).catch(() => undefined);

@@ -1,5 +1,5 @@
 import { asToolfoldError } from '../core/errors.ts';
-import type { EmbeddingScores } from '../search/find.ts';
+import type { EmbeddingScores } from '../search/ranking.ts';
 import { embedder } from '../search/semantic/endpoint.ts';
 import { SemanticIndex } from '../search/semantic/semantic-index.ts';
 import type { ScopedGateway } from './scoped-gateway.ts';

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { AuditLog } from '../call/audit/log.ts';
 import { Catalog } from '../catalog/catalog.ts';
 import type { Scope } from '../catalog/scope.ts';
@@ -10,12 +11,11 @@ import { openStore } from '../workspace/state/open.ts';
 import { findTenant } from '../workspace/tenants.ts';
 import type { Workspace, WorkspaceState } from '../workspace/workspace.ts';
 import { Connections } from './connections.ts';
-import type { Runtime } from './runtime.ts';
-import { ScopedGateway } from './scoped-gateway.ts';
+import { type GatewayRuntime, ScopedGateway } from './scoped-gateway.ts';
 import { runtimeFor, tenantWorld } from './tenancy.ts';
 
 export interface GatewayOptions
-  extends Partial<Pick<Runtime, 'answerStep' | 'driverFor' | 'authenticator' | 'resolveDocument'>> {
+  extends Partial<Pick<GatewayRuntime, 'answerStep' | 'driverFor' | 'authenticator' | 'resolveDocument'>> {
   env: Environment;
   /** Set by a process that stays up. It follows changes to the workspace, and keeps limits and breakers in memory. */
   resident?: boolean;
@@ -30,13 +30,13 @@ export class Gateway {
   #byScope = new Map<string, ScopedGateway>();
   readonly #listeners = new Set<() => void>();
   /** Reads and updates take turns, so that an older state never replaces a newer one. */
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #stopWatching: (() => void) | undefined;
 
   static async open(workspace: Workspace, options: GatewayOptions): Promise<Gateway> {
     const { resident = false, onWarning = () => undefined } = options;
     const secrets = new Secrets(options.env, workspace.dir);
-    const runtime: Runtime = {
+    const runtime: GatewayRuntime = {
       workspace,
       secrets,
       state: options.state ?? openStore(workspace.stateDir, resident, onWarning),
@@ -51,7 +51,7 @@ export class Gateway {
   }
 
   private constructor(
-    readonly runtime: Runtime,
+    readonly runtime: GatewayRuntime,
     state: WorkspaceState,
     resident: boolean,
   ) {
@@ -98,13 +98,14 @@ export class Gateway {
 
   async close(): Promise<void> {
     this.#stopWatching?.();
-    await this.#queue;
+    await this.#inTurn(() => undefined);
     await this.connections.close();
     await this.runtime.state.close();
   }
 
   #swap(next: () => Promise<WorkspaceState>): Promise<void> {
-    const swapped = this.#queue.then(next).then((state) => {
+    return this.#inTurn(async () => {
+      const state = await next();
       if (fingerprintOf(state) === fingerprintOf(this.#state)) return;
       this.#state = state;
       this.#byScope = new Map();
@@ -112,8 +113,6 @@ export class Gateway {
       void this.connections.keepOnly((tenant) => (exists(tenant) ? this.scoped({ tenant }).catalog : undefined));
       for (const listener of this.#listeners) listener();
     });
-    this.#queue = swapped.catch(() => undefined);
-    return swapped;
   }
 
   async #refresh(source: string, list: () => Promise<Discovery>): Promise<void> {

@@ -1,12 +1,11 @@
 import type { AuditLog } from '../call/audit/log.ts';
 import type { Secrets } from '../core/secrets.ts';
 import type { StateStore } from '../core/stores.ts';
-import type { Driver, ModelRequest, SourceContext } from '../sources/source.ts';
+import type { Driver, SourceContext } from '../sources/source.ts';
 import type { Config } from '../workspace/config/config.ts';
 import type { SourceConfig } from '../workspace/config/source.ts';
 import { literalSecrets } from '../workspace/credentials.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { ScopedGateway } from './scoped-gateway.ts';
 
 /** What outlasts any one catalog, and every part of the gateway shares. */
 export interface Runtime extends Pick<SourceContext, 'authenticator' | 'resolveDocument'> {
@@ -15,8 +14,6 @@ export interface Runtime extends Pick<SourceContext, 'authenticator' | 'resolveD
   state: StateStore;
   audit: AuditLog;
   driverFor(name: string, config: SourceConfig): Promise<Driver>;
-  /** Runs a skill's `model` step. The model loop is a layer above, so it is handed in. */
-  answerStep?(scoped: ScopedGateway, request: ModelRequest): Promise<string>;
   onWarning(message: string): void;
 }
 

@@ -1,9 +1,15 @@
 import type { Caller } from '../call/types.ts';
 import type { Catalog } from '../catalog/catalog.ts';
+import type { ModelRequest } from '../sources/source.ts';
 import type { Layout } from '../view/plan.ts';
 import type { View } from '../view/types.ts';
 import type { Connections } from './connections.ts';
 import type { Runtime } from './runtime.ts';
+
+export interface GatewayRuntime extends Runtime {
+  /** Runs a skill's `model` step. The model loop is a layer above, so it is handed in. */
+  answerStep?(scoped: ScopedGateway, request: ModelRequest): Promise<string>;
+}
 
 /** The view that a run started with. */
 export interface RunView {
@@ -23,7 +29,7 @@ export interface RunView {
 export class ScopedGateway {
   constructor(
     readonly catalog: Catalog,
-    readonly runtime: Runtime,
+    readonly runtime: GatewayRuntime,
     readonly connections: Connections,
     /** Set when the scoped gateway is a run's. */
     readonly pin?: RunView,

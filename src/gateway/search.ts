@@ -22,10 +22,10 @@ export async function search(
   const text = query.slice(0, LONGEST_QUERY);
   const index = scoped.memo('search index', () => new CatalogIndex(catalog, runtime.workspace.cache));
   const isSemantic = catalog.config.embeddings?.url && !options.typing && text.trim() !== '';
-  const meaning = isSemantic
+  const embedding = isSemantic
     ? await (await import('./embeddings.ts')).embeddingScoresOf(scoped, text, options.signal)
     : undefined;
-  return find(index, text, options, meaning);
+  return find(index, text, options, embedding);
 }
 
 interface SearchPageOptions extends Omit<GatewaySearchOptions, 'offset'> {

@@ -98,7 +98,7 @@ const withPrefix = (store: StateStore, prefix: string): StateStore => ({
 });
 
 /** The runtime for a catalog: a tenant's has the tenant's secrets. */
-export function runtimeFor(runtime: Runtime, { scope, config }: Catalog): Runtime {
+export function runtimeFor<R extends Runtime>(runtime: R, { scope, config }: Catalog): R {
   if (scope.tenant === undefined) return runtime;
   return { ...runtime, secrets: new TenantSecrets(runtime.secrets, scope.tenant, tenantNamed(config, scope.tenant)) };
 }

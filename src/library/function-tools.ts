@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { Catalog } from '../catalog/catalog.ts';
 import { ToolfoldError } from '../core/errors.ts';
 import type { Gateway } from '../gateway/gateway.ts';
@@ -13,7 +14,7 @@ import { withSources } from './overlay.ts';
 export class FunctionTools {
   readonly sources = new Map<string, FunctionSource>();
   /** Changes take turns, so that each is checked against the one before. */
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   /** A source of these tools is the only declared one with no paths. */
   readonly driverFor = async (name: string, config: SourceConfig): Promise<Driver> =>
@@ -75,11 +76,5 @@ export class FunctionTools {
       set(before);
       throw error;
     });
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.#queue.then(work);
-    this.#queue = done.catch(() => undefined);
-    return done;
   }
 }

@@ -24,7 +24,7 @@ export class Lifetime {
       const message = this.secrets.mask(failure.message);
       // The cause and the stack would repeat the secret.
       if (message === failure.message) throw failure;
-      throw new ToolfoldError(failure.code, message, { ...failure.details, cause: undefined });
+      throw failure.with({ message, cause: undefined });
     } finally {
       this.#inFlight.delete(controller);
     }

@@ -22,8 +22,7 @@ const CAUSES: [code: RegExp, reason: string, hint: string][] = [
 
 /** Why a signal stopped a request, with how far the request had got. */
 function aborted(reason: unknown, target: string, delivery: Delivery): ToolfoldError {
-  if (reason instanceof ToolfoldError)
-    return new ToolfoldError(reason.code, reason.message, { ...reason.details, delivery });
+  if (reason instanceof ToolfoldError) return reason.with({ delivery });
   if (reason instanceof Error && reason.name === 'TimeoutError') {
     const hint = 'Try again, or allow it more time.';
     return new ToolfoldError('timeout', `${target} did not answer in time.`, { hint, delivery });
@@ -39,8 +38,7 @@ export function networkFailure(
   signal?: AbortSignal,
 ): ToolfoldError {
   if (signal?.aborted) return aborted(signal.reason, target, delivery);
-  if (cause instanceof ToolfoldError)
-    return new ToolfoldError(cause.code, cause.message, { ...cause.details, delivery });
+  if (cause instanceof ToolfoldError) return cause.with({ delivery });
   const code = systemCodeOf(cause) ?? '';
   const [, reason = messageOf(cause), hint = CHECK_SERVER] = CAUSES.find(([pattern]) => pattern.test(code)) ?? [];
   const what = delivery === 'not-sent' ? `Cannot reach ${target}` : `No whole answer came from ${target}`;

@@ -3,6 +3,7 @@ import type { CatalogIndex } from './catalog-index.ts';
 import { type Explanation, explain } from './explain.ts';
 import { type Filters, filterOf } from './filters.ts';
 import { parseQuery, type QueryOptions } from './query.ts';
+import type { EmbeddingScores } from './ranking.ts';
 import { Ranking } from './ranking.ts';
 import { type Suggestions, suggest } from './suggest.ts';
 
@@ -29,12 +30,6 @@ export interface SearchHits {
   total: number;
   /** Given when none does. */
   suggestions?: Suggestions;
-}
-
-/** How near in meaning each visible tool is to a query, and the share of a score that this decides. */
-export interface EmbeddingScores {
-  similarities: Float32Array;
-  weight: number;
 }
 
 export function find(

@@ -1,9 +1,14 @@
 import type { Tool } from '../catalog/tool.ts';
 import { type Boosts, booster } from './boosts.ts';
 import type { CatalogIndex } from './catalog-index.ts';
-import type { EmbeddingScores } from './find.ts';
 import { highest } from './highest.ts';
 import type { Query } from './query.ts';
+
+/** How similar each visible tool's embedding is to a query's, and the share of a score that this decides. */
+export interface EmbeddingScores {
+  similarities: Float32Array;
+  weight: number;
+}
 
 /** How many of the best get a closer look. That only adds to a score, so the order holds from page to page. */
 const CLOSER_LOOK = 40;

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { MemoryCache } from './cache.ts';
 import { FORMAT_VERSION } from './config/config.ts';
 import { checkConfig } from './config/parse.ts';
@@ -6,8 +7,7 @@ import { draftOf, type Workspace, type WorkspaceState } from './workspace.ts';
 /** A workspace that writes nothing: for the library, and for trying changes out. */
 export class MemoryWorkspace implements Workspace {
   readonly cache = new MemoryCache();
-  /** Updates wait for each other on this. */
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(
     readonly dir: string,
@@ -19,14 +19,12 @@ export class MemoryWorkspace implements Workspace {
   }
 
   update(edit: (draft: WorkspaceState) => void): Promise<WorkspaceState> {
-    const updated = this.#queue.then(async () => {
+    return this.#inTurn(async () => {
       const draft = draftOf(this.state);
       edit(draft);
       this.state = { ...draft, config: await checkConfig(draft.config, 'The configuration') };
       return this.state;
     });
-    this.#queue = updated.catch(() => undefined);
-    return updated;
   }
 
   watch(): () => void {

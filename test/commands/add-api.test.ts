@@ -67,7 +67,7 @@ test.each([
   [['doc', '--base-url', 'depot.test'], DEPOT, /whole URL/],
   [['doc', '--client-id', 'id'], DEPOT, /needs --client-secret-env/],
   [['doc', '--bearer-env', 'A', '--api-key-env', 'B'], DEPOT, /not bearer and apiKey/],
-  [['doc', '--strict'], DEPOT, /info.version must be string/],
+  [['doc', '--strict'], DEPOT, /version number must be a string/],
   [['doc'], 'openapi: 3.0.3\ninfo:\n\ttitle: x', /not valid YAML at line 3/],
   [['doc'], '{"name": "app"}', /not an API document/],
   [['doc'], '{"mcpServers": {}}', /toolfold import/],

@@ -1,10 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import type { Call, CallHost } from '../context.ts';
+import type { Secrets } from '../../core/secrets.ts';
 import type { CallOptions, CallResult } from '../types.ts';
+import type { AuditLog } from './log.ts';
 import { type AuditStep, briefArguments, briefText, type CallRecord } from './record.ts';
 import { type Span, startSpan } from './span.ts';
 
 const MOST_STEPS = 100;
+
+type TrailHost = { secrets: Secrets; audit: AuditLog };
+/** The call that made this one. */
+type Parent = { trail: Trail; tool: { name: string } };
 
 /** Follows one call from start to end, and then writes its record and ends its span. */
 export class Trail {
@@ -12,15 +17,15 @@ export class Trail {
   readonly #started = performance.now();
   readonly #steps: AuditStep[] = [];
 
-  static async start(host: CallHost, options: CallOptions, parent: Call | undefined): Promise<Trail> {
+  static async start(host: TrailHost, options: CallOptions, parent: Parent | undefined): Promise<Trail> {
     const requestId = parent?.trail.requestId ?? options.requestId ?? randomUUID();
     return new Trail(host, options, parent, requestId, await startSpan(requestId, parent?.trail.span));
   }
 
   private constructor(
-    private readonly host: CallHost,
+    private readonly host: TrailHost,
     private readonly options: CallOptions,
-    private readonly parent: Call | undefined,
+    private readonly parent: Parent | undefined,
     readonly requestId: string,
     readonly span: Span,
   ) {}

@@ -92,9 +92,5 @@ function asStopped(reason: ToolfoldError, thrown: unknown): ToolfoldError {
   if (!(thrown instanceof ToolfoldError) || thrown === reason) return reason;
   const { delivery = reason.details.delivery, hint } = thrown.details;
   if (thrown.code !== reason.code) return reason;
-  return new ToolfoldError(reason.code, thrown.message, {
-    ...thrown.details,
-    delivery,
-    hint: hint || reason.details.hint,
-  });
+  return thrown.with({ delivery, hint: hint || reason.details.hint });
 }

@@ -1,4 +1,4 @@
-import { ToolfoldError } from '../../core/errors.ts';
+import type { ToolfoldError } from '../../core/errors.ts';
 import { POLICY_DEFAULTS } from '../../workspace/config/policy.ts';
 import type { Attempt, Protection } from './protection.ts';
 import { retryDecisionFor } from './retry-decision.ts';
@@ -50,12 +50,12 @@ export async function protect<T>(protection: Protection, attempt: Attempt<T>): P
 }
 
 /** Says why the failure took so long, and when to come back. */
-function givenUp({ code, message, details }: ToolfoldError, tries: number): ToolfoldError {
-  const { retryAfterMs, status } = details;
+function givenUp(error: ToolfoldError, tries: number): ToolfoldError {
+  const { retryAfterMs, status } = error.details;
   const advice =
     retryAfterMs && status
       ? `The server asks for a wait of ${waitText(retryAfterMs)}. Try again after that.`
-      : details.hint;
+      : error.details.hint;
   const hint = [tries > 1 && `It was tried ${tries} times.`, advice].filter(Boolean).join(' ');
-  return new ToolfoldError(code, message, { ...details, hint: hint || undefined });
+  return error.with({ hint: hint || undefined });
 }

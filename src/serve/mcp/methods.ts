@@ -1,7 +1,8 @@
 import { isObject, type JsonObject } from '../../core/json.ts';
 import type { Progress } from '../../core/output.ts';
-import type { ServiceCaller } from '../service.ts';
+import type { Service, ServiceCaller } from '../service.ts';
 import { type Ask, modesOf } from './asking.ts';
+import type { Offer } from './offer.ts';
 import type { Peer, Send, Terms } from './peer.ts';
 import {
   CODES,
@@ -16,7 +17,7 @@ import {
   type RpcRequest,
   SERVER_INFO,
 } from './protocol.ts';
-import type { McpServer } from './server.ts';
+import type { Rounds } from './rounds.ts';
 import { firstAbort } from './signals.ts';
 import type { CallChannel, McpToolCall } from './tools-call.ts';
 
@@ -32,8 +33,17 @@ export interface RequestChannel {
   dismissed?: AbortSignal;
 }
 
+/** What a method needs of the server. */
+export interface MethodHost {
+  service: Service;
+  rounds: Rounds;
+  closing: AbortSignal;
+  offerFor(client: ServiceCaller): Promise<Offer>;
+  watch(client: ServiceCaller, hash: string, onChange: (hash: string) => void): () => void;
+}
+
 export interface MethodContext extends RequestChannel {
-  server: McpServer;
+  server: MethodHost;
   /** Aborts when the request is cancelled. */
   signal: AbortSignal;
 }

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import pLimit from 'p-limit';
 import { asToolfoldError, messageOf } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { clip } from '../../core/text.ts';
@@ -57,7 +58,6 @@ export class McpServer {
   /** Calls `onChange` whenever the client's view is no longer the one with `hash`. Returns the way to stop. */
   watch(client: ServiceCaller, hash: string, onChange: (hash: string) => void): () => void {
     let [last, isWatching] = [hash, true];
-    let looking = Promise.resolve();
     const compare = async () => {
       // A tenant that was removed has no view, and a run that ended has none.
       const offer = await this.offerFor(client).catch(() => undefined);
@@ -66,9 +66,8 @@ export class McpServer {
       onChange(last);
     };
     // In turn, so that an older view is never taken for a change.
-    const look = () => {
-      looking = looking.then(compare).catch((error) => this.#warn('A notice', error));
-    };
+    const inTurn = pLimit(1);
+    const look = () => void inTurn(compare).catch((error) => this.#warn('A notice', error));
     const stop = this.service.gateway.onChange(look);
     look();
     return () => {

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import querystring from 'node:querystring';
+import pLimit from 'p-limit';
 import { messageOf } from '../../core/errors.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
@@ -20,7 +21,7 @@ export class Replica {
   /** For calls and MCP sessions. The gateway closes it, and the connection with it. */
   readonly state: ReplicaStore;
   #sync: CatalogSync | undefined;
-  #comparing: Promise<void> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #isDue = false;
   #lastFault: string | undefined;
 
@@ -62,7 +63,7 @@ export class Replica {
       redis.onNews = () => undefined;
       stopListening();
       clearInterval(timer);
-      await this.#comparing;
+      await this.#inTurn(() => undefined);
     };
   }
 
@@ -70,7 +71,7 @@ export class Replica {
   #compareSoon(sync: CatalogSync): void {
     if (this.#isDue) return;
     this.#isDue = true;
-    this.#comparing = this.#comparing.then(async () => {
+    void this.#inTurn(async () => {
       this.#isDue = false;
       try {
         if (await sync.compare()) await this.redis.announce();

@@ -57,8 +57,7 @@ export class Tokens {
       return this.context.secrets.remember(token);
     } catch (cause) {
       // Whatever became of the request for a token, the call itself has not left.
-      const { code, message, details } = asToolfoldError(cause);
-      throw new ToolfoldError(code, message, { ...details, delivery: 'not-sent' });
+      throw asToolfoldError(cause).with({ delivery: 'not-sent' });
     }
   }
 

@@ -81,7 +81,7 @@ export class McpConnection implements Connection {
     return unlessAborted(this.#opening, signal).catch((error) => {
       if (!(error instanceof ToolfoldError) || error !== signal.reason) throw error;
       const message = `${error.message} The MCP server ${this.context.name} was not ready yet.`;
-      throw new ToolfoldError(error.code, message, { delivery: 'not-sent' });
+      throw error.with({ message, hint: undefined, delivery: 'not-sent' });
     });
   }
 

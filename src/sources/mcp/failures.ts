@@ -1,5 +1,5 @@
 import { ProtocolError, SdkHttpError } from '@modelcontextprotocol/client';
-import { type Delivery, messageOf, ToolfoldError } from '../../core/errors.ts';
+import { messageOf, ToolfoldError } from '../../core/errors.ts';
 import { stringifyJson } from '../../core/json.ts';
 import { clip, formatNumber, oneLine } from '../../core/text.ts';
 import type { Link } from './types.ts';
@@ -30,9 +30,6 @@ export function ownCause(error: unknown): ToolfoldError | undefined {
   if (error instanceof ToolfoldError) return error;
   return error instanceof Error ? ownCause(error.cause) : undefined;
 }
-
-export const withDelivery = ({ code, message, details }: ToolfoldError, delivery: Delivery): ToolfoldError =>
-  new ToolfoldError(code, message, { ...details, delivery });
 
 /** Why a request that was handed to the transport gave no result. */
 export function requestFailure(source: string, link: Link, cause: unknown): ToolfoldError {

@@ -1,7 +1,7 @@
 import { ProtocolError, SdkHttpError } from '@modelcontextprotocol/client';
 import { messageOf, ToolfoldError } from '../../core/errors.ts';
 import { clip, oneLine } from '../../core/text.ts';
-import { ownCause, withDelivery } from './failures.ts';
+import { ownCause } from './failures.ts';
 import { McpSession } from './session.ts';
 import type { Dialect, Link, McpContext } from './types.ts';
 
@@ -39,10 +39,8 @@ export async function openSession(context: McpContext, signal: AbortSignal, save
       await session.close();
       signal.throwIfAborted();
       if (isLate) throw tooSlow(context, link, timeoutMs);
-      const failure = withDelivery(
-        ownCause(cause) ?? link.failure() ?? notUnderstood(context, link, cause),
-        'not-sent',
-      );
+      const reason = ownCause(cause) ?? link.failure() ?? notUnderstood(context, link, cause);
+      const failure = reason.with({ delivery: 'not-sent' });
       const mayTakeAnother = context.config.url ? failure.code === 'source_failed' : cause instanceof ProtocolError;
       if (!mayTakeAnother) throw failure;
       firstRefusal ??= failure;

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { FALLBACK_KEYS, LIMIT_KEYS, type StateStore } from '../../core/stores.ts';
 
 const FLUSH_INTERVAL_MS = 250;
@@ -22,7 +23,7 @@ const applied = (changes: PendingWrite[], value: unknown) =>
 export class BufferedStore implements StateStore {
   readonly #held = new Map<string, Held>();
   #timer: NodeJS.Timeout | undefined;
-  #flushing: Promise<void> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(private readonly shared: StateStore) {}
 
@@ -74,7 +75,7 @@ export class BufferedStore implements StateStore {
   }
 
   #flush(): Promise<void> {
-    this.#flushing = this.#flushing.then(async () => {
+    return this.#inTurn(async () => {
       for (const key of [...this.#held.keys()]) {
         const held = this.#held.get(key);
         if (!held) continue;
@@ -84,7 +85,6 @@ export class BufferedStore implements StateStore {
         else await this.#replay(key, held, changes).catch(() => undefined);
       }
     });
-    return this.#flushing;
   }
 
   async #replay(key: string, held: Held, changes: PendingWrite[]): Promise<void> {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import pLimit from 'p-limit';
 import { messageOf, systemCodeOf } from '../../core/errors.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { StateStore } from '../../core/stores.ts';
@@ -24,7 +25,7 @@ interface StoreEntry<T> {
 export class FileStore implements StateStore {
   readonly #unwritten = new MemoryStore();
   /** This process's updates take turns here, and not by polling the lock. */
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #hasWarned = false;
 
   constructor(
@@ -56,7 +57,7 @@ export class FileStore implements StateStore {
   }
 
   update<T>(key: string, change: (current: T | undefined) => T, ttlMs?: number): Promise<T> {
-    const updated = this.#queue.then(async () => {
+    return this.#inTurn(async () => {
       const release = await this.#lock(key).catch((error) => this.#warn(error));
       try {
         const value = change(await this.get<T>(key));
@@ -66,12 +67,10 @@ export class FileStore implements StateStore {
         await release?.().catch(() => undefined);
       }
     });
-    this.#queue = updated.catch(() => undefined);
-    return updated;
   }
 
   async close(): Promise<void> {
-    await this.#queue;
+    await this.#inTurn(() => undefined);
   }
 
   #file(key: string): string {
