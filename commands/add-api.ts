@@ -19,6 +19,7 @@ interface Options extends AddOptions, AuthOptions {
   baseUrl?: string;
   serverVariable?: Record<string, string>;
   allowOrigin?: string[];
+  overlay?: string[];
   strict?: boolean;
 }
 
@@ -61,19 +62,30 @@ export function define(command: Command, session: Session): void {
     .option('--base-url <url>', "replace the document's server URL, base path included", httpAddress)
     .option('--server-variable <name=value>', "fill a variable of the document's server URL (repeatable)", addVariable)
     .option('--allow-origin <origin>', 'let the document refer to files at this origin (repeatable)', addOrigin)
+    .option(
+      '--overlay <file>',
+      'correct the document with this OpenAPI Overlay, at each refresh too (repeatable)',
+      collect,
+    )
     .option('--strict', 'refuse a document that breaks the specification');
   withAuthOptions(withAddOptions(command)).action(async (document: string, options: Options) => {
     const { dir } = (await session.gateway({ create: true })).runtime.workspace;
     const stored = (file: string) => storedPath(dir, session.resolve(file));
-    await addAndReport(session, options.name, {
-      kind: 'openapi',
-      location: locationOf(document, stored),
-      baseUrl: options.baseUrl,
-      serverVariables: options.serverVariable,
-      allowOrigins: options.allowOrigin,
-      strict: options.strict,
-      ...authConfig(options, stored),
-      ...commonConfig(options),
-    });
+    await addAndReport(
+      session,
+      options.name,
+      {
+        kind: 'openapi',
+        location: locationOf(document, stored),
+        baseUrl: options.baseUrl,
+        serverVariables: options.serverVariable,
+        allowOrigins: options.allowOrigin,
+        strict: options.strict,
+        ...authConfig(options, stored),
+        overlays: options.overlay?.map(stored),
+        ...commonConfig(options),
+      },
+      options,
+    );
   });
 }

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
 import { portable } from '../src/sources/mcp/stdio/portable.ts';
 import type { McpConfig } from '../src/sources/mcp/types.ts';
+import { storedPath } from '../src/workspace/layout.ts';
 import {
   type AddOptions,
   addAndReport,
@@ -41,10 +42,10 @@ export function define(command: Command, session: Session): void {
     }
     const { dir } = (await session.gateway({ create: true })).runtime.workspace;
     const reach = /^https?:\/\//i.test(words[0] ?? '')
-      ? remote(words, options)
+      ? remote(words, options, (file) => storedPath(dir, session.resolve(file)))
       : portable(local(words, options), dir, session.resolve(options.cwd ?? '.'));
     const { keepAlive, perRun } = options;
-    await addAndReport(session, name, { kind: 'mcp', ...reach, keepAlive, perRun, ...commonConfig(options) });
+    await addAndReport(session, name, { kind: 'mcp', ...reach, keepAlive, perRun, ...commonConfig(options) }, options);
   });
 }
 
@@ -54,10 +55,10 @@ function addVariable(text: string, earlier: Record<string, string> = {}): Record
   return { ...earlier, [name]: value ?? `\${${name}}` };
 }
 
-function remote([url, extra]: string[], options: Options): Partial<McpConfig> {
+function remote([url, extra]: string[], options: Options, stored: (file: string) => string): Partial<McpConfig> {
   if (extra !== undefined) throw misuse('A URL takes no arguments.', 'For a command, put -- and the program first.');
   if (options.env || options.cwd) throw misuse('--env and --cwd are for a command.', 'With a URL, use --header.');
-  return { url, ...credentialConfig(options) };
+  return { url, ...credentialConfig(options, stored) };
 }
 
 function local([command, ...args]: string[], { env, header, bearerEnv }: Options): Partial<McpConfig> {

@@ -1,13 +1,15 @@
 import { type Command, Option } from 'commander';
+import { selector } from '../src/call/select/selector.ts';
 import type { Catalog } from '../src/catalog/catalog.ts';
 import type { Tool } from '../src/catalog/tool.ts';
 import { ToolfoldError } from '../src/core/errors.ts';
+import { checkShape } from '../src/core/shape.ts';
 import { plural } from '../src/core/text.ts';
 import { EXPOSURES, RISKS, type Risk } from '../src/core/tool.ts';
 import { applyOverride, type OverrideTarget, overruled, targetsOf } from '../src/gateway/manage/govern.ts';
 import { foldOf, planOf } from '../src/gateway/view.ts';
 import { directWarning } from '../src/view/direct.ts';
-import type { Override } from '../src/workspace/config/override.ts';
+import { type Override, pagingSchema } from '../src/workspace/config/override.ts';
 import { governAllSources } from './govern/all-sources.ts';
 import { fixedValues } from './govern/fixed-values.ts';
 import { choiceOption, collect, collectPair, type ScopeFlags, sourceOption } from './support/options.ts';
@@ -19,6 +21,8 @@ export const examples = [
   'govern shop_refund_order --risk destructive --confirm',
   "govern 'DELETE *' --exposure hidden",
   'govern shop_list_orders --fix customer_id=1 --keyword purchases',
+  "govern shop_list_orders --select '[].{id: id, status: status}'",
+  'govern shop_list_orders --paging by=cursor --paging argument=after',
   'govern shop --defaults --exposure proxy-only',
   'govern --all --when-risk destructive --confirm',
   'govern shop_refund_order --reset',
@@ -27,6 +31,8 @@ export const examples = [
 interface Options extends ScopeFlags, Pick<Override, 'exposure' | 'risk' | 'confirm' | 'description' | 'group'> {
   keyword?: string[];
   fix?: Record<string, string>;
+  select?: string;
+  paging?: Record<string, string>;
   useVersion?: string;
   defaults?: boolean;
   all?: boolean;
@@ -47,6 +53,8 @@ export function define(command: Command, session: Session): void {
     .option('--group <name>', 'move the tool to this group')
     .option('--keyword <word>', 'one more word that finds the tool (repeatable)', collect)
     .option('--fix <key=value>', 'an argument that the model neither sees nor overrides (repeatable)', collectPair)
+    .option('--select <jmespath>', 'shape the result for a model that selects nothing itself')
+    .option('--paging <key=value>', 'state how the tool pages: by, argument, field or items (repeatable)', collectPair)
     .option('--use-version <version>', 'use this version of the tool, not the highest')
     .option('--defaults', 'the argument names a source: set the defaults of all its tools')
     .option('--reset', 'first remove what was set for this tool or glob')
@@ -71,20 +79,24 @@ export function define(command: Command, session: Session): void {
       const targets: OverrideTarget[] = options.defaults
         ? [{ source: text, tools: catalog.source(text).tools }]
         : targetsOf(catalog, text);
-      const {
+      const { exposure, risk, confirm, description, group, select, fix, reset } = options;
+      const { keyword: keywords, useVersion: version } = options;
+      if (select !== undefined) await selector(select);
+      const paging = options.paging && checkShape(pagingSchema, options.paging, '--paging', 'usage');
+      const governed = targets.flatMap(({ tools }) => tools);
+      const fixed = fix && (await fixedValues(session, catalog, governed, fix));
+      const change: Override = {
         exposure,
         risk,
         confirm,
         description,
         group,
-        keyword: keywords,
-        useVersion: version,
-        fix,
-        reset,
-      } = options;
-      const governed = targets.flatMap(({ tools }) => tools);
-      const fixed = fix && (await fixedValues(session, catalog, governed, fix));
-      const change: Override = { exposure, risk, confirm, description, group, keywords, version, fixed };
+        keywords,
+        version,
+        fixed,
+        select,
+        paging,
+      };
       if (reset || Object.values(change).some((value) => value !== undefined)) {
         await (await session.gateway()).update((draft) => {
           for (const target of targets) applyOverride(draft, target, change, reset);
@@ -134,6 +146,8 @@ function rowOf(catalog: Catalog, tool: Tool) {
     version,
     keywords: override.keywords ?? [],
     fixed,
+    select: override.select,
+    paging: override.paging,
     rule,
     decidedBy,
   };

@@ -2,13 +2,15 @@ import type { Command } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
 import { configOf } from '../src/gateway/manage/host.ts';
 import { checkSourceName } from '../src/gateway/manage/source-names.ts';
+import { changeTenant } from '../src/gateway/manage/tenants.ts';
 import { sourceContext } from '../src/gateway/runtime.ts';
 import { connectionRuntimeFor } from '../src/gateway/tenancy.ts';
-import { isMcpSource, type McpConfig } from '../src/sources/mcp/config.ts';
+import type { SourceConfig } from '../src/workspace/config/source.ts';
+import { SavedSnapshot } from '../src/workspace/snapshot-file.ts';
 import type { WorkspaceState } from '../src/workspace/workspace.ts';
 import { addAndReport, variableName } from './add/add.ts';
 import { openInBrowser } from './login/browser.ts';
-import { integerFrom } from './support/options.ts';
+import { collectPair, integerFrom } from './support/options.ts';
 import type { Session } from './support/session.ts';
 
 interface Options {
@@ -16,6 +18,9 @@ interface Options {
   clientId?: string;
   clientSecretEnv?: string;
   port?: number;
+  device?: boolean;
+  issuer?: string;
+  tokenParam?: Record<string, string>;
   browser: boolean;
   forget?: boolean;
   tenant?: string;
@@ -25,18 +30,22 @@ export const examples = [
   'login tracker https://mcp.example.com/mcp',
   'login tracker',
   'login tracker --client-id my-app --port 8976 --no-browser',
+  'login shop --client-id my-app --device --token-param audience=shop',
   'login tracker --tenant sales',
   'login tracker --forget',
 ];
 
 export function define(command: Command, session: Session): void {
   command
-    .argument('<source>', "an MCP server's name")
-    .argument('[url]', 'its URL, to add it once you have signed in')
+    .argument('<source>', 'the name of an API or an MCP server')
+    .argument('[url]', 'the URL of an MCP server, to add it once you have signed in')
     .option('--scope <scopes>', 'ask for these, separated by spaces (default: what the server wants)')
     .option('--client-id <id>', 'a client that you registered with the server yourself')
     .option('--client-secret-env <variable>', "the environment variable that holds that client's secret", variableName)
     .option('--port <port>', 'where the browser comes back to, on 127.0.0.1 (default: any free one)', integerFrom(1))
+    .option('--device', 'for an API: sign in on another device, with a code')
+    .option('--issuer <url>', 'for an API: its OpenID provider (default: what the document says)')
+    .option('--token-param <key=value>', 'for an API: send this too, such as audience (repeatable)', collectPair)
     .option('--no-browser', 'only print the address to sign in at')
     .option('--forget', 'delete the saved login')
     .option('--tenant <name>', "for this tenant's calls alone")
@@ -54,7 +63,13 @@ export function define(command: Command, session: Session): void {
       const { state } = catalog ?? gateway;
       const config = serverOf(state, source, url);
       const context = { ...sourceContext(runtime, source, config, state.config), config };
-      const { logIn, logOut } = await import('../src/sources/mcp/oauth/login.ts');
+      const { logIn, logOut } = await runtime.driverFor(source, config);
+      if (!logIn || !logOut || 'command' in config) {
+        throw new ToolfoldError('usage', `${source} is neither an API nor an MCP server with a URL.`, {
+          hint: 'Other sources take their credentials when they are added: see --env, or use ${NAME} in their files.',
+        });
+      }
+      await runtime.secrets.unlock();
       if (options.forget) {
         const forgotten = await logOut(context);
         return out.result(
@@ -62,16 +77,18 @@ export function define(command: Command, session: Session): void {
           () => `${source} has no saved login${forgotten ? ' now' : ''}.`,
         );
       }
-      await logIn(context, {
-        ...options,
-        clientSecret: options.clientSecretEnv && gateway.runtime.secrets.resolve(`\${${options.clientSecretEnv}}`),
-        signal: io.signal,
-        visit(page) {
-          out.note(`Sign in to ${source} at:\n${page.href}`);
-          if (options.browser) openInBrowser(page, io.env);
-          out.status('Waiting for you to sign in…');
-        },
-      });
+      const saved = state.snapshots.get(source);
+      const visit = (page: URL, code?: string) => {
+        out.note(`Sign in to ${source} at:\n${page.href}${code ? `\nThe code is ${code}` : ''}`);
+        if (options.browser && !code) openInBrowser(page, io.env);
+        out.status('Waiting for you to sign in…');
+      };
+      const clientSecret = options.clientSecretEnv && `\${${options.clientSecretEnv}}`;
+      const settings = { ...options, clientSecret, tokenParams: options.tokenParam, signal: io.signal, visit };
+      const signingIn = { ...context, secrets: gateway.runtime.secrets };
+      const auth = await logIn(signingIn, settings, saved instanceof SavedSnapshot ? saved : undefined);
+      if (auth && tenant !== undefined) await changeTenant(gateway, tenant, { credentials: { [source]: { auth } } });
+      else if (auth) await gateway.update((draft) => Object.assign(configOf(draft, source), { auth }));
       if (config.snapshot) return out.result({ ok: true, source }, () => `Signed in to ${source}.`);
       out.note(`Signed in to ${source}.`);
       // Creates the workspace, so that git ignores the tokens even if adding fails.
@@ -80,12 +97,11 @@ export function define(command: Command, session: Session): void {
     });
 }
 
-function serverOf(state: WorkspaceState, name: string, url: string | undefined): McpConfig {
+function serverOf(state: WorkspaceState, name: string, url: string | undefined): SourceConfig {
   checkSourceName(name);
   if (url !== undefined && !Object.hasOwn(state.config.sources ?? {}, name)) return { kind: 'mcp', url };
   const config = configOf(state, name);
-  if (isMcpSource(config) && config.url) return url === undefined ? config : { ...config, url, snapshot: undefined };
-  throw new ToolfoldError('usage', `${name} is not an MCP server with a URL.`, {
-    hint: 'Other sources take their credentials when they are added: see --bearer-env, --header and --env.',
-  });
+  if (url === undefined) return config;
+  if ('url' in config) return { ...config, url, snapshot: undefined };
+  throw new ToolfoldError('usage', `${name} is not an MCP server with a URL.`, { hint: 'Leave the URL out.' });
 }

@@ -28,14 +28,14 @@ const withoutUnused = {
 };
 
 /**
- * The libraries that lock and write files tidy up on a fatal signal, by handlers that would be set in any program that
- * uses toolfold as a library. Here they tidy up only on exit. What a killed process leaves is taken over once stale.
+ * The library that locks files tidies up on a fatal signal, by handlers that would be set in any program that
+ * uses toolfold as a library. Here it tidies up only on exit. What a killed process leaves is taken over once stale.
  */
 const withoutSignalHandlers = {
   name: 'without-signal-handlers',
   setup(plugin) {
     plugin.onResolve({ filter: /^signal-exit$/ }, ({ importer }) =>
-      /proper-lockfile|write-file-atomic/.test(importer) ? { path: resolve('scripts/on-exit.cjs') } : undefined,
+      /proper-lockfile/.test(importer) ? { path: resolve('scripts/on-exit.cjs') } : undefined,
     );
   },
 };
@@ -48,7 +48,6 @@ const shared = {
   // jsonc-parser's `main` is a UMD file whose requires cannot be followed.
   mainFields: ['module', 'main'],
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
-  // write-file-atomic seeds its temporary names with `__filename`, which ES modules lack.
   define: { 'process.env.NODE_ENV': '"production"', __filename: 'import.meta.url' },
   legalComments: 'none',
   plugins: [withoutUnused, withoutSignalHandlers],

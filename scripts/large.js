@@ -13,6 +13,7 @@ const LARGE_LIBRARIES = [
   'graphql',
   'oauth4webapi',
   'quickjs-emscripten-core',
+  'socks-proxy-agent',
   'tough-cookie',
 ];
 

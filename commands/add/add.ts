@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { stringifyJson } from '../../src/core/json.ts';
 import { plural } from '../../src/core/text.ts';
 import { type Added, addSource } from '../../src/gateway/manage/sources.ts';
-import { foldOf } from '../../src/gateway/view.ts';
-import type { HttpCredentials } from '../../src/sources/config.ts';
+import { foldOf, viewOf } from '../../src/gateway/view.ts';
+import type { HttpCredentials, TlsConfig } from '../../src/sources/config.ts';
 import type { SourceConfig } from '../../src/workspace/config/source.ts';
 import { collect, integerFrom } from '../support/options.ts';
 import type { Session } from '../support/session.ts';
@@ -13,6 +14,7 @@ export interface AddOptions {
   allow?: string[];
   deny?: string[];
   timeout?: number;
+  update?: boolean;
 }
 
 /** The options of every `add-*` command. */
@@ -22,7 +24,8 @@ export const withAddOptions = (command: Command): Command =>
     .option('--description <text>', 'what the source is for; a model reads it in SEARCH')
     .option('--allow <glob>', 'show only the tools that match, by name or endpoint (repeatable)', collect)
     .option('--deny <glob>', 'hide the tools that match (repeatable)', collect)
-    .option('--timeout <ms>', 'how long a call may take (default: 30000)', integerFrom(1));
+    .option('--timeout <ms>', 'how long a call may take (default: 30000)', integerFrom(1))
+    .option('--update', 'change only what is given here, and keep the other settings of this source');
 
 export const commonConfig = ({ prefix, description, allow, deny, timeout }: AddOptions) => ({
   description,
@@ -35,6 +38,9 @@ export const commonConfig = ({ prefix, description, allow, deny, timeout }: AddO
 export interface CredentialOptions {
   header?: Record<string, string>;
   bearerEnv?: string;
+  clientCert?: string;
+  clientKey?: string;
+  caCert?: string;
 }
 
 function addHeader(text: string, earlier: Record<string, string> = {}): Record<string, string> {
@@ -57,14 +63,23 @@ export const withCredentialOptions = (command: Command): Command =>
       "send 'Name: value' with each request; the value can hold ${NAME} (repeatable)",
       addHeader,
     )
-    .option('--bearer-env <variable>', 'send the value of this environment variable as a bearer token', variableName);
+    .option('--bearer-env <variable>', 'send the value of this environment variable as a bearer token', variableName)
+    .option('--client-cert <file>', 'present this certificate, in PEM')
+    .option('--client-key <file>', "its private key (default: in the certificate's file)")
+    .option('--ca-cert <file>', 'trust only these authorities for this source');
 
-export const credentialConfig = ({ header, bearerEnv }: CredentialOptions): HttpCredentials => ({
+/** `stored` makes a path that the person typed relative to the workspace. */
+export const credentialConfig = (
+  { header, bearerEnv, clientCert: cert, clientKey: key, caCert: ca }: CredentialOptions,
+  stored: (file: string) => string,
+): HttpCredentials & TlsConfig => ({
+  tls: cert || key || ca ? { cert: cert && stored(cert), key: key && stored(key), ca: ca && stored(ca) } : undefined,
   headers: header,
   auth: bearerEnv === undefined ? undefined : { type: 'bearer', token: `\${${bearerEnv}}` },
 });
 
 const MOST_WARNINGS = 10;
+const LARGE_VIEW = 90_000;
 
 export function printWarnings({ out }: Session, warnings: readonly string[]): void {
   for (const warning of warnings.slice(0, MOST_WARNINGS)) out.warn(warning);
@@ -72,12 +87,21 @@ export function printWarnings({ out }: Session, warnings: readonly string[]): vo
 }
 
 /** Adds a source and says what it brought. With no name, the source's title gives one. */
-export async function addAndReport(session: Session, name: string | undefined, config: SourceConfig): Promise<void> {
+export async function addAndReport(
+  session: Session,
+  name: string | undefined,
+  config: SourceConfig,
+  { update }: AddOptions = {},
+): Promise<void> {
   const { out, io } = session;
   const gateway = await session.gateway({ create: true });
   out.status(`Reading ${name ?? 'the source'}…`);
-  const added = await addSource(gateway, name, config, { signal: io.signal, onStatus: (text) => out.status(text) });
-  await reportAdded(session, added, added.replaced ? 'Replaced' : 'Added');
+  const added = await addSource(gateway, name, config, {
+    update,
+    signal: io.signal,
+    onStatus: (text) => out.status(text),
+  });
+  await reportAdded(session, added, update ? 'Updated' : added.replaced ? 'Replaced' : 'Added');
 }
 
 export async function reportAdded(session: Session, added: Added, verb: string): Promise<void> {
@@ -90,6 +114,10 @@ export async function reportAdded(session: Session, added: Added, verb: string):
   const allHidden =
     toolCount === 0 && tools.length > 0 ? 'Every tool is hidden. `toolfold list --all` says why.' : undefined;
   const warnings = [...added.warnings, allHidden ?? [], fold.warning ?? []].flat();
+  const size = fold.stage === 'FULL' ? stringifyJson(await viewOf(scoped)).length : 0;
+  if (size > LARGE_VIEW) {
+    warnings.push(`The view has ${plural(size, 'character')}. Fold it with \`toolfold config set tokenBudget 4000\`.`);
+  }
 
   printWarnings(session, warnings);
   await out.result({ ok: true, source, replaced, toolCount, stage: fold.stage, warnings }, ({ bold, dim }) => {

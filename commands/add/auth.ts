@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { ToolfoldError } from '../../src/core/errors.ts';
 import type { AuthConfig } from '../../src/workspace/config/auth.ts';
-import { choiceOption, collect } from '../support/options.ts';
+import { choiceOption, collect, collectPair } from '../support/options.ts';
 import { type CredentialOptions, credentialConfig, variableName, withCredentialOptions } from './add.ts';
 
 export interface AuthOptions extends CredentialOptions {
@@ -14,6 +14,7 @@ export interface AuthOptions extends CredentialOptions {
   clientSecretEnv?: string;
   tokenUrl?: string;
   scope?: string[];
+  tokenParam?: Record<string, string>;
   authModule?: string;
   /** False for `--no-auth`. */
   auth: boolean;
@@ -31,6 +32,11 @@ export const withAuthOptions = (command: Command): Command =>
     .option('--client-secret-env <variable>', 'the environment variable that holds the client secret', variableName)
     .option('--token-url <url>', 'where tokens are issued (default: what the document says)')
     .option('--scope <scope>', 'ask for this scope (repeatable; default: what the operation needs)', collect)
+    .option(
+      '--token-param <key=value>',
+      'send this too when asking for a token, such as audience (repeatable)',
+      collectPair,
+    )
     .option('--auth-module <file>', 'sign each request with the default export of this module')
     .option('--no-auth', "send no credential, not even the workspace's default")
     .optionsGroup('Options:');
@@ -56,14 +62,15 @@ function apiKey({ apiKeyEnv, apiKeyName, apiKeyIn }: AuthOptions): AuthConfig | 
   return { type: 'apiKey', value, name: apiKeyName, in: apiKeyIn };
 }
 
-function oauth2({ clientId, clientSecretEnv, tokenUrl, scope }: AuthOptions): AuthConfig | undefined {
-  if (!isAnyGiven(clientId, clientSecretEnv, tokenUrl, scope)) return undefined;
+function oauth2({ clientId, clientSecretEnv, tokenUrl, scope, tokenParam }: AuthOptions): AuthConfig | undefined {
+  if (!isAnyGiven(clientId, clientSecretEnv, tokenUrl, scope, tokenParam)) return undefined;
   return {
     type: 'oauth2',
     clientId: needed(clientId, '--client-id', 'OAuth 2'),
     clientSecret: reference(needed(clientSecretEnv, '--client-secret-env', 'OAuth 2')),
     tokenUrl,
     scopes: scope,
+    tokenParams: tokenParam,
   };
 }
 
@@ -72,7 +79,7 @@ export function authConfig(
   options: AuthOptions,
   stored: (file: string) => string,
 ): ReturnType<typeof credentialConfig> {
-  const { headers, auth: bearer } = credentialConfig(options);
+  const { headers, auth: bearer, tls } = credentialConfig(options, stored);
   const { authModule, auth } = options;
   const module: AuthConfig | undefined =
     authModule === undefined ? undefined : { type: 'module', path: stored(authModule) };
@@ -80,7 +87,7 @@ export function authConfig(
   const given = [bearer, basic(options), apiKey(options), oauth2(options), module, none].filter(
     (each) => each !== undefined,
   );
-  if (given.length < 2) return { headers, auth: given[0] };
+  if (given.length < 2) return { headers, auth: given[0], tls };
   throw new ToolfoldError(
     'usage',
     `A source has one type of auth, not ${given.map(({ type }) => type).join(' and ')}.`,

@@ -29,7 +29,7 @@ export function defineAddFiles(command: Command, session: Session, kind: 'declar
     }
     const paths = [storedPath(gateway.runtime.workspace.dir, file)];
     const config: FilesConfig = { kind, paths, ...commonConfig(options) };
-    if (!options.append) return addAndReport(session, name, config);
+    if (!options.append) return addAndReport(session, name, config, options);
     const added = await appendTools(gateway, name, config);
     await reportAdded(session, { ...added, replaced: false }, added.replaced ? 'Extended' : 'Added');
   });

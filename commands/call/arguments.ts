@@ -1,10 +1,19 @@
 import { ArgumentSchema } from '../../src/call/arguments/place.ts';
 import { messageOf, ToolfoldError } from '../../src/core/errors.ts';
 import { isObject, parseJson } from '../../src/core/json.ts';
+import { fromLastResult } from '../../src/gateway/last-call.ts';
 import type { ScopedGateway } from '../../src/gateway/scoped-gateway.ts';
-import { readInput } from '../support/input.ts';
+import { readInput, readInputBytes } from '../support/input.ts';
 import type { Session } from '../support/session.ts';
-import { withPairs } from './pairs.ts';
+import { type PairInputs, withPairs } from './pairs.ts';
+
+export function pairInputs(session: Session): PairInputs {
+  const runtime = session.shared?.runtime;
+  return {
+    read: (file) => readInputBytes(session, file),
+    last: runtime?.lastCall && ((expression) => fromLastResult(runtime, expression)),
+  };
+}
 
 /** What `--args` gives, with each `key=value` set over it. */
 export async function argumentsOf(
@@ -16,6 +25,11 @@ export async function argumentsOf(
 ): Promise<unknown> {
   const isRead = json === '-' || json?.startsWith('@');
   const text = json && isRead ? await readInput(session, json.replace(/^@/, '')) : json;
+  const readers = [...pairs.filter((pair) => /^[^=]+=@-$/.test(pair)), ...(/^@?-$/.test(json ?? '') ? ['--args'] : [])];
+  if (readers.length > 1) {
+    const message = `${readers.join(' and ')} both read standard input.`;
+    throw new ToolfoldError('usage', message, { hint: 'Put one of them in a file, and give it as @file.' });
+  }
   let base: unknown;
   try {
     base = text === undefined ? {} : parseJson(text);
@@ -32,5 +46,5 @@ export async function argumentsOf(
   const tool = catalog.lookup.find(spelling);
   if (!tool) return base;
   const place = ArgumentSchema.of(catalog.definition(tool).inputSchema, catalog.schemas(tool));
-  return withPairs(base, pairs, place, (file) => session.resolve(file));
+  return withPairs(base, pairs, place, pairInputs(session));
 }

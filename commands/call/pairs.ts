@@ -3,9 +3,10 @@ import { literalFor } from '../../src/call/arguments/literals.ts';
 import { withValueAt } from '../../src/call/arguments/paths.ts';
 import type { ArgumentSchema } from '../../src/call/arguments/place.ts';
 import { ToolfoldError } from '../../src/core/errors.ts';
-import { decodeText, readBytes } from '../../src/core/files.ts';
+import { decodeText } from '../../src/core/files.ts';
 import { jsonIn, stringifyJson } from '../../src/core/json.ts';
 import { clip } from '../../src/core/text.ts';
+import { LAST_RESULT } from '../../src/gateway/last-call.ts';
 
 type PathSegment = string | number;
 
@@ -42,23 +43,33 @@ function typed(text: string, place: ArgumentSchema): unknown {
   return text === 'null' && place.allows('null') ? null : (literal ?? text);
 }
 
-async function fileValue(file: string, place: ArgumentSchema): Promise<unknown> {
-  const bytes = readBytes(file);
-  if (place.binary === 'base64') return bytes.toString('base64');
-  if (!place.binary) return typed(decodeText(bytes, file), place);
-  const { default: mime } = await import('mime/lite');
-  return new File([bytes], path.basename(file), { type: mime.getType(file) ?? '' });
+/** Where the values come from that a pair only names. */
+export interface PairInputs {
+  /** The bytes of a file, or of standard input for `-`. */
+  read(file: string): Promise<Buffer>;
+  /** In the REPL: a part of the last result, by JMESPath. */
+  last?(expression: string): Promise<unknown>;
 }
 
-const valueFor = (text: string, place: ArgumentSchema, resolve: (file: string) => string) =>
-  /^@[^@]/.test(text) ? fileValue(resolve(text.slice(1)), place) : typed(text.replace(/^@@/, '@'), place);
+async function fileValue(file: string, bytes: Buffer, place: ArgumentSchema): Promise<unknown> {
+  if (place.binary === 'base64') return bytes.toString('base64');
+  if (!place.binary) return typed(decodeText(bytes, file === '-' ? 'Standard input' : file), place);
+  const { default: mime } = await import('mime/lite');
+  return new File([bytes], file === '-' ? 'file' : path.basename(file), { type: mime.getType(file) ?? '' });
+}
+
+async function valueFor(text: string, place: ArgumentSchema, { read, last }: PairInputs): Promise<unknown> {
+  if (last && LAST_RESULT.test(text)) return last(text);
+  if (/^@[^@]/.test(text)) return fileValue(text.slice(1), await read(text.slice(1)), place);
+  return typed(text.replace(/^@@/, '@'), place);
+}
 
 /** Sets each `key=value` over `base`, typed by the schema. A key that is repeated makes a list. */
 export async function withPairs(
   base: unknown,
   pairs: string[],
   root: ArgumentSchema,
-  resolve: (file: string) => string,
+  inputs: PairInputs,
 ): Promise<unknown> {
   const lists = new Map<string, unknown[]>();
   let args = base;
@@ -73,7 +84,7 @@ export async function withPairs(
     const text = pair.slice(at + 1);
     const wantsList = place.types.has('array') && !place.allows('string');
     const item = place.child(0);
-    let value = await valueFor(text, wantsList && item.binary ? item : place, resolve);
+    let value = await valueFor(text, wantsList && item.binary ? item : place, inputs);
     if (wantsList && !Array.isArray(value) && value !== null && !text.startsWith('[')) {
       value = [typeof value === 'string' ? typed(value, item) : value];
     }

@@ -32,6 +32,32 @@ export function bytesOf(output: ToolOutput): Uint8Array {
   return Buffer.from(typeof whole === 'string' ? whole : `${stringifyJson(whole, 2)}\n`);
 }
 
+/** Writes a download beside its file, and moves it there once it is whole. Gives its size. */
+export async function saveChunks(file: string, chunks: AsyncIterable<Uint8Array>): Promise<number> {
+  const isSpecial = fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() === false;
+  const partial = isSpecial ? file : `${file}.${process.pid}.part`;
+  const attempt = <T>(work: () => T): T => {
+    try {
+      return work();
+    } catch (cause) {
+      throw unwritable(file, cause);
+    }
+  };
+  const descriptor = attempt(() => fs.openSync(partial, 'w'));
+  let size = 0;
+  try {
+    for await (const chunk of chunks) {
+      attempt(() => fs.writeFileSync(descriptor, chunk));
+      size += chunk.length;
+    }
+    if (!isSpecial) attempt(() => fs.renameSync(partial, file));
+    return size;
+  } finally {
+    fs.closeSync(descriptor);
+    if (!isSpecial) fs.rmSync(partial, { force: true });
+  }
+}
+
 export function save(file: string, bytes: Uint8Array): void {
   try {
     fs.writeFileSync(file, bytes);

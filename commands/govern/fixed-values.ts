@@ -5,6 +5,7 @@ import type { Tool } from '../../src/catalog/tool.ts';
 import { ToolfoldError } from '../../src/core/errors.ts';
 import { isObject, type JsonObject } from '../../src/core/json.ts';
 import { didYouMean } from '../../src/core/suggest.ts';
+import { pairInputs } from '../call/arguments.ts';
 import { withPairs } from '../call/pairs.ts';
 import type { Session } from '../support/session.ts';
 
@@ -26,7 +27,7 @@ export async function fixedValues(
       const [found] = fixedArguments({ [key]: text }, schema, lookup);
       if (!found) continue;
       const root = ArgumentSchema.of(schema, lookup);
-      const args = await withPairs({}, [`${key}=${text}`], root, (file) => session.resolve(file));
+      const args = await withPairs({}, [`${key}=${text}`], root, pairInputs(session));
       const place = found.path.reduce((outer, step) => outer.child(step), root);
       const value = found.path.reduce((outer, step) => (isObject(outer) ? outer[step] : undefined), args);
       // As a number in toolfold.json it would lose digits.

@@ -1,22 +1,27 @@
-import { addAbortSignal } from 'node:stream';
+import { addAbortSignal, Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { decodeText, readText } from '../../src/core/files.ts';
+import { decodeText, readBytes } from '../../src/core/files.ts';
 import type { Session } from './session.ts';
 
-/** The text of a file that the person named, or of standard input for `-`. */
-export async function readInput(session: Session, file: string): Promise<string> {
-  if (file !== '-') return readText(session.resolve(file));
-  return decodeText(await buffer(addAbortSignal(session.io.signal, session.io.stdin)), 'Standard input');
-}
+/** The bytes of a file that the person named, or of standard input for `-`. */
+export const readInputBytes = async (session: Session, file: string): Promise<Buffer> =>
+  file === '-' ? buffer(addAbortSignal(session.io.signal, session.io.stdin)) : readBytes(session.resolve(file));
+
+export const readInput = async (session: Session, file: string): Promise<string> =>
+  decodeText(await readInputBytes(session, file), file === '-' ? 'Standard input' : session.resolve(file));
 
 export const canAsk = ({ io }: Session): boolean => io.stdin.isTTY === true && io.stderr.isTTY === true;
 
 /** Asks the person at the terminal for a line. Check `canAsk` first. */
-export async function askLine(session: Session, question: string): Promise<string> {
-  const { stdin, stderr, signal } = session.io;
+export async function askLine(
+  session: Session,
+  question: string,
+  output: Writable = session.io.stderr,
+): Promise<string> {
+  const { stdin, signal } = session.io;
   const { createInterface } = await import('node:readline/promises');
   session.out.status(undefined);
-  const lines = createInterface({ input: stdin, output: stderr });
+  const lines = createInterface({ input: stdin, output, terminal: output === session.io.stderr ? undefined : true });
   // Ctrl-C and Ctrl-D close the interface, and would leave the question unanswered for ever.
   const closed = new AbortController();
   lines.once('close', () => closed.abort());
@@ -25,6 +30,13 @@ export async function askLine(session: Session, question: string): Promise<strin
   } finally {
     lines.close();
   }
+}
+
+/** The same, with no echo. */
+export async function askSecret(session: Session, question: string): Promise<string> {
+  const { stderr } = session.io;
+  stderr.write(`${question} `);
+  return askLine(session, '', new Writable({ write: (_, __, done) => done() })).finally(() => stderr.write('\n'));
 }
 
 /** False where there is no terminal to ask on. */

@@ -1,4 +1,5 @@
-import type { ErrorReport } from '../../src/core/errors.ts';
+import { once } from 'node:events';
+import { type ErrorReport, ToolfoldError } from '../../src/core/errors.ts';
 import { stringifyJson } from '../../src/core/json.ts';
 import { clip, escapeControls, oneLine, printable, wrapWords } from '../../src/core/text.ts';
 import type { Io, OutputStream } from './io.ts';
@@ -43,6 +44,13 @@ export class Output {
   bytes(bytes: Uint8Array): void {
     this.status(undefined);
     this.io.stdout.write(this.io.stdout.isTTY ? printable(Buffer.from(bytes).toString()) : bytes);
+  }
+
+  /** Waits while stdout's reader is behind. Throws once it has gone, as `head` does, so that the work stops. */
+  async drained(): Promise<void> {
+    const { stdout, signal } = this.io;
+    if (stdout.destroyed || stdout.errored) throw new ToolfoldError('cancelled', 'The output was closed.');
+    if (stdout.writableNeedDrain) await once(stdout, 'drain', { signal }).catch(() => undefined);
   }
 
   json(value: unknown, indent = this.io.stdout.isTTY ? 2 : 0): void {

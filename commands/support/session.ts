@@ -33,7 +33,7 @@ export class Session {
 
   async gateway({ create, ...options }: OpenOptions = {}): Promise<Gateway> {
     if (this.shared && this.workspaceOption === undefined) return this.shared;
-    this.#own ??= await Gateway.open(new DiskWorkspace(this.workspaceDir(create)), {
+    this.#own ??= await Gateway.open(new DiskWorkspace(this.workspaceDir(create), this.io.env), {
       ...options,
       env: this.io.env,
       answerStep,

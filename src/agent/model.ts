@@ -44,6 +44,7 @@ export function modelOf(scoped: ScopedGateway, group?: string): Model {
       hasBegun ? 'none' : retryDecisionFor(error, true) === 'retry' ? 'retry' : 'failover';
     const { tenant } = catalog.scope;
     try {
+      await secrets.unlock();
       return await protect({ state, name: `Model group ${name}`, tenant, policy, weights, signal, decision }, attempt);
     } catch (thrown) {
       const error = asToolfoldError(thrown);

@@ -33,6 +33,8 @@ export interface Call {
   parent?: Call;
   /** How many of the calls that this one made may have changed something. With any, it is never repeated. */
   writes: number;
+  /** The media type of each file that a call of this one gave, by its base64. Handed on, it is sent as bytes again. */
+  files?: Map<string, string>;
   /** Set when a fallback stood in for a call that this one made. */
   fallback?: CallResult['fallback'];
 }

@@ -1,9 +1,10 @@
 import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
-import type { JsonObject } from '../core/json.ts';
 import type { RequestPreview, ToolOutput } from '../core/output.ts';
 import type { Invocation } from '../sources/source.ts';
 import { type Call, chainOf } from './context.ts';
+import { withinDepth } from './depth.ts';
 import { type CallNested, invocationOf } from './invocation.ts';
+import type { PageRequest } from './pages/next.ts';
 import { sharedLimits } from './policy.ts';
 import { MORE_TIME, withDeadline } from './protect/deadline.ts';
 import { protect } from './protect/protect.ts';
@@ -16,7 +17,7 @@ async function attempt(call: Call, invocation: Invocation): Promise<ToolOutput> 
   const callers = policy.idempotent || tool.risk === 'read' ? [] : chainOf(call.parent);
   for (const caller of callers) caller.writes++;
   try {
-    return await host.connect(tool.source, call.caller, (connection) => connection.execute(invocation));
+    return await withinDepth(host.connect(tool.source, call.caller, (connection) => connection.execute(invocation)));
   } catch (error) {
     if (didNotRun(asToolfoldError(error))) for (const caller of callers) caller.writes--;
     throw error;
@@ -48,7 +49,13 @@ function limitsOf({ host, tool, policy, parent }: Call): Pick<Protection, 'polic
   return { policy: { ...policy, rateLimit: own('rateLimit'), concurrency: own('concurrency') } };
 }
 
-export async function execute(call: Call, args: JsonObject, nest: CallNested): Promise<ToolOutput> {
+/** A later page, like a skill's step, belongs to a call that was let in, so it waits for a rate limit. */
+export async function execute(
+  call: Call,
+  request: PageRequest,
+  nest: CallNested,
+  isLaterPage: boolean,
+): Promise<ToolOutput> {
   const { host, tool, definition, policy, options, trail } = call;
   let hasNested = false;
   const nested: CallNested = (...request) => {
@@ -64,7 +71,7 @@ export async function execute(call: Call, args: JsonObject, nest: CallNested): P
     state: host.state,
     name: tool.version === undefined ? tool.name : `${tool.name}@${tool.version}`,
     ...limitsOf(call),
-    isStep: chainOf(call.parent).some((caller) => !caller.definition.routes),
+    isStep: isLaterPage || chainOf(call.parent).some((caller) => !caller.definition.routes),
     tenant: call.caller.tenant,
     weights: definition.routes?.map(({ weight }) => weight),
     signal: options.signal,
@@ -74,7 +81,7 @@ export async function execute(call: Call, args: JsonObject, nest: CallNested): P
   try {
     return await protect(protection, (route, deadline) => {
       hasNested = false;
-      return attempt(call, invocationOf(call, args, route, deadline, nested));
+      return attempt(call, invocationOf(call, request, route, deadline, nested));
     });
   } catch (error) {
     throw withOutcome(call, asToolfoldError(error));
@@ -82,10 +89,10 @@ export async function execute(call: Call, args: JsonObject, nest: CallNested): P
 }
 
 /** What the first route would send. */
-export function preview(call: Call, args: JsonObject, nest: CallNested): Promise<RequestPreview> {
+export function preview(call: Call, request: PageRequest, nest: CallNested): Promise<RequestPreview> {
   return withDeadline(call.policy, call.options.signal, (deadline) =>
     call.host.connect(call.tool.source, call.caller, (connection) =>
-      connection.preview(invocationOf(call, args, 0, deadline, nest)),
+      connection.preview(invocationOf(call, request, 0, deadline, nest)),
     ),
   );
 }

@@ -43,7 +43,7 @@ function decode(text: string): ToolOutput {
 export async function remember(call: Call, args: JsonObject, output: ToolOutput): Promise<void> {
   const { host, policy } = call;
   const seconds = policy.fallback?.cacheSeconds;
-  if (!seconds) return;
+  if (!seconds || (output.kind === 'data' && (output.partial || output.isHandedOver))) return;
   try {
     await host.state.set(await keyOf(call, args), encode(maskOutput(output, host.secrets)), seconds * 1000);
   } catch (error) {

@@ -2,6 +2,8 @@ import type { JsonObject } from '../core/json.ts';
 import type { ToolOutput } from '../core/output.ts';
 import type { Invocation } from '../sources/source.ts';
 import type { Call } from './context.ts';
+import { maskedStream } from './mask.ts';
+import type { PageRequest } from './pages/next.ts';
 import type { Deadline } from './protect/deadline.ts';
 import type { CallOptions } from './types.ts';
 
@@ -13,10 +15,13 @@ export type CallNested = (
   options: CallOptions,
 ) => Promise<ToolOutput>;
 
+/** These are meant for the call that they were given to, and not for those that it makes. */
+const OWN_ONLY: CallOptions = { timeoutMs: undefined, validate: undefined, pages: undefined, onItems: undefined };
+
 /** What a source is handed for one try. */
 export function invocationOf(
   call: Call,
-  args: JsonObject,
+  { args, url: pageUrl }: PageRequest,
   route: number,
   deadline: Deadline,
   nest: CallNested,
@@ -40,13 +45,16 @@ export function invocationOf(
     traceparent: call.trail.span.traceparent,
     signal: deadline.signal,
     maxResponseBytes: call.policy.maxResponseBytes,
+    pageUrl,
+    stream: options.stream && maskedStream(options.stream, host.secrets, deadline.extend),
     context: call.caller.context ?? {},
     onProgress,
     onInput: asking.onInput,
     askModel: host.askModel,
     callTool: (name, nestedArgs, own) => {
+      const stream = options.stream && { windowMs: options.stream.windowMs };
       const signal = own ? AbortSignal.any([own, deadline.signal]) : deadline.signal;
-      return nest(call, name, nestedArgs, { ...options, ...asking, timeoutMs: undefined, onProgress, signal });
+      return nest(call, name, nestedArgs, { ...options, ...asking, ...OWN_ONLY, stream, onProgress, signal });
     },
   };
 }

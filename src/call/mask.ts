@@ -1,10 +1,12 @@
 import type { Catalog } from '../catalog/catalog.ts';
+import { isTooDeep } from '../core/depth.ts';
 import type { ErrorReport } from '../core/errors.ts';
 import { isObject } from '../core/json.ts';
 import type { ContentBlock, ToolOutput } from '../core/output.ts';
-import { hasReference, type Secrets } from '../core/secrets.ts';
+import { hasReference, MASK, type Secrets } from '../core/secrets.ts';
+import type { StreamOptions } from '../net/stream.ts';
 import { kindOf } from '../workspace/config/source.ts';
-import { literalSecrets } from '../workspace/credentials.ts';
+import { isCredentialName, literalSecrets } from '../workspace/credentials.ts';
 import type { CallResult } from './types.ts';
 
 const primed = new WeakSet<Catalog>();
@@ -19,7 +21,7 @@ export function learnSecrets(catalog: Catalog, secrets: Secrets): void {
     for (const secret of literalSecrets(part)) secrets.remember(secret);
     for (const text of [...Object.values(part.auth ?? {}), ...Object.values(part.headers ?? {})]) {
       try {
-        if (typeof text === 'string' && hasReference(text)) secrets.resolve(text);
+        if (typeof text === 'string' && hasReference(text)) secrets.withoutPrograms(() => secrets.resolve(text));
       } catch {
         // One that is not set cannot leak. The call that needs it will say so.
       }
@@ -41,36 +43,53 @@ function maskBlock(block: ContentBlock, secrets: Secrets): ContentBlock {
 }
 
 export function maskOutput(output: ToolOutput, secrets: Secrets): ToolOutput {
-  if (output.kind !== 'mcp') return secrets.maskDeep(output);
+  if (output.kind !== 'mcp') {
+    const masked = (name: string, value: string) => (name === 'set-cookie' || isCredentialName(name) ? MASK : value);
+    const headers =
+      output.headers && Object.entries(output.headers).map(([name, value]) => [name, masked(name, value)]);
+    return secrets.maskDeep(headers ? { ...output, headers: Object.fromEntries(headers) } : output);
+  }
   const content = output.value.content.map((block) => maskBlock(block, secrets));
   return secrets.maskDeep({ ...output, value: { ...output.value, content } });
 }
 
+/** What a caller takes as it comes is masked too. `onArrival` hears of each piece. */
+export function maskedStream({ windowMs, onEvents, save }: StreamOptions, secrets: Secrets, onArrival: () => void) {
+  async function* masked(chunks: AsyncIterable<Uint8Array>) {
+    // The end of each chunk waits for the next, as a secret can lie across them.
+    let held: Uint8Array = new Uint8Array();
+    for await (const chunk of chunks) {
+      onArrival();
+      const bytes = secrets.maskBytes(held.length > 0 ? Buffer.concat([held, chunk]) : chunk);
+      const end = Math.max(0, bytes.length - secrets.longest);
+      held = bytes.subarray(end);
+      yield bytes.subarray(0, end);
+    }
+    yield held;
+  }
+  const stream: StreamOptions = { windowMs, save: save && ((chunks) => save(masked(chunks))) };
+  if (!onEvents) return stream;
+  stream.onEvents = (text, events) => {
+    onArrival();
+    return onEvents(secrets.mask(text), secrets.maskDeep(events));
+  };
+  return stream;
+}
+
 /** Masks all that a tool or a caller could have put a secret in. Names and codes are left as they are. */
 export function maskResult(result: CallResult, secrets: Secrets): CallResult {
-  const { output, request, repairs, error, fallback } = result;
+  const { output, request, repairs, warnings, next, error, fallback } = result;
   const masked = (report: ErrorReport) => ({
     ...report,
     message: secrets.mask(report.message),
     hint: secrets.mask(report.hint),
   });
-  let data: Pick<CallResult, 'output' | 'request' | 'repairs'>;
-  try {
-    data = { output: output && maskOutput(output, secrets), ...secrets.maskDeep({ request, repairs }) };
-  } catch {
-    // The stack ran out. What cannot be masked is withheld.
-    const message = 'The call ended, but its data is nested too deeply to read.';
-    const tooDeep: ErrorReport = { code: 'too_large', message, hint: 'Ask the tool for less.' };
-    return {
-      ...result,
-      ok: false,
-      output: undefined,
-      request: undefined,
-      repairs: [],
-      fallback: undefined,
-      error: tooDeep,
-    };
-  }
+  // Only a caller's own arguments can be this deep. What cannot be masked is withheld.
+  const echoes = { request, repairs, warnings, next };
+  const data = {
+    output: output && maskOutput(output, secrets),
+    ...(isTooDeep(echoes) ? { request: undefined, repairs: [], next: undefined } : secrets.maskDeep(echoes)),
+  };
   return {
     ...result,
     ...data,

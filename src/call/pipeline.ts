@@ -1,6 +1,7 @@
-import { asToolfoldError, type ToolfoldError } from '../core/errors.ts';
-import type { JsonObject } from '../core/json.ts';
+import { bytesJson } from '../core/bytes.ts';
+import { asToolfoldError, messageOf, type ToolfoldError } from '../core/errors.ts';
 import { checkArguments } from './arguments/check.ts';
+import { fillArguments } from './arguments/fill.ts';
 import { Trail } from './audit/trail.ts';
 import { confirm } from './confirm.ts';
 import { type Call, type CallHost, chainOf } from './context.ts';
@@ -9,6 +10,9 @@ import { fallbackFor, remember } from './fallback.ts';
 import type { CallNested } from './invocation.ts';
 import { lookUp } from './look-up.ts';
 import { learnSecrets, maskResult } from './mask.ts';
+import { fetchPages } from './pages/fetch.ts';
+import { resumed } from './pages/links.ts';
+import type { PageRequest } from './pages/next.ts';
 import { permit } from './permit.ts';
 import { policyOf } from './policy.ts';
 import { admitTenant } from './tenant-limit.ts';
@@ -17,7 +21,8 @@ import type { CallOptions, CallResult } from './types.ts';
 /**
  * The one way that a tool is called. It never throws.
  *
- *     audit( look up → permit → repair and validate → confirm → protect( execute ) → fall back )
+ *     audit( look up → permit → fill in stored results → repair and validate → confirm
+ *            → for each page: protect( execute ) → fall back )
  */
 export async function runCall(
   host: CallHost,
@@ -25,6 +30,7 @@ export async function runCall(
   args: unknown,
   options: CallOptions,
 ): Promise<CallResult> {
+  await host.secrets.unlock().catch((error) => host.onWarning(messageOf(error)));
   learnSecrets(host.catalog, host.secrets);
   return maskResult((await audited(host, spelling, args, options)).result, host.secrets);
 }
@@ -35,7 +41,12 @@ const callNested: CallNested = async (parent, spelling, args, options) => {
   if (failure || !result.output) throw failure;
   // What is built on a fallback is marked as one too.
   if (result.fallback) for (const caller of chainOf(parent)) caller.fallback ??= result.fallback;
-  return result.output;
+  const { output } = result;
+  if (output.kind === 'binary') {
+    parent.files ??= new Map();
+    parent.files.set(bytesJson(output.bytes, output.mediaType).base64, output.mediaType);
+  }
+  return output;
 };
 
 async function audited(host: CallHost, spelling: string, given: unknown, options: CallOptions, parent?: Call) {
@@ -53,13 +64,12 @@ async function audited(host: CallHost, spelling: string, given: unknown, options
     trail.step('look up', `${tool.name} (${tool.risk}) of ${tool.source}`);
     permit(call);
     if (!parent) await admitTenant(host.catalog, host.state);
-    const checked = checkArguments(call, given, result.repairs);
-    args = checked;
-    if (!parent) options.onValid?.(tool, checked);
-    Object.assign(
-      result,
-      options.dryRun ? { request: await preview(call, checked, callNested) } : await send(call, checked),
-    );
+    const page = await resumed(call, given);
+    const request = { ...page, args: checkArguments(call, await fillArguments(call, page.args), result) };
+    args = request.args;
+    if (!parent) options.onValid?.(tool, request.args);
+    if (options.dryRun) result.request = await preview(call, request, callNested);
+    else await send(call, request, result);
   } catch (thrown) {
     failure = asToolfoldError(thrown);
     const error = failure.toJSON();
@@ -72,17 +82,23 @@ async function audited(host: CallHost, spelling: string, given: unknown, options
   return { result, failure };
 }
 
-async function send(call: Call, args: JsonObject): Promise<Pick<CallResult, 'output' | 'fallback'>> {
-  await confirm(call, args);
+/** Puts what came into `result`, so that it is there even when a later page fails. */
+async function send(call: Call, first: PageRequest, result: CallResult): Promise<void> {
+  await confirm(call, first.args);
+  const identity = call.options.pages || first.url ? { ...first, pages: call.options.pages } : first.args;
   try {
-    const output = await execute(call, args, callNested);
-    if (!call.fallback) await remember(call, args, output);
-    return { output, fallback: call.fallback };
+    const { failure, ...paged } = await fetchPages(call, first, async (request, number) => {
+      if (number > 1) await admitTenant(call.host.catalog, call.host.state);
+      return execute(call, request, callNested, number > 1);
+    });
+    Object.assign(result, paged, { fallback: call.fallback });
+    if (failure) throw failure;
+    if (!call.fallback && !call.options.onItems) await remember(call, identity, paged.output);
   } catch (thrown) {
     const error = asToolfoldError(thrown);
-    const found = await fallbackFor(call, args, error);
+    const found = result.output ? undefined : await fallbackFor(call, identity, error);
     if (!found) throw error;
     call.trail.step('fall back', found.kind);
-    return { output: found.output, fallback: { kind: found.kind, reason: error.toJSON() } };
+    Object.assign(result, { output: found.output, fallback: { kind: found.kind, reason: error.toJSON() } });
   }
 }

@@ -3,6 +3,9 @@ import type { ErrorReport } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { InputRequest, InputResponse, Progress, RequestPreview, ToolOutput } from '../core/output.ts';
 
+import type { PageCount, PagesReport } from '../core/paging.ts';
+import type { StreamOptions } from '../net/stream.ts';
+
 /** Who is calling. What the pipeline keeps for one caller is never given to another. */
 export interface Caller {
   tenant?: string;
@@ -11,7 +14,7 @@ export interface Caller {
   context?: JsonObject;
 }
 
-/** How a face makes a call. None of it can come from a model's arguments. */
+/** How a face makes a call. Only `pages` can come from a model's arguments. */
 export interface CallOptions {
   caller?: Caller;
   requestId?: string;
@@ -21,6 +24,15 @@ export interface CallOptions {
   dryRun?: boolean;
   /** Default true. */
   repair?: boolean;
+  /** With false, the arguments are sent as given. Default: the policy's. */
+  validate?: boolean;
+  /** Fetches this many pages, and joins them. */
+  pages?: PageCount;
+  /** Takes each page's items as they come. None is then kept for the result. */
+  onItems?(items: unknown[]): Promise<void> | void;
+  stream?: StreamOptions;
+  /** The W3C header of the request that led to this call. */
+  traceparent?: string;
   /** Refuses every tool whose risk is not `read`. */
   readOnly?: boolean;
   /** Asks a person. Without it, a call that needs confirmation is refused. */
@@ -49,6 +61,11 @@ export interface CallResult {
   requestId: string;
   elapsedMs: number;
   repairs: Repair[];
+  /** What looked wrong in the arguments, and was sent all the same. */
+  warnings?: string[];
+  /** Set when there is another page. */
+  next?: { args: JsonObject };
+  pages?: PagesReport;
   /** What the tool gave, with a failure too. */
   output?: ToolOutput;
   /** What a dry run would send. */

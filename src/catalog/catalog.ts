@@ -92,7 +92,7 @@ export class Catalog {
       const saved = snapshot.definition(tool.index);
       const supplied = [
         ...this.fixedArguments(tool).map(({ path }) => path),
-        ...configuredParameters(saved, config, this.config).map((name) => [name]),
+        ...configuredParameters(saved, config, this.config),
       ];
       definition = {
         ...saved,

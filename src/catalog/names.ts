@@ -30,18 +30,25 @@ function prefixer(prefix: string): (rest: string) => string {
 /** What makes a tool itself. The versions of one tool share it. */
 export const identityOf = ({ remoteName, endpoint = '' }: Named): string => `${remoteName}\n${endpoint}`;
 
-function hashedName(prefixed: (rest: string) => string, tool: Named): string {
+/** An OData function, which ends its path, as in `/drive/root/graph.search(q='{q}')`. */
+const FUNCTION = /(\w{1,30})\([^()]*\)$/;
+
+/** From revision 2 of a snapshot, a name that is cut keeps its function. */
+function hashedName(prefixed: (rest: string) => string, tool: Named, revision: number): string {
   const readable = [tool.remoteName, tool.endpoint?.toLowerCase() ?? ''].map(clean).find(isReadable) ?? 'tool';
-  return `${prefixed(readable).slice(0, LONGEST - HASH_LENGTH - 1)}_${quickHashOf(identityOf(tool)).slice(-HASH_LENGTH)}`;
+  const room = LONGEST - HASH_LENGTH - 1;
+  const [start, own] = [prefixed(readable).slice(0, room), FUNCTION.exec(tool.endpoint ?? '')?.[1]];
+  const kept = revision < 2 || !own || start.includes(own) ? start : `${start.slice(0, room - own.length - 1)}_${own}`;
+  return `${kept}_${quickHashOf(identityOf(tool)).slice(-HASH_LENGTH)}`;
 }
 
 /** Names one source's tools, in their order, so that every provider accepts them and no two differ only in case. */
-export function nameTools(rawPrefix: string, tools: readonly Named[]): string[] {
+export function nameTools(rawPrefix: string, tools: readonly Named[], revision = 1): string[] {
   const prefixed = prefixer(clean(rawPrefix));
   const names = tools.map((tool) => {
     const rest = clean(tool.remoteName);
     const name = prefixed(rest);
-    return name.length <= LONGEST && isReadable(rest) ? name : hashedName(prefixed, tool);
+    return name.length <= LONGEST && isReadable(rest) ? name : hashedName(prefixed, tool, revision);
   });
   if (new Set(names.map((name) => name.toLowerCase())).size === names.length) return names;
 
@@ -56,6 +63,6 @@ export function nameTools(rawPrefix: string, tools: readonly Named[]): string[] 
   if (contested.size === 0) return names;
   return tools.map((tool, index) => {
     const name = names[index] ?? '';
-    return contested.has(name.toLowerCase()) ? hashedName(prefixed, tool) : name;
+    return contested.has(name.toLowerCase()) ? hashedName(prefixed, tool, revision) : name;
   });
 }

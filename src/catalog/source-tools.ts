@@ -11,7 +11,7 @@ const named = new WeakMap<Snapshot, { prefix: string; names: string[] }>();
 
 function namesIn(snapshot: Snapshot, prefix: string): string[] {
   const last = named.get(snapshot);
-  const names = last?.prefix === prefix ? last.names : nameTools(prefix, snapshot.tools);
+  const names = last?.prefix === prefix ? last.names : nameTools(prefix, snapshot.tools, snapshot.info.revision);
   named.set(snapshot, { prefix, names });
   return names;
 }

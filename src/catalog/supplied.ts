@@ -35,18 +35,19 @@ export function fixedArguments(
   });
 }
 
-/** The arguments of a tool that the source's config fills in. */
+/** The paths of the arguments of a tool that the source's config fills in. */
 export function configuredParameters(
-  { locations = {} }: ToolDefinition,
+  { locations = {}, tokenArguments = [] }: ToolDefinition,
   source: SourceConfig,
   config: Config,
-): string[] {
+): string[][] {
   const supplied = kindOf(source).suppliedParameters(source, config);
-  return Object.entries(locations)
+  const named = Object.entries(locations)
     .filter(([name, place]) =>
       [name, name.replace(`${place}_`, '')].some((form) => supplied.includes(`${place} ${form.toLowerCase()}`)),
     )
-    .map(([name]) => name);
+    .map(([name]) => [name]);
+  return supplied.includes('header authorization') ? [...named, ...tokenArguments] : named;
 }
 
 /** A copy of the schema that does not ask for the property at `path`. */

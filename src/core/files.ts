@@ -29,3 +29,18 @@ export function decodeText(bytes: Uint8Array, origin: string): string {
 }
 
 export const readText = (file: string): string => decodeText(readBytes(file), file);
+
+/** Replaces a file in one step, or leaves all as it was. It keeps the file's mode, and a link to it. */
+export function writeWhole(link: string, content: string | Uint8Array, mode?: number): void {
+  const existing = fs.statSync(link, { throwIfNoEntry: false });
+  const file = existing ? fs.realpathSync(link) : link;
+  const temporary = `${file}.${process.pid}${Math.floor(Math.random() * 1e6)}`;
+  try {
+    // Unlike a single `write`, this fails when a full disk takes only a part.
+    fs.writeFileSync(temporary, content, { mode: mode ?? existing?.mode, flush: true });
+    if (existing && mode === undefined) fs.chmodSync(temporary, existing.mode);
+    fs.renameSync(temporary, file);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}

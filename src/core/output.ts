@@ -15,12 +15,33 @@ export interface McpResult {
   [field: string]: unknown;
 }
 
+/** What an HTTP tool's response says besides its body. Header names are in lower case. */
+export interface ResponseFacts {
+  status?: number;
+  headers?: Record<string, string>;
+  url?: string;
+}
+
+interface DataOutput extends ResponseFacts {
+  kind: 'data';
+  /** Parsed JSON, text, or `null` for an empty response. */
+  value: unknown;
+  /** `value` lists the events of a stream that was closed before its end. */
+  partial?: boolean;
+  /** The caller took the body as it came, so `value` lacks it. */
+  isHandedOver?: boolean;
+  /** What went wrong with a part of it, as GraphQL reports. */
+  errors?: unknown[];
+}
+
 /** What one attempt at a tool gave, before it is shaped for a person or a model. */
 export type ToolOutput =
-  /** Parsed JSON, text, or `null` for an empty response. */
-  | { kind: 'data'; value: unknown; status?: number }
-  | { kind: 'binary'; bytes: Uint8Array; mediaType: string; status?: number }
+  | DataOutput
+  | ({ kind: 'binary'; bytes: Uint8Array; mediaType: string } & ResponseFacts)
   | { kind: 'mcp'; value: McpResult };
+
+export const factsOf = (output: ToolOutput | undefined): ResponseFacts =>
+  output === undefined || output.kind === 'mcp' ? {} : { status: output.status, headers: output.headers };
 
 /** What a call would send. The pipeline masks its secrets. */
 export type RequestPreview =

@@ -1,14 +1,18 @@
+import fs from 'node:fs';
 import path from 'node:path';
+import { parseEnv } from 'node:util';
 import { ToolfoldError } from './errors.ts';
 import { readText } from './files.ts';
 import { isObject } from './json.ts';
+import { SecretFiles, secretFileOf } from './secret-files.ts';
+import { outputOfProgram } from './secret-programs.ts';
 
 export type Environment = Record<string, string | undefined>;
 
 export const MASK = '***';
 
-/** `${NAME}`, `${NAME:-default}` or `${file:PATH}`. A default can hold a `${file:PATH}`. */
-const REFERENCE = /\$\{(?:file:([^}]+)|([A-Za-z_]\w*)(?::-((?:\$\{file:[^}]+\}|[^}])*))?)\}/g;
+/** `${NAME}`, `${NAME:-default}`, `${file:PATH}`, `${secret:NAME}` or `${exec:PROGRAM}`. A default can hold a file. */
+const REFERENCE = /\$\{(?:(file|secret|exec):(?!-)([^}]+)|([A-Za-z_]\w*)(?::-((?:\$\{file:[^}]+\}|[^}])*))?)\}/g;
 
 /** Masking a shorter value would mangle ordinary text, and hide nothing worth hiding. */
 const SHORTEST_SECRET = 6;
@@ -35,10 +39,18 @@ const BASIC_VARIABLE = new RegExp(
 export const basicEnvironment = (env: Environment): Environment =>
   Object.fromEntries(Object.entries(env).filter(([name]) => BASIC_VARIABLE.test(name)));
 
+/** The real environment wins over a `.env` file. That may be missing, as it is in a fresh clone. */
+export function withEnvFile(env: Environment, dir: string, name: string | undefined): Environment {
+  const file = name && path.resolve(dir, name);
+  return file && fs.existsSync(file) ? { ...parseEnv(readText(file)), ...env } : env;
+}
+
 export interface Reference {
   /** As it is written. */
   reference: string;
-  file?: string;
+  /** For any but a variable: its kind, and what follows the colon. */
+  scheme?: string;
+  target: string;
   name?: string;
   hasDefault: boolean;
 }
@@ -52,6 +64,9 @@ export const maskReferences = (text: string): string => text.replace(REFERENCE, 
 export class Secrets {
   /** Longest first, so that a secret which holds another is masked whole. */
   readonly #known: string[];
+  readonly #outputs = new Map<string, string>();
+  readonly files: SecretFiles;
+  #mayRun = true;
 
   /** `dir` is where the path of a `${file:PATH}` starts. Whatever `sibling` masks, this masks too. */
   constructor(
@@ -60,12 +75,31 @@ export class Secrets {
     sibling?: Secrets,
   ) {
     this.#known = sibling ? sibling.#known : [];
+    this.files = sibling?.files ?? new SecretFiles(env, dir);
+  }
+
+  /** Call it before work that may resolve an encrypted secret. */
+  unlock(): Promise<void> {
+    return this.files.unlock();
+  }
+
+  /** Does synchronous work in which an `${exec:…}` gives a mask and starts nothing, as a look or a dry run must. */
+  withoutPrograms<T>(work: () => T): T {
+    const before = this.#mayRun;
+    this.#mayRun = false;
+    try {
+      return work();
+    } finally {
+      this.#mayRun = before;
+    }
   }
 
   /** Only for text that the user wrote in their own files: never a document's, a snapshot's or an argument. */
   resolve(text: string): string {
-    return text.replace(REFERENCE, (reference, file?: string, name?: string, fallback?: string) => {
-      const value = this.lookUp({ reference, file, name, hasDefault: fallback !== undefined });
+    return text.replace(REFERENCE, (reference, scheme?: string, target = '', name?: string, fallback?: string) => {
+      if (scheme === 'exec' && !this.#mayRun) return MASK;
+      const file = scheme === 'secret' ? secretFileOf(target) : scheme && target;
+      const value = this.lookUp({ reference, scheme, target, name, hasDefault: fallback !== undefined });
       if (value)
         return PUBLIC_VARIABLE.test(name ?? '') || file?.endsWith(UNMASKED_FILE) ? value : this.remember(value);
       if (fallback !== undefined) return this.resolve(fallback);
@@ -84,6 +118,11 @@ export class Secrets {
     this.#known.push(...new Set(spellings));
     this.#known.sort((a, b) => b.length - a.length);
     return value;
+  }
+
+  /** No secret takes more bytes than this. */
+  get longest(): number {
+    return (this.#known[0]?.length ?? 0) * 3;
   }
 
   mask(text: string): string {
@@ -108,8 +147,12 @@ export class Secrets {
     return this.#known.length === 0 ? value : (this.#masked(value) as T);
   }
 
-  protected lookUp({ file, name }: Reference): string | undefined {
-    return file ? this.#fromFile(file) : this.env[name ?? ''];
+  protected lookUp({ scheme, target, name = '' }: Reference): string | undefined {
+    if (scheme === 'file') return this.files.read(target);
+    if (scheme === 'secret') return this.files.read(secretFileOf(target), `Run \`toolfold secret set ${target}\`.`);
+    if (scheme !== 'exec') return this.env[name];
+    if (!this.#outputs.has(target)) this.#outputs.set(target, outputOfProgram(target, this.dir, this.env));
+    return this.#outputs.get(target);
   }
 
   #masked(value: unknown): unknown {
@@ -118,18 +161,5 @@ export class Secrets {
     if (value instanceof Uint8Array) return this.maskBytes(value);
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.mask(key), this.#masked(item)]));
-  }
-
-  #fromFile(file: string): string {
-    try {
-      return readText(path.resolve(this.dir, file)).trim();
-    } catch (cause) {
-      const hint = `Put the secret in ${file}, or refer to an environment variable as \${NAME} in toolfold.json.`;
-      throw new ToolfoldError('secret_unset', `Cannot read the secret file ${file}.`, {
-        hint,
-        delivery: 'not-sent',
-        cause,
-      });
-    }
   }
 }

@@ -5,6 +5,10 @@ import type { JsonSchema, SchemaLookup, ToolDefinition, ToolSummary } from './to
 export interface SourceInfo {
   title?: string;
   description?: string;
+  /** An MCP server's advice on how to use its tools. */
+  instructions?: string;
+  /** Rises when toolfold starts to save more of this kind of source. Absent for 1. */
+  revision?: number;
   /** What the source keeps for its own connections, such as servers or a protocol revision. No machine paths. */
   meta?: JsonObject;
   /** For a source with modules, a hash of each of its files, so that an edit shows without running them. */

@@ -55,6 +55,10 @@ export interface ToolDefinition {
   outputSchema?: JsonSchema;
   /** Where each argument of an HTTP operation goes. */
   locations?: Record<string, ArgumentLocation>;
+  /** The paths of the arguments that only repeat a bearer token. They are not asked for once the source has one. */
+  tokenArguments?: string[][];
+  /** The headers that an operation's responses declare, in lower case. */
+  responseHeaders?: string[];
   /** MCP's annotations, as the server gave them. */
   annotations?: JsonObject;
   /** The policy that the tool declares for itself. */
@@ -82,4 +86,5 @@ export interface Policy {
   fallback?: { cacheSeconds?: number; default?: unknown };
   resultTruncate?: { maxFieldChars?: number; maxChars?: number };
   maxResponseBytes?: number;
+  validate?: boolean;
 }

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import type { Server } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { writeWhole } from '../core/files.ts';
 import { type AddressRecord, addressFile, readAddress } from './address.ts';
 
 /** The whole path of a socket must fit in 104 bytes on macOS, and a workspace's often does not. */
@@ -28,7 +28,7 @@ export async function listen(server: Server, dir: string): Promise<Listening> {
   removeLeftovers(readAddress(dir));
   const file = addressFile(dir);
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(file, JSON.stringify({ address, dir } satisfies AddressRecord), { mode: 0o600 });
+  writeWhole(file, JSON.stringify({ address, dir } satisfies AddressRecord), 0o600);
 
   const isCurrent = () => readAddress(dir) === address;
   return {

@@ -5,10 +5,10 @@ import { askModelOf } from './models.ts';
 import type { ScopedGateway } from './scoped-gateway.ts';
 
 export { type CallJson, callJson } from '../view/result/json.ts';
-export { callReply, storedReply } from './call-reply.ts';
+export { callReply, MODEL_STREAM, storedReply } from './call-reply.ts';
 
 /** Calls a tool by any spelling of its name. A failure is a result too: this never throws. */
-export function call(
+export async function call(
   scoped: ScopedGateway,
   spelling: string,
   args: unknown,
@@ -17,8 +17,11 @@ export function call(
   const { catalog, runtime, connections } = scoped;
   const connect: CallHost['connect'] = (source, caller, work) => connections.use(catalog, source, caller, work);
   const host: CallHost = { ...runtime, catalog, connect, askModel: askModelOf(scoped) };
-  return runCall(host, spelling, args, {
+  const result = await runCall(host, spelling, args, {
+    stream: {},
     ...options,
     caller: scoped.callerFor(options.caller),
   });
+  if (runtime.lastCall && result.output) runtime.lastCall.result = result;
+  return result;
 }

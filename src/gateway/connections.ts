@@ -78,6 +78,7 @@ export class Connections {
   }
 
   async #open({ name, config, snapshot }: CatalogSource, catalog: Catalog, isShared: boolean): Promise<Connection> {
+    await this.runtime.secrets.unlock();
     const driver = await this.runtime.driverFor(name, config);
     const context = sourceContext(connectionRuntimeFor(this.runtime, catalog), name, config, catalog.config);
     // The catalog is everyone's, so what one run's or one tenant's server comes to offer stays out of it.

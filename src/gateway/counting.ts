@@ -44,7 +44,16 @@ async function countPieces(
     const wanted = tools.filter(({ source }) => source === name);
     if (wanted.length === 0) continue;
     const slot = `tokens-${name}-${piece}-${tokenizer}`;
-    const key = hashOf(JSON.stringify([snapshot.id, wordingOf(config), catalog.config.headers, catalog.config.rules]));
+    const key = hashOf(
+      JSON.stringify([
+        snapshot.id,
+        wordingOf(config),
+        catalog.config.headers,
+        catalog.config.auth,
+        catalog.config.rules,
+        catalog.settings.edition,
+      ]),
+    );
     const known = JSON.parse(cache.read(slot, key)?.toString() ?? '{}') as Record<string, number>;
     const sizeBefore = Object.keys(known).length;
     for (const tool of wanted) {

@@ -22,6 +22,7 @@ export async function embeddingScoresOf(
   }));
   if (Date.now() < semantic.pausedUntil) return undefined;
   try {
+    await runtime.secrets.unlock();
     const similarities = await semantic.index.similarities(query, embedder(config, runtime.secrets, signal));
     return { similarities, weight: config.weight ?? WEIGHT };
   } catch (thrown) {

@@ -3,7 +3,7 @@ import { AuditLog } from '../call/audit/log.ts';
 import { Catalog } from '../catalog/catalog.ts';
 import type { Scope } from '../catalog/scope.ts';
 import { messageOf } from '../core/errors.ts';
-import { type Environment, Secrets } from '../core/secrets.ts';
+import { type Environment, Secrets, withEnvFile } from '../core/secrets.ts';
 import type { Discovery } from '../core/snapshot.ts';
 import type { StateStore } from '../core/stores.ts';
 import { driverOf } from '../workspace/config/source.ts';
@@ -35,7 +35,8 @@ export class Gateway {
 
   static async open(workspace: Workspace, options: GatewayOptions): Promise<Gateway> {
     const { resident = false, onWarning = () => undefined } = options;
-    const secrets = new Secrets(options.env, workspace.dir);
+    const state = await workspace.read();
+    const secrets = new Secrets(withEnvFile(options.env, workspace.dir, state.config.envFile), workspace.dir);
     const runtime: GatewayRuntime = {
       workspace,
       secrets,
@@ -47,7 +48,7 @@ export class Gateway {
       answerStep: options.answerStep,
       onWarning,
     };
-    return new Gateway(runtime, await workspace.read(), resident);
+    return new Gateway(runtime, state, resident);
   }
 
   private constructor(

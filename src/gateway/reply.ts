@@ -5,7 +5,7 @@ import { hasProxy, type Plan } from '../view/plan.ts';
 import { ProxyArguments } from '../view/proxy-arguments.ts';
 import { failureReply } from '../view/result/reply.ts';
 import type { Reply } from '../view/types.ts';
-import { call, callReply } from './call-tool.ts';
+import { call, callReply, MODEL_STREAM } from './call-tool.ts';
 import { callProxy } from './proxies/call-proxy.ts';
 import type { ScopedGateway } from './scoped-gateway.ts';
 import { planOf, type ViewOptions } from './view.ts';
@@ -25,7 +25,7 @@ export async function reply(
     const proxy = plan.proxies.find(({ names }) => names[proxyStyle] === name);
     if (proxy) return await proxy.handle(scoped, new ProxyArguments(scoped.catalog, proxy, args), options);
     if (!plan.own.some((tool) => tool.name === name)) throw notOffered(scoped, plan, name);
-    const result = await call(scoped, name, args ?? {}, options);
+    const result = await call(scoped, name, args ?? {}, { ...options, stream: MODEL_STREAM });
     return await callReply(scoped, result, { canReadOn: hasProxy(plan, 'call'), caller: options.caller });
   } catch (error) {
     const report = scoped.runtime.secrets.maskDeep(asToolfoldError(error).toJSON());

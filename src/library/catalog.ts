@@ -13,6 +13,7 @@ import { searchJson } from '../view/search-reply.ts';
 import { checkedCall, checkFormat, exchange } from './exchanges.ts';
 import type { CallOptions, Catalog, Confirm } from './types/catalog.ts';
 import type { Exchanges, ToolCall } from './types/exchanges.ts';
+import type { CallResult } from './types/results.ts';
 
 /** Does one request's work on one scoped gateway. The signal also aborts when the gateway closes. */
 export type WithScoped = <T>(
@@ -21,7 +22,7 @@ export type WithScoped = <T>(
 ) => Promise<T>;
 
 function pipelineOptions(scoped: ScopedGateway, signal: AbortSignal, options: CallOptions): PipelineOptions {
-  const { confirm, context = {}, timeoutMs, requestId, dryRun, onProgress, onInput } = options;
+  const { confirm, context = {}, timeoutMs, requestId, dryRun, validate, onProgress, onInput } = options;
   const caller = scoped.callerFor({ context });
   const ask: PipelineOptions['confirm'] = async (tool, args) => {
     const { name, source, remoteName, group, endpoint, risk, summary: description } = tool;
@@ -29,7 +30,7 @@ function pipelineOptions(scoped: ScopedGateway, signal: AbortSignal, options: Ca
     const agreed = await confirm?.({ ...caller, tool: info, args: structuredClone(args), context });
     return agreed === true;
   };
-  return { signal, caller, timeoutMs, requestId, dryRun, onProgress, onInput, confirm: confirm && ask };
+  return { signal, caller, timeoutMs, requestId, dryRun, validate, onProgress, onInput, confirm: confirm && ask };
 }
 
 /** The library's way to look at and call what a scoped gateway holds. All that it gives is the caller's own copy. */
@@ -72,7 +73,11 @@ export function catalogOver(withScoped: WithScoped, layout: ViewOptions, confirm
       withScoped(async (scoped, signal) => searchJson(await search(scoped, query, { ...options, signal }))),
     detail: (tool) => withScoped(async (scoped) => structuredClone(detailJson(scoped, tool))),
     call: (tool, args = {}, options) =>
-      calling(options, async (scoped, each) => callJson(await call(scoped, tool, args, each))),
+      calling(
+        options,
+        async (scoped, each) =>
+          callJson(await call(scoped, tool, args, { ...each, pages: options?.pages })) as CallResult,
+      ),
   };
 }
 

@@ -20,7 +20,7 @@ async function inMemory({ sources: _, tenants = {}, ...rest }: Config): Promise<
   return new MemoryWorkspace(process.cwd(), { config: await checkConfig(given, 'config'), snapshots: new Map() });
 }
 
-export async function workspaceFor({ workspace, config }: GatewayOptions): Promise<Workspace> {
+export async function workspaceFor({ workspace, config, env = process.env }: GatewayOptions): Promise<Workspace> {
   if (workspace === undefined) return inMemory(config ?? {});
   if (config) {
     throw new ToolfoldError('usage', 'A gateway takes a workspace or a config, and not both.', {
@@ -28,7 +28,7 @@ export async function workspaceFor({ workspace, config }: GatewayOptions): Promi
     });
   }
   const dir = path.resolve(workspace);
-  if (fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return new DiskWorkspace(dir);
+  if (fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return new DiskWorkspace(dir, env);
   throw new ToolfoldError('no_workspace', `${dir} is not a folder.`, {
     hint: `Give the folder that holds ${CONFIG_FILE}, or an empty one to start a workspace in.`,
   });

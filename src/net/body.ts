@@ -32,23 +32,48 @@ export async function decompressed({ headers, body }: OpenResponse): Promise<Rea
   return decoders.reduce((stream: Readable, decoder) => pipeline(stream, zlib[decoder](), () => {}), body);
 }
 
+/** Closes the response, and gives the failure to throw. */
+export function tooLarge(response: OpenResponse, maxBytes: number): ToolfoldError {
+  response.body.destroy();
+  return new ToolfoldError('too_large', `The response is over the limit of ${formatNumber(maxBytes)} bytes.`, {
+    hint: 'Ask for less at a time. Or save it with --output, or raise policy.maxResponseBytes in toolfold.json.',
+    delivery: 'answered',
+    status: response.status,
+  });
+}
+
 /** Reads a body whole, and stops as soon as it is known to pass `maxBytes`, counted after decompression. */
 export async function readBody(response: OpenResponse, maxBytes: number): Promise<Buffer> {
-  const tooLarge = () => {
-    response.body.destroy();
-    return new ToolfoldError('too_large', `The response is over the limit of ${formatNumber(maxBytes)} bytes.`, {
-      hint: 'Ask for less at a time, or raise policy.maxResponseBytes.',
-      delivery: 'answered',
-      status: response.status,
-    });
-  };
-  if (Number(response.headers['content-length']) > maxBytes) throw tooLarge();
+  if (Number(response.headers['content-length']) > maxBytes) throw tooLarge(response, maxBytes);
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of await decompressed(response)) {
     size += chunk.length;
-    if (size > maxBytes) throw tooLarge();
+    if (size > maxBytes) throw tooLarge(response, maxBytes);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks, size);
+}
+
+/** @limit With `call --output`, a response of more bytes than this goes straight to the file, exactly as it came. */
+const LARGEST_HELD = 8 * 2 ** 20;
+
+export type SaveBody = (chunks: AsyncIterable<Uint8Array>) => Promise<void>;
+
+/** Reads a small body whole, and hands a large one to `save` as it comes. */
+export async function readOrSave(response: OpenResponse, save: SaveBody): Promise<Buffer | undefined> {
+  const chunks: AsyncIterableIterator<Buffer> = (await decompressed(response))[Symbol.asyncIterator]();
+  const held: Buffer[] = [];
+  for (let size = 0; size <= LARGEST_HELD; ) {
+    const { done, value } = await chunks.next();
+    if (done) return Buffer.concat(held, size);
+    held.push(value);
+    size += value.length;
+  }
+  async function* whole() {
+    yield* held.splice(0);
+    yield* chunks;
+  }
+  await save(whole()).finally(() => response.body.destroy());
+  return undefined;
 }

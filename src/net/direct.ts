@@ -6,6 +6,9 @@ import type { Hop, OpenResponse } from './message.ts';
 /** Under the five seconds after which many servers drop an idle connection, so that a request seldom meets a reset. */
 const IDLE_MS = 4000;
 
+/** How long one of a name's addresses has to connect before the next is tried. Node's 250 ms fails a slow link. */
+const ADDRESS_MS = 2500;
+
 /** `import` would read every lazy export of the module, and from Node 22 on that loads all of `fetch`. */
 const load = (scheme: string): typeof http => createRequire(import.meta.url)(`node:${scheme}`);
 
@@ -18,22 +21,34 @@ function clientFor(protocol: string) {
   let client = clients.get(protocol);
   if (!client) {
     const { request, Agent } = load(protocol.slice(0, -1));
-    client = { request, agent: new Agent({ keepAlive: true, timeout: IDLE_MS }) };
+    client = {
+      request,
+      agent: new Agent({ keepAlive: true, timeout: IDLE_MS, autoSelectFamilyAttemptTimeout: ADDRESS_MS }),
+    };
     clients.set(protocol, client);
   }
   return client;
 }
 
 /** Sends with Node's own client, which takes the least time to load. */
-export function sendDirect({ method, url, headers, body, signal, onConnected }: Hop): Promise<OpenResponse> {
+export function sendDirect(
+  { method, url, headers, body, tls, signal, onConnected }: Hop,
+  through?: http.Agent,
+): Promise<OpenResponse> {
   const { request, agent } = clientFor(url.protocol);
   return new Promise((resolve, reject) => {
     // Node works out no length for the body of a DELETE or a GET.
     const length = body && { 'content-length': body.length };
-    const outgoing = request(url, { method, headers: { ...headers, ...length }, agent, signal });
+    const outgoing = request(url, {
+      method,
+      headers: { ...headers, ...length },
+      ...tls,
+      agent: through ?? agent,
+      signal,
+    });
     outgoing.on('socket', (socket) => {
       // A reset on a reused socket looks the same whether the server dropped it before or after it read the request.
-      if (outgoing.reusedSocket) onConnected();
+      if (outgoing.reusedSocket || through) onConnected();
       else socket.once(url.protocol === 'https:' ? 'secureConnect' : 'connect', onConnected);
     });
     outgoing.on('response', (incoming) => {

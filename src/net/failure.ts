@@ -14,6 +14,11 @@ const CAUSES: [code: RegExp, reason: string, hint: string][] = [
   ],
   [/^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/, 'the connection was closed', CHECK_SERVER],
   [/^CERT_HAS_EXPIRED$/, 'its certificate has expired', 'Ask its owner to renew the certificate.'],
+  [
+    /CERTIFICATE_REQUIRED|BAD_CERTIFICATE|UNKNOWN_CA/,
+    'it wants a client certificate that it trusts',
+    'Give one with --client-cert.',
+  ],
   [/ALTNAME/, 'its certificate is for another name', 'Use the name that the certificate gives.'],
   [/CERT|UNABLE_TO_VERIFY/, 'its certificate is not trusted', TRUST],
   [/^(EPROTO|ERR_SSL_)/, 'the TLS handshake failed', 'Check whether its address starts with http: or https:.'],

@@ -1,13 +1,14 @@
 import { type Delivery, systemCodeOf, ToolfoldError } from '../core/errors.ts';
 import type { Environment } from '../core/secrets.ts';
 import { VERSION } from '../core/version.ts';
-import { hasBody, readBody } from './body.ts';
+import { hasBody, readBody, readOrSave } from './body.ts';
 import { sendDirect } from './direct.ts';
 import { networkFailure } from './failure.ts';
 import { checkHeaders, mergeHeaders, wireHeaders } from './headers.ts';
 import type { Hop, HttpRequest, HttpResponse, OpenResponse } from './message.ts';
 import { proxyFor } from './proxy.ts';
 import { redirected } from './redirect.ts';
+import { mayStream, readStream, type StreamOptions } from './stream.ts';
 
 const MAX_REDIRECTS = 10;
 const DEFAULT_HEADERS = { 'user-agent': `toolfold/${VERSION}`, accept: '*/*', 'accept-encoding': 'gzip, br' };
@@ -26,6 +27,7 @@ export interface OpenRequest extends HttpRequest {
 export interface SendRequest extends OpenRequest {
   /** The largest body to read, after decompression. With 0, the body is left unread. */
   maxBytes: number;
+  stream?: StreamOptions;
 }
 
 export function httpUrl(address: string): URL {
@@ -34,6 +36,12 @@ export function httpUrl(address: string): URL {
     hint: 'Give a whole URL that starts with https:// or http://.',
     delivery: 'not-sent',
   });
+}
+
+async function sendBy(hop: Hop, proxy: URL | undefined): Promise<OpenResponse> {
+  if (!proxy) return sendDirect(hop);
+  if (proxy.protocol.startsWith('socks')) return (await import('./socks.ts')).sendBySocks(hop, proxy);
+  return (await import('./proxied.ts')).sendProxied(hop, proxy);
 }
 
 /** `before` is the delivery of a failure that comes before this hop has a connection. */
@@ -47,6 +55,7 @@ async function sendHop(request: HttpRequest, { env, signal }: OpenRequest, befor
     const hop: Hop = {
       method: request.method,
       url,
+      tls: request.tls,
       headers: wireHeaders(request.headers ?? {}),
       body: typeof request.body === 'string' ? Buffer.from(request.body) : request.body,
       signal,
@@ -55,7 +64,7 @@ async function sendHop(request: HttpRequest, { env, signal }: OpenRequest, befor
       },
     };
     signal?.throwIfAborted();
-    const response = await (proxy ? (await import('./proxied.ts')).sendProxied(hop, proxy) : sendDirect(hop));
+    const response = await sendBy(hop, proxy);
     // A body that fails while nobody reads it must not end the process. A reader still gets the failure.
     response.body.on('error', () => {});
     return response;
@@ -69,7 +78,13 @@ export async function open(first: OpenRequest): Promise<OpenResponse> {
   // The length is worked out from the body: another would cut it short, or run it into the next request.
   const { 'content-length': _, 'transfer-encoding': __, ...headers } = mergeHeaders(DEFAULT_HEADERS, first.headers);
   checkHeaders(headers);
-  let request: HttpRequest = { method: first.method.toUpperCase(), url: first.url, headers, body: first.body };
+  let request: HttpRequest = {
+    method: first.method.toUpperCase(),
+    url: first.url,
+    headers,
+    body: first.body,
+    tls: first.tls,
+  };
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     // The server that sent a redirect had the request, and may have acted on it.
     const response = await sendHop(request, first, hops === 0 ? 'not-sent' : 'unknown');
@@ -84,14 +99,22 @@ export async function open(first: OpenRequest): Promise<OpenResponse> {
   });
 }
 
+async function read(response: OpenResponse, { stream, maxBytes, signal }: SendRequest) {
+  if (stream?.save && response.status < 300) {
+    const bytes = await readOrSave(response, stream.save);
+    return { bytes: bytes ?? Buffer.alloc(0), isHandedOver: !bytes };
+  }
+  if (stream && mayStream(response)) return readStream(response, stream, maxBytes, signal);
+  return { bytes: await readBody(response, maxBytes) };
+}
+
 /** Makes one attempt, and gives the whole response whatever its status. A failure says its `delivery`. */
 export async function send(request: SendRequest): Promise<HttpResponse> {
   const response = await open(request);
   const { body, ...head } = response;
   try {
     if (request.maxBytes === 0) body.destroy();
-    else if (hasBody(request.method.toUpperCase(), response))
-      return { ...head, bytes: await readBody(response, request.maxBytes) };
+    else if (hasBody(request.method.toUpperCase(), response)) return { ...head, ...(await read(response, request)) };
     body.resume();
     return { ...head, bytes: Buffer.alloc(0) };
   } catch (cause) {

@@ -8,6 +8,8 @@ export interface HttpRequest {
   url: string;
   headers?: HeaderMap;
   body?: string | Uint8Array;
+  /** PEM texts. */
+  tls?: { cert?: string; key?: string; ca?: string };
 }
 
 interface ResponseHead {
@@ -23,6 +25,10 @@ interface ResponseHead {
 export interface HttpResponse extends ResponseHead {
   /** Whole and decompressed. */
   bytes: Buffer;
+  /** Set when it is a stream that was closed before its end. */
+  events?: unknown[];
+  /** The caller took the body as it came. */
+  isHandedOver?: boolean;
 }
 
 /** A response whose body is still to be read. */
@@ -36,6 +42,7 @@ export interface Hop {
   url: URL;
   headers: HeaderMap;
   body?: Uint8Array;
+  tls?: HttpRequest['tls'];
   signal?: AbortSignal;
   /** Called once there is a connection: from then on, the server may have the request. */
   onConnected(): void;

@@ -14,11 +14,12 @@ interface ProxyRoute {
 
 const idleLanes = new Map<string, ProxyRoute[]>();
 
-function newLane(proxy: URL): ProxyRoute {
+function newLane(proxy: URL, tls: Hop['tls']): ProxyRoute {
   const sockets = new AbortController();
   const agent = new ProxyAgent({
     uri: proxy.href,
     proxyTls: { signal: sockets.signal } as ProxyAgent.Options['proxyTls'],
+    requestTls: tls,
     // Plain HTTP is forwarded, as many proxies open tunnels only to port 443.
     proxyTunnel: false,
   });
@@ -40,10 +41,11 @@ const reportingStart =
       onResponseError: (...event) => handler.onResponseError?.(...event),
     });
 
-export async function sendProxied({ url, onConnected, ...hop }: Hop, proxy: URL): Promise<OpenResponse> {
-  const idle = idleLanes.get(proxy.href) ?? [];
-  idleLanes.set(proxy.href, idle);
-  const lane = idle.pop() ?? newLane(proxy);
+export async function sendProxied({ url, onConnected, tls, ...hop }: Hop, proxy: URL): Promise<OpenResponse> {
+  const key = JSON.stringify([proxy, tls]);
+  const idle = idleLanes.get(key) ?? [];
+  idleLanes.set(key, idle);
+  const lane = idle.pop() ?? newLane(proxy, tls);
   const hangUp = () => lane.sockets.abort();
   hop.signal?.addEventListener('abort', hangUp);
   // Node's client sends the user and password of a URL by itself.

@@ -37,8 +37,8 @@ export function proxyFor(url: URL, env: Environment): URL | undefined {
       .match(/[^\s,]+/g) ?? [];
   if (exemptions.some((entry) => isExempt(url, entry))) return undefined;
   const address = variable(env, name)?.replace(/^(?!\w+:\/\/)/, 'http://') ?? '';
-  if (/^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
-  throw new ToolfoldError('invalid_config', `${name.toUpperCase()} is not the URL of an HTTP proxy.`, {
+  if (/^(?:https?|socks(?:4a?|5h?)?):/i.test(address) && URL.canParse(address)) return new URL(address);
+  throw new ToolfoldError('invalid_config', `${name.toUpperCase()} is not the URL of an HTTP or SOCKS proxy.`, {
     hint: `Set it like http://proxy.example:8080, or add ${url.hostname} to NO_PROXY.`,
     delivery: 'not-sent',
   });

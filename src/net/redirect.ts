@@ -29,5 +29,5 @@ export function redirected(
     const repeated = secretQuery.filter((name) => to.searchParams.get(name) === from.searchParams.get(name));
     for (const name of repeated.filter((key) => to.searchParams.has(key))) to.searchParams.delete(name);
   }
-  return { method, url: to.href, headers, body };
+  return { method, url: to.href, headers, body, tls: to.origin === from.origin ? request.tls : undefined };
 }

@@ -32,13 +32,15 @@ function isText(response: HttpResponse): boolean {
 
 /** The body as `null`, parsed JSON, text or bytes, whatever the status. */
 export function bodyOf(response: HttpResponse): ToolOutput {
-  const { status, bytes, headers } = response;
+  const { status, bytes, headers, url, events, isHandedOver } = response;
+  const facts = { status, headers, url, ...(isHandedOver && { isHandedOver }) };
   const type = essenceOf(headers['content-type']);
-  if (bytes.length === 0) return { kind: 'data', value: null, status };
-  if (!isText(response)) return { kind: 'binary', bytes, mediaType: type || 'application/octet-stream', status };
+  if (events) return { kind: 'data', value: events, partial: true, ...facts };
+  if (bytes.length === 0) return { kind: 'data', value: null, ...facts };
+  if (!isText(response)) return { kind: 'binary', bytes, mediaType: type || 'application/octet-stream', ...facts };
   const text = textOf(response);
   // A body that claims to be JSON and is not, such as a gateway's error page, is still worth reading.
-  return { kind: 'data', value: type === '' || isJsonType(type) ? jsonOrText(text) : text, status };
+  return { kind: 'data', value: type === '' || isJsonType(type) ? jsonOrText(text) : text, ...facts };
 }
 
 /** What a tool gave. A status of 400 or more is thrown as a failure that carries the body. */

@@ -1,6 +1,8 @@
 import { asToolfoldError, exitCodeOf, ToolfoldError } from '../core/errors.ts';
-import { printable } from '../core/text.ts';
+import { stringifyJson } from '../core/json.ts';
+import { escapeControls, printable } from '../core/text.ts';
 import type { Gateway } from '../gateway/gateway.ts';
+import { fromLastResult, LAST_RESULT, lastCallOf } from '../gateway/last-call.ts';
 import { PROXIES } from '../gateway/proxies/proxies.ts';
 import { viewOf } from '../gateway/view.ts';
 import type { Commands, LineIo } from './commands.ts';
@@ -10,6 +12,8 @@ import { argvOf } from './words.ts';
 
 const OWN_WORDS = {
   help: 'Show this; `help <command>` shows its options',
+  next: 'Get the next page of the last call',
+  $_: 'Show the last result; as in `$_.items[0].id`, it works as a value too',
   reset: 'Start the token total again',
   exit: 'Leave',
 };
@@ -28,6 +32,7 @@ export class Interpreter {
     count: Count,
   ) {
     this.play = new Play(count);
+    gateway.runtime.lastCall ??= {};
   }
 
   /** Gives the line's exit code, and never throws. */
@@ -38,6 +43,9 @@ export class Interpreter {
       if (line === '' || line.startsWith('#')) return 0;
       if (line === 'reset') this.play.reset();
       else if (line === 'help' || line === '?') io.stdout.write(await this.#help());
+      else if (name === 'next') return await this.commands.run([...this.#nextPage(), ...argvOf(rest)], io);
+      else if (LAST_RESULT.test(line))
+        io.stdout.write(`${escapeControls(stringifyJson(await fromLastResult(this.gateway.runtime, line), 2))}\n`);
       else if (!this.#isPlayed(name, rest)) return await this.commands.run(argvOf(line), io);
       else {
         const options = { ...this.commands.asking(io), signal: io.signal };
@@ -62,6 +70,12 @@ export class Interpreter {
       typed: '',
       texts: [],
     }));
+  }
+
+  #nextPage(): string[] {
+    const { tool, next } = lastCallOf(this.gateway.runtime);
+    if (next) return ['call', tool, '--args', stringifyJson(next.args)];
+    throw new ToolfoldError('usage', `The last call, of ${tool}, has no next page.`, { hint: 'Call a list first.' });
   }
 
   /** A tool that the stage does not offer is played too, so that the model's refusal shows. */

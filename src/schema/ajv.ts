@@ -1,26 +1,46 @@
-import { runInNewContext } from 'node:vm';
 import type { SchemaValidateFunction, ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
+import { isObject, stringifyJson } from '../core/json.ts';
+import { compareText } from '../core/text.ts';
+import { TIMED_OUT, withTimeLimit } from '../core/time-limit.ts';
 import type { JsonSchema } from '../core/tool.ts';
 import type { Fault } from './faults.ts';
 
 /** The value of the keyword `check`, which hands a value back to us. Its faults come out as `params.faults`. */
 export type Check = (value: unknown) => Fault[];
 
-/** A pattern that repeats a group can backtrack for hours on a short text. */
-const MAY_BACKTRACK = /\)[*+{]/;
+/** A pattern that repeats a group, or repeats several times, can backtrack for hours on a short text. */
+const MAY_BACKTRACK = /\)[*+{]|(?:[*+{?][^*+{?]*){4}/;
+/** @limit The milliseconds that one `pattern` may take on one text. A slower one is left for the server to judge. */
 const PATTERN_TIMEOUT_MS = 100;
+
+/** The same text for the same data, whatever the order of its keys. */
+function canonical(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
+  if (!isObject(value)) return stringifyJson(value);
+  const keys = Object.keys(value).sort(compareText);
+  return `{${keys.map((key) => JSON.stringify(key) + canonical(value[key]))}}`;
+}
+
+/** Ajv's own compares every pair of objects. */
+const uniqueItems: SchemaValidateFunction = (isWanted: boolean, items: unknown[]) => {
+  const seen = new Map<string, number>();
+  for (const [i, item] of isWanted ? items.entries() : []) {
+    const text = canonical(item);
+    const j = seen.get(text);
+    uniqueItems.errors = [{ keyword: 'uniqueItems', params: { i, j }, message: 'must not have duplicate items' }];
+    if (j !== undefined) return false;
+    seen.set(text, i);
+  }
+  return true;
+};
 
 function regExp(source: string, flags: string) {
   const pattern = new RegExp(source, flags);
   if (!MAY_BACKTRACK.test(source)) return pattern;
   const test = (text: string): boolean => {
-    try {
-      return runInNewContext('pattern.test(text)', { pattern, text }, { timeout: PATTERN_TIMEOUT_MS });
-    } catch {
-      // The server is left to judge.
-      return true;
-    }
+    const verdict = withTimeLimit(PATTERN_TIMEOUT_MS, () => pattern.test(text));
+    return verdict === TIMED_OUT || verdict;
   };
   // Ajv tells patterns apart by their text.
   return { test, toString: () => String(pattern) };
@@ -43,8 +63,10 @@ export function compiler(): (schema: JsonSchema) => ValidateFunction {
     ownProperties: true,
     multipleOfPrecision: 6,
     validateFormats: false,
+    loopRequired: 20,
     keywords: [{ keyword: 'check', validate: check }],
     code: { optimize: false, regExp: Object.assign(regExp, { code: 'regExp' }) },
   });
+  ajv.removeKeyword('uniqueItems').addKeyword({ keyword: 'uniqueItems', type: 'array', validate: uniqueItems });
   return (schema) => ajv.compile(schema);
 }

@@ -10,6 +10,8 @@ import { CLEANERS } from './values.ts';
 export interface NormalizeOptions {
   /** What to put for a `$ref`: a reference to a shared schema, a normalised schema, or `{}` if it leads nowhere. */
   ref(text: string): JsonSchema;
+  /** Changes each schema before it is read. */
+  rewrite?(raw: JsonObject): JsonObject;
 }
 
 /** Anything is allowed below this many levels. */
@@ -19,7 +21,7 @@ const DEEPEST = 100;
  * A schema of any dialect (Swagger 2.0, OpenAPI 3, draft-04 and later) as valid 2020-12. Keywords that are unknown, or
  * whose value makes no sense, are dropped. `raw` is not changed.
  */
-export function normalizeSchema(raw: unknown, { ref }: NormalizeOptions): JsonSchema {
+export function normalizeSchema(raw: unknown, { ref, rewrite }: NormalizeOptions): JsonSchema {
   // YAML anchors and JavaScript modules can make an object hold itself.
   const ancestors: JsonObject[] = [];
   const child = (value: unknown) => (typeof value === 'boolean' ? value : normalize(value));
@@ -37,7 +39,7 @@ export function normalizeSchema(raw: unknown, { ref }: NormalizeOptions): JsonSc
 
   function normalize(value: unknown): JsonSchema {
     if (!isObject(value) || ancestors.length >= DEEPEST || ancestors.includes(value)) return {};
-    const modern = withModernKeywords(value);
+    const modern = withModernKeywords(rewrite?.(value) ?? value);
     const schema: JsonSchema = typeof value.$ref === 'string' ? { ...ref(value.$ref) } : {};
     ancestors.push(value);
     for (const keyword in modern) {

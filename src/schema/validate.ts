@@ -1,4 +1,5 @@
 import type { ErrorObject, ValidateFunction } from 'ajv';
+import { TIMED_OUT, withTimeLimit } from '../core/time-limit.ts';
 import type { JsonSchema, SchemaLookup } from '../core/tool.ts';
 import { type Check, compiler } from './ajv.ts';
 import { expectation, type Fault, faultOf, faultText, isFile, kindOf } from './faults.ts';
@@ -10,6 +11,7 @@ import {
   listOf,
   mapChildren,
   omit,
+  pick,
   propertiesOf,
   requiredOf,
   typesOf,
@@ -19,7 +21,12 @@ import { type Direction, facing, lookupFor, resolve } from './resolve.ts';
 
 const validators = { input: new WeakMap<JsonSchema, Validator>(), output: new WeakMap<JsonSchema, Validator>() };
 
-/** Every fault of `value`; none if it fits. Pass the same `schema` object again, and what was compiled is reused. */
+/** @limit The milliseconds that validating one call's arguments may take. After that they are sent with a warning. */
+const LONGEST_MS = 2000;
+/** Ajv writes code for each property. An object with more is compiled for the keys that a value has. */
+const MOST_COMPILED = 500;
+
+/** Every fault of `value`; none if it fits. One with the keyword `time` says that it could not be told. Pass the same `schema` object again, and what was compiled is reused. */
 export function validate(
   schema: JsonSchema,
   shared: SchemaLookup,
@@ -28,7 +35,10 @@ export function validate(
 ): Fault[] {
   const validator = validators[direction].get(schema) ?? new Validator(schema, lookupFor(schema, shared), direction);
   validators[direction].set(schema, validator);
-  return validator.run(value);
+  const faults = withTimeLimit(LONGEST_MS, () => validator.run(value));
+  if (faults !== TIMED_OUT) return faults;
+  validators[direction].delete(schema);
+  return [{ path: [], keyword: 'time', message: 'takes too long to validate' }];
 }
 
 /** Compiles one level of a schema at a time, when a value first reaches it: a call pays only for what it sends. */
@@ -63,7 +73,7 @@ class Validator {
   }
 
   #judge(schema: JsonSchema, value: unknown): Fault[] {
-    const { resolved, test } = this.#level(schema);
+    const { resolved, test } = this.#level(schema, value);
     // A file is a string whose content is not looked at.
     if (isFile(value) && (typesOf(resolved).includes('string') || resolved.format === 'binary')) return [];
     const errors = test(typeof value === 'bigint' ? Number(value) : value) ? [] : (test.errors ?? []);
@@ -118,7 +128,7 @@ class Validator {
     return resolve(schema, this.lookup);
   }
 
-  #level(schema: JsonSchema) {
+  #level(schema: JsonSchema, value: unknown) {
     let level = this.#levels.get(schema);
     if (!level) {
       const resolved = this.#resolve(schema);
@@ -126,11 +136,13 @@ class Validator {
       const isArguments = schema === this.root && this.direction === 'input';
       const required = requiredOf(isArguments ? resolved : facing(resolved, this.lookup, this.direction));
       const own = omit(resolved, ...UNIONS, '$defs', 'unevaluatedProperties', 'unevaluatedItems');
+      const isWide = Object.keys(propertiesOf(own)).length > MOST_COMPILED;
+      if (isWide) own.properties = pick(propertiesOf(own), (name) => Object.hasOwn(Object(value), name));
       const deferred = mapChildren(own, (child): { check: Check } => ({
         check: (value) => this.#faults(child, value),
       }));
       level = { resolved, test: this.#compile({ ...deferred, required }) };
-      this.#levels.set(schema, level);
+      if (!isWide) this.#levels.set(schema, level);
     }
     return level;
   }

@@ -27,6 +27,18 @@ export const credentialKeys = {
   auth: z.optional(authSchema),
 };
 
+/** The keys of a source that opens TLS connections. */
+export const tlsKeys = {
+  tls: described(
+    z.strictObject({
+      cert: described(z.string(), 'A client certificate.'),
+      key: described(z.string(), "Its private key. Default: in the certificate's file."),
+      ca: described(z.string(), 'The only authorities to trust for this source.'),
+    }),
+    'PEM files, relative to the workspace.',
+  ),
+};
+
 /** The keys of a source that is made of the user's own files. */
 export const fileKeys = (contents: string) => ({
   paths: described(texts, `Files and folders of ${contents}, relative to the workspace.`),
@@ -38,4 +50,5 @@ type ValuesOf<Keys extends z.core.$ZodShape> = z.infer<z.ZodMiniObject<Keys, z.c
 export type BaseSourceConfig = { kind: string } & ValuesOf<typeof commonKeys>;
 export type FileSourceConfig = BaseSourceConfig & ValuesOf<ReturnType<typeof fileKeys>>;
 export type HttpCredentials = ValuesOf<typeof credentialKeys>;
+export type TlsConfig = ValuesOf<typeof tlsKeys>;
 export type SourceCredentials = HttpCredentials & { env?: Record<string, string> };

@@ -2,7 +2,7 @@ import type * as z from 'zod/mini';
 import { ToolfoldError } from '../core/errors.ts';
 import { stringifyJson } from '../core/json.ts';
 import type { SourceInfo } from '../core/snapshot.ts';
-import type { BaseSourceConfig, FileSourceConfig, HttpCredentials, SourceCredentials } from './config.ts';
+import type { BaseSourceConfig, FileSourceConfig, HttpCredentials, SourceCredentials, TlsConfig } from './config.ts';
 import type { Driver } from './source.ts';
 
 /**
@@ -55,13 +55,19 @@ export const diffConnection = (before: SourceInfo, after: SourceInfo): string[] 
   stringifyJson(before.meta) === stringifyJson(after.meta) ? [] : ["the source's connection details changed"];
 
 /** A tenant's credential, as `auth` or as a header, takes the place of the source's Authorization. */
-export function withHttpCredentials<C extends HttpCredentials>(config: C, own: HttpCredentials): C {
+export function withHttpCredentials<C extends HttpCredentials & TlsConfig>(config: C, own: HttpCredentials): C {
   const replaced = Object.keys(own.headers ?? {}).map((name) => name.toLowerCase());
   const kept = Object.entries(config.headers ?? {}).filter(
     ([name]) => !replaced.includes(name.toLowerCase()) && !(own.auth && name.toLowerCase() === 'authorization'),
   );
   const auth = own.auth ?? (replaced.includes('authorization') ? { type: 'none' } : config.auth);
-  return { ...config, auth, headers: { ...Object.fromEntries(kept), ...own.headers } };
+  // A client certificate is a credential of the workspace.
+  return {
+    ...config,
+    tls: config.tls && { ca: config.tls.ca },
+    auth,
+    headers: { ...Object.fromEntries(kept), ...own.headers },
+  };
 }
 
 /** For a source that is made of the user's own files. Its credentials are references in those files. */

@@ -4,6 +4,7 @@ import type { Secrets } from '../core/secrets.ts';
 import type { Discovery, Snapshot } from '../core/snapshot.ts';
 import type { StateStore } from '../core/stores.ts';
 import type { Exposure, ToolDefinition, ToolSummary } from '../core/tool.ts';
+import type { StreamOptions } from '../net/stream.ts';
 import type { Authenticator } from './auth/authenticator.ts';
 import type { BaseSourceConfig, HttpCredentials } from './config.ts';
 import type { DocumentResolver } from './resolver.ts';
@@ -65,6 +66,10 @@ export interface Invocation {
   /** Aborts on a timeout or a cancellation. The source stops its work and throws. */
   signal: AbortSignal;
   maxResponseBytes: number;
+  /** For an HTTP tool: a later page's URL, to ask for in place of the one that the arguments make. */
+  pageUrl?: string;
+  /** For an HTTP tool: how to read a body that is endless or large. */
+  stream?: StreamOptions;
   /** Whatever the caller attached to the call, for a local tool's handler. */
   context: JsonObject;
   /** Each report extends the timeout, up to a cap. */
@@ -91,10 +96,28 @@ export interface Connection {
   close(): Promise<void>;
 }
 
+export interface LoginOptions {
+  signal: AbortSignal;
+  /** Sends the person to the page where they sign in, with the code to type there in the device flow. */
+  visit(url: URL, code?: string): void;
+  clientId?: string;
+  /** A reference to it. */
+  clientSecret?: string;
+  scope?: string;
+  port?: number;
+  device?: boolean;
+  issuer?: string;
+  tokenParams?: Record<string, string>;
+}
+
 /** Discovers and runs the tools of one kind of source. It loads only when one is added, refreshed or called. */
 export interface Driver<C extends BaseSourceConfig = BaseSourceConfig> {
   discover(context: SourceContext<C>, options: DiscoverOptions): Promise<Discovery>;
   connect(context: SourceContext<C>, snapshot: Snapshot): Connection;
+  /** For a kind that a person can sign in to. It gives the `auth` that the source must have from then on, if any. */
+  logIn?(context: SourceContext<C>, options: LoginOptions, snapshot?: Snapshot): Promise<HttpCredentials['auth']>;
+  /** Says whether there was a login. */
+  logOut?(context: SourceContext<C>): Promise<boolean>;
   /** For a kind that can be kept alive: all that decides how it is reached, with references resolved. */
   reach?(context: SourceContext<C>): unknown;
 }

@@ -1,8 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { lock } from 'proper-lockfile';
-import writeFileAtomic from 'write-file-atomic';
+import { encrypt, keyOf } from '../core/age.ts';
 import { messageOf, systemCodeOf, ToolfoldError } from '../core/errors.ts';
+import { writeWhole } from '../core/files.ts';
+import { SecretFiles } from '../core/secret-files.ts';
+import type { Environment } from '../core/secrets.ts';
 import type { Config } from './config/config.ts';
 import { editJsonText } from './config/edit.ts';
 import { configJsonSchema } from './config/json-schema.ts';
@@ -44,6 +47,7 @@ export async function commit(
   dir: string,
   before: { text: string; config: Config },
   draft: WorkspaceState,
+  env: Environment,
 ): Promise<WorkspaceState> {
   const files = new Map<string, Buffer>();
   for (const [name, source] of Object.entries(draft.config.sources ?? {})) {
@@ -57,13 +61,27 @@ export async function commit(
   const imported = draft.imported === undefined ? undefined : config.sources?.[draft.imported];
   const secrets = moveSecrets(config, imported && kindOf(imported).secrets(imported));
 
-  fs.mkdirSync(path.join(dir, CATALOG_DIR), { recursive: true });
-  writeSupportFiles(dir);
-  for (const [name, bytes] of files) writeFileAtomic.sync(path.join(dir, CATALOG_DIR, name), bytes);
-  if (secrets.size > 0) fs.mkdirSync(path.join(dir, SECRETS_DIR), { recursive: true, mode: 0o700 });
-  for (const [file, secret] of secrets) writeFileAtomic.sync(path.join(dir, file), secret, { mode: 0o600 });
+  const key = secrets.size > 0 ? keyOf(env) : undefined;
+  if (key) {
+    await new SecretFiles(env, dir).checkKey();
+    for (const [file, secret] of secrets) secrets.set(file, await encrypt(secret, key));
+  }
+
   const text = editJsonText(before.text, before.config, config);
-  writeIfChanged(path.join(dir, CONFIG_FILE), text);
+  const added = [...[...files.keys()].map((name) => `${CATALOG_DIR}/${name}`), ...secrets.keys()]
+    .map((file) => path.join(dir, file))
+    .filter((file) => !fs.existsSync(file));
+  try {
+    fs.mkdirSync(path.join(dir, CATALOG_DIR), { recursive: true });
+    writeSupportFiles(dir);
+    for (const [name, bytes] of files) writeWhole(path.join(dir, CATALOG_DIR, name), bytes);
+    if (secrets.size > 0) fs.mkdirSync(path.join(dir, SECRETS_DIR), { recursive: true, mode: 0o700 });
+    for (const [file, secret] of secrets) writeWhole(path.join(dir, file), secret, 0o600);
+    writeIfChanged(path.join(dir, CONFIG_FILE), text);
+  } catch (error) {
+    for (const file of added) fs.rmSync(file, { force: true });
+    throw error;
+  }
 
   const kept = Object.entries(config.sources ?? {}).map(([name, source]) =>
     snapshotFileName(name, source.snapshot ?? ''),
@@ -80,12 +98,12 @@ export async function commit(
 
 function writeSupportFiles(dir: string): void {
   const ignoreFile = path.join(dir, DATA_DIR, '.gitignore');
-  if (!fs.existsSync(ignoreFile)) writeFileAtomic.sync(ignoreFile, 'cache/\nstate/\n');
+  if (!fs.existsSync(ignoreFile)) writeWhole(ignoreFile, 'cache/\nstate/\n');
   writeIfChanged(path.join(dir, SCHEMA_FILE), `${JSON.stringify(configJsonSchema('ref'))}\n`);
 }
 
 function writeIfChanged(file: string, text: string): void {
-  if (!fs.existsSync(file) || fs.readFileSync(file, 'utf8') !== text) writeFileAtomic.sync(file, text);
+  if (!fs.existsSync(file) || fs.readFileSync(file, 'utf8') !== text) writeWhole(file, text);
 }
 
 /** Touches only files that are named as toolfold names its own. */

@@ -2,9 +2,21 @@ import { randomBytes } from 'node:crypto';
 import { isObject, type JsonObject } from '../core/json.ts';
 import { hasReference, MASK, UNMASKED_FILE } from '../core/secrets.ts';
 import { SECRETS_DIR } from './layout.ts';
-import { inArguments, inNamedValue, inText, inUrl, isPlainSetting, type Move } from './secret-patterns.ts';
+import {
+  inArguments,
+  inNamedValue,
+  inText,
+  inUrl,
+  isPlainSetting,
+  isSecretName,
+  type Move,
+} from './secret-patterns.ts';
 
 export { inArguments as replaceSecretsInArguments, isSecretName } from './secret-patterns.ts';
+
+/** Whether a header or query parameter holds a credential. A page's cursor is often called a token too. */
+export const isCredentialName = (name: string): boolean =>
+  isSecretName(name) && !/page|next|cursor|continuation|limit/i.test(name);
 
 type TextMap = Record<string, string>;
 

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
 import { readBytes, readText } from '../core/files.ts';
 import { quickHashOf } from '../core/hash.ts';
+import type { Environment } from '../core/secrets.ts';
 import { DiskCache } from './cache.ts';
 import type { Config } from './config/config.ts';
 import { LATEST_EDITION } from './config/settings.ts';
@@ -29,7 +30,11 @@ export class DiskWorkspace implements Workspace {
   /** The last read's snapshots by file name, so that reading again parses only what changed. */
   #loaded = new Map<string, SavedSnapshot>();
 
-  constructor(readonly dir: string) {
+  /** `env` has the key that credentials are encrypted to as they move out of toolfold.json. */
+  constructor(
+    readonly dir: string,
+    private readonly env: Environment = {},
+  ) {
     this.cache = new DiskCache(path.join(dir, CACHE_DIR));
     this.stateDir = path.join(dir, STATE_DIR);
     this.#file = path.join(dir, CONFIG_FILE);
@@ -50,7 +55,7 @@ export class DiskWorkspace implements Workspace {
       const before = this.#withSnapshots(await this.#parse(text));
       const draft = draftOf(before);
       edit(draft);
-      const state = await commit(this.dir, { text, config: before.config }, draft);
+      const state = await commit(this.dir, { text, config: before.config }, draft, this.env);
       // Replaces the cached copy, which may hold a credential that has just moved out of toolfold.json.
       await this.#parse(await this.#text());
       return state;

@@ -28,7 +28,7 @@ test.each([
   ['title=12 S=12', { title: '12', S: '12' }],
   ['__proto__.x=1', JSON.parse('{"__proto__": {"x": 1}}')],
 ])('%s is typed by the schema', async (line, expected) => {
-  expect(await withPairs({}, line.split(' '), root, String)).toEqual(expected);
+  expect(await withPairs({}, line.split(' '), root, {})).toEqual(expected);
 });
 
 test('key=value is merged over --args, @file is read only there, and long integers keep their digits', async () => {

@@ -30,7 +30,7 @@ test.each([
   ['application/json; charset=gbk', [0x22, 0xb2, 0xe8, 0x22], '茶'],
   ['text/csv; charset=utf-16le', [0x61, 0, 0x62, 0], 'ab'],
 ])('%s with %j is data', (type, body, value) => {
-  expect(outputOf(response(type, body))).toEqual({ kind: 'data', value, status: 200 });
+  expect(outputOf(response(type, body))).toMatchObject({ kind: 'data', value, status: 200 });
 });
 
 test.each([
@@ -40,7 +40,12 @@ test.each([
   ['', [0xff, 0xfe, 0xfd], 'application/octet-stream'],
   ['text/plain; charset=unheard-of', [0xff], 'text/plain'],
 ])('%s with %j is binary', (type, body, mediaType) => {
-  expect(outputOf(response(type, body))).toEqual({ kind: 'binary', bytes: Buffer.from(body), mediaType, status: 200 });
+  expect(outputOf(response(type, body))).toMatchObject({
+    kind: 'binary',
+    bytes: Buffer.from(body),
+    mediaType,
+    status: 200,
+  });
 });
 
 test.each([

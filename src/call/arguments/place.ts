@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from '../../core/json.ts';
 import type { JsonSchema, SchemaLookup } from '../../core/tool.ts';
-import { branchesOf, choicesOf, listOf, propertiesOf, typesOf } from '../../schema/keywords.ts';
+import { branchesOf, choicesOf, listOf, propertiesOf, requiredOf, typesOf } from '../../schema/keywords.ts';
 import { lookupFor, resolve } from '../../schema/resolve.ts';
 import { own } from './paths.ts';
 
@@ -78,6 +78,15 @@ export class ArgumentSchema {
     return this.#forms.some((form) => form.format === format);
   }
 
+  mentions(words: RegExp): boolean {
+    return this.#forms.some(({ description }) => typeof description === 'string' && words.test(description));
+  }
+
+  /** Where a counter starts, if the schema says. */
+  get start(): unknown {
+    return this.#forms.map((form) => form.default ?? form.minimum).find((value) => value !== undefined);
+  }
+
   /** How a file given here is sent, where the schema wants its bytes. */
   get binary(): 'base64' | 'bytes' | undefined {
     if (this.#forms.some((form) => form.contentEncoding === 'base64') || this.hasFormat('byte')) return 'base64';
@@ -90,6 +99,12 @@ export class ArgumentSchema {
 
   has(name: string): boolean {
     return this.#forms.some((form) => Object.hasOwn(propertiesOf(form), name));
+  }
+
+  /** Whether `null` for this property can only mean "leave it out", as strict modes send it. */
+  isOmitted(name: string, value: unknown): boolean {
+    if (value !== null || !this.has(name) || this.child(name).allows('null')) return false;
+    return !this.#forms.some((form) => requiredOf(form).includes(name));
   }
 
   /** Whether the schema says that it takes keys of the caller's own choosing. */

@@ -23,6 +23,14 @@ function retyped(value: unknown, place: ArgumentSchema): Fix {
   return place.allows('array') && !isDoubtful ? [[value], 'made it a list of one'] : undefined;
 }
 
+/** `A,B` for a list of listed values or of numbers, as OData's `$select` is written. */
+function split(value: unknown, place: ArgumentSchema): Fix {
+  if (!Array.isArray(value) || value.length !== 1 || typeof value[0] !== 'string') return undefined;
+  const [item, parts] = [place.child(0), value[0].split(',').map((part) => part.trim())];
+  const isOneValue = item.choices?.includes(value[0]) ?? item.allows('string');
+  return parts.length > 1 && !isOneValue && !item.types.has('object') ? [parts, 'split it at the commas'] : undefined;
+}
+
 function rechosen(value: unknown, { choices }: ArgumentSchema): Fix {
   if (typeof value !== 'string' || !choices || choices.includes(value)) return undefined;
   const matches = choices.filter((choice) => String(choice).toLowerCase() === value.trim().toLowerCase());
@@ -49,7 +57,7 @@ export class Repairer {
   }
 
   #fixed(given: unknown, place: ArgumentSchema, path: Path): unknown {
-    return [retyped, rechosen, redated].reduce((value, fixOf) => {
+    return [retyped, split, rechosen, redated].reduce((value, fixOf) => {
       const [to, reason] = fixOf(value, place) ?? [value];
       if (reason) this.#note(path, value, to, reason);
       return to;
@@ -65,7 +73,12 @@ export class Repairer {
     if (!isObject(value) || isFile(value)) return value;
     const object = this.#renamed(value, place, path);
     const meant = place.holding(object);
-    return Object.fromEntries(Object.entries(object).map(([key, item]) => [key, inner(item, meant, key)]));
+    const entries = Object.entries(object).filter(([key, item]) => {
+      const isOmitted = meant.isOmitted(key, item);
+      if (isOmitted) this.#note([...path, key], null, undefined, 'left it out, as it cannot be null');
+      return !isOmitted;
+    });
+    return Object.fromEntries(entries.map(([key, item]) => [key, inner(item, meant, key)]));
   }
 
   #renamed(object: JsonObject, place: ArgumentSchema, path: Path): JsonObject {

@@ -12,19 +12,25 @@ export interface Span {
   end?(record: CallRecord): void;
 }
 
+/** The caller's own span, if its header is well formed. */
+export const incoming = (traceparent = ''): Span | undefined =>
+  /^00-(?!0{32})[\da-f]{32}-(?!0{16})[\da-f]{16}-[\da-f]{2}$/.test(traceparent) ? { traceparent } : undefined;
+
 const randomHex = () => randomUUID().replaceAll('-', '');
 
 /** The trace id is the request id without its dashes, where that is a UUID. */
 function ownTraceparent(requestId: string, parent: Span | undefined): string {
   const hex = parent?.traceparent.slice(3, 35) ?? requestId.replaceAll('-', '');
-  return `00-${/^[0-9a-f]{32}$/.test(hex) ? hex : randomHex()}-${randomHex().slice(16)}-01`;
+  return `00-${/^[0-9a-f]{32}$/.test(hex) ? hex : randomHex()}-${randomHex().slice(16)}-${parent?.traceparent.slice(-2) ?? '01'}`;
 }
 
 /** Names follow OpenTelemetry's conventions for generative AI. Arguments and results are left out. */
 export async function startSpan(requestId: string, parent: Span | undefined): Promise<Span> {
   if (!(REGISTRY in globalThis)) return { traceparent: ownTraceparent(requestId, parent) };
   const { context, trace, SpanStatusCode } = await import('./opentelemetry.ts');
-  const outer = parent?.context ?? context.active();
+  const [, remoteTrace = '', remoteSpan = '', flags = ''] = parent?.traceparent.split('-') ?? [];
+  const remote = { traceId: remoteTrace, spanId: remoteSpan, traceFlags: Number.parseInt(flags, 16), isRemote: true };
+  const outer = parent ? (parent.context ?? trace.setSpanContext(context.active(), remote)) : context.active();
   const attributes = { 'gen_ai.operation.name': 'execute_tool', 'toolfold.request_id': requestId };
   const span = trace.getTracer('toolfold').startSpan('execute_tool', { attributes }, outer);
   const { traceId, spanId, traceFlags } = span.spanContext();

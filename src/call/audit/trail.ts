@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { factsOf } from '../../core/output.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import type { CallOptions, CallResult } from '../types.ts';
 import type { AuditLog } from './log.ts';
 import { type AuditStep, briefArguments, briefText, type CallRecord } from './record.ts';
-import { type Span, startSpan } from './span.ts';
+import { incoming, type Span, startSpan } from './span.ts';
 
 const MOST_STEPS = 100;
 
@@ -19,7 +20,13 @@ export class Trail {
 
   static async start(host: TrailHost, options: CallOptions, parent: Parent | undefined): Promise<Trail> {
     const requestId = parent?.trail.requestId ?? options.requestId ?? randomUUID();
-    return new Trail(host, options, parent, requestId, await startSpan(requestId, parent?.trail.span));
+    return new Trail(
+      host,
+      options,
+      parent,
+      requestId,
+      await startSpan(requestId, parent?.trail.span ?? incoming(options.traceparent)),
+    );
   }
 
   private constructor(
@@ -54,7 +61,7 @@ export class Trail {
       parent: this.parent?.tool.name,
       ok: result.ok,
       elapsedMs: result.elapsedMs,
-      status: error?.status ?? (output?.kind === 'mcp' ? undefined : output?.status),
+      status: error?.status ?? factsOf(output).status,
       error: error && { code: error.code, message: briefText(error.message, secrets) },
       fallback: result.fallback?.kind,
       dryRun: this.options.dryRun,

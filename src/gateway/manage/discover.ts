@@ -1,6 +1,6 @@
 import { Catalog } from '../../catalog/catalog.ts';
 import type { Discovery } from '../../core/snapshot.ts';
-import { oneLine } from '../../core/text.ts';
+import { clip, formatNumber, oneLine } from '../../core/text.ts';
 import type { DiscoverOptions } from '../../sources/source.ts';
 import type { SourceConfig } from '../../workspace/config/source.ts';
 import { SavedSnapshot } from '../../workspace/snapshot-file.ts';
@@ -16,21 +16,31 @@ export interface AskOptions extends Partial<DiscoverOptions> {
   isImported?: boolean;
 }
 
+/** @limit The characters of a tool's description that are kept. */
+const LONGEST_DESCRIPTION = 100_000;
+
 const NEVER = new AbortController().signal;
 
 /** Asks a source what it offers, and saves nothing. */
 export async function discover(host: ManagedGateway, name: string, config: SourceConfig, options: AskOptions) {
   const { runtime } = host;
+  if (!options.offline) await runtime.secrets.unlock();
   const driver = await runtime.driverFor(name, config);
   const context = sourceContext(runtime, name, config, host.state.config);
   const discovery = await (options.list?.() ??
     driver.discover(context, { ...options, signal: options.signal ?? NEVER }));
   // Every listing prints these as they are, so they are made safe once, here.
-  for (const { summary } of discovery.tools) {
+  const warnings = (discovery.warnings ?? []).map((warning) => runtime.secrets.mask(warning));
+  for (const { summary, definition } of discovery.tools) {
+    if (definition.description.length > LONGEST_DESCRIPTION) {
+      warnings.push(
+        `The description of ${summary.remoteName} is cut to ${formatNumber(LONGEST_DESCRIPTION)} characters.`,
+      );
+      definition.description = clip(definition.description, LONGEST_DESCRIPTION);
+    }
     summary.summary = oneLine(summary.summary);
     summary.group &&= oneLine(summary.group);
   }
-  const warnings = (discovery.warnings ?? []).map((warning) => runtime.secrets.mask(warning));
   return { snapshot: SavedSnapshot.of(discovery), warnings };
 }
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { ToolfoldError } from '../../core/errors.ts';
+import { writeWhole } from '../../core/files.ts';
 import { hashOf } from '../../core/hash.ts';
 import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
 import { routedTools } from '../../sources/declared/routed-tool.ts';
@@ -48,7 +48,7 @@ export async function addHttpTool(
   const before = fs.existsSync(file) ? fs.readFileSync(file) : undefined;
 
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  await writeFileAtomic(file, `${stringifyJson(declaration, 2)}\n`);
+  writeWhole(file, `${stringifyJson(declaration, 2)}\n`);
   try {
     const { warnings } = await appendTools(gateway, source, { kind: 'declared', paths: [stored] });
     return {
@@ -59,7 +59,7 @@ export async function addHttpTool(
       warnings,
     };
   } catch (error) {
-    if (before) await writeFileAtomic(file, before);
+    if (before) writeWhole(file, before);
     else fs.rmSync(file);
     throw error;
   }

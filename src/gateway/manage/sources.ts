@@ -1,8 +1,11 @@
 import { Catalog } from '../../catalog/catalog.ts';
+import { identityOf } from '../../catalog/names.ts';
 import { refuseBrokenUses } from '../../catalog/uses.ts';
 import { ToolfoldError } from '../../core/errors.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
 import type { SourceConfig } from '../../workspace/config/source.ts';
 import { SavedSnapshot } from '../../workspace/snapshot-file.ts';
+import type { WorkspaceState } from '../../workspace/workspace.ts';
 import { type AskOptions, discover, place } from './discover.ts';
 import { configOf, type ManagedGateway } from './host.ts';
 import { checkSourceName, sourceNameFrom } from './source-names.ts';
@@ -16,14 +19,51 @@ export interface Added {
 const isSamePlace = (a: SourceConfig, b: SourceConfig) =>
   'location' in a && 'location' in b && a.location === b.location;
 
+function nameAt({ config }: WorkspaceState, given: SourceConfig): string {
+  const [name] = Object.entries(config.sources ?? {}).find(([, each]) => isSamePlace(each, given)) ?? [];
+  if (name !== undefined) return name;
+  throw new ToolfoldError('usage', 'No source has that location.', { hint: 'Name the one to update with --name.' });
+}
+
+/** Maps, such as headers and policy, gain the keys that are given. Anything else that is given is replaced. */
+function updated(old: SourceConfig, given: SourceConfig): SourceConfig {
+  if (old.kind !== given.kind) {
+    throw new ToolfoldError('usage', `That source is of the kind ${old.kind}.`, {
+      hint: 'Replace it without --update.',
+    });
+  }
+  const config: JsonObject = { ...old };
+  for (const [key, value] of Object.entries(JSON.parse(JSON.stringify(given)) as JsonObject)) {
+    const earlier = config[key];
+    config[key] = key !== 'auth' && isObject(earlier) && isObject(value) ? { ...earlier, ...value } : value;
+  }
+  return config as SourceConfig;
+}
+
+/** What replacing a source dropped: its settings, and with them what kept its tools hidden. */
+function lossesOf(before: WorkspaceState, after: WorkspaceState, name: string): string[] {
+  const [old, now]: JsonObject[] = [configOf(before, name), configOf(after, name)];
+  const dropped = Object.keys(old ?? {}).filter((key) => now?.[key] === undefined);
+  const toolsOf = (state: WorkspaceState) => new Catalog(state).source(name).tools;
+  const hidden = new Set(toolsOf(before).flatMap((tool) => (tool.exposure === 'hidden' ? identityOf(tool) : [])));
+  const shown = toolsOf(after).filter((tool) => tool.exposure !== 'hidden' && hidden.has(identityOf(tool)));
+  return [
+    ...(dropped.length > 0 ? [`Dropped these settings of ${name}: ${dropped.join(', ')}. --update keeps them.`] : []),
+    ...(shown.length > 0 ? [`Hidden before, and visible now: ${shown.map((tool) => tool.name).join(', ')}.`] : []),
+  ];
+}
+
 /** Adds a source, or replaces the one of that name and keeps its overrides. With no name, its title gives one. */
 export async function addSource(
   host: ManagedGateway,
   givenName: string | undefined,
-  config: SourceConfig,
-  options: AskOptions = {},
+  given: SourceConfig,
+  options: AskOptions & { update?: boolean } = {},
 ): Promise<Added> {
   if (givenName !== undefined) checkSourceName(givenName);
+  if (options.update) givenName ??= nameAt(host.state, given);
+  const config = options.update ? updated(configOf(host.state, givenName ?? ''), given) : given;
+  const before = host.state;
   const { snapshot, warnings } = await discover(host, givenName ?? 'api', config, options);
   options.signal?.throwIfAborted();
   const source = givenName ?? sourceNameFrom(snapshot.info.title ?? '', 'api');
@@ -53,7 +93,7 @@ export async function addSource(
     place(draft, source, snapshot);
     if (snapshot.tools.some(({ uses }) => uses)) refuseBrokenUses(new Catalog(draft, { sources: [source] }));
   });
-  return { source, replaced, warnings };
+  return { source, replaced, warnings: [...(replaced ? lossesOf(before, host.state, source) : []), ...warnings] };
 }
 
 export function removeSource(host: ManagedGateway, name: string): Promise<void> {

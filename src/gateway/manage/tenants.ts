@@ -4,6 +4,7 @@ import { isGlob } from '../../core/glob.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { Config } from '../../workspace/config/config.ts';
 import type { TenantConfig } from '../../workspace/config/tenant.ts';
+import { deleteState } from '../../workspace/state/open.ts';
 import { findTenant } from '../../workspace/tenants.ts';
 import type { WorkspaceState } from '../../workspace/workspace.ts';
 import { tenantNamed } from '../tenancy.ts';
@@ -64,8 +65,11 @@ export async function rotateKey(host: ManagedGateway, name: string): Promise<str
   return key;
 }
 
-export const removeTenant = (host: ManagedGateway, name: string): Promise<void> =>
-  host.update(({ config }) => {
+/** Its tokens and logins go with it. */
+export async function removeTenant(host: ManagedGateway, name: string): Promise<void> {
+  await host.update(({ config }) => {
     tenantNamed(config, name);
     delete config.tenants?.[name];
   });
+  await deleteState(host.runtime.workspace.stateDir, `tenant:${name}:`);
+}

@@ -2,16 +2,19 @@ import type { CallOptions } from '../../call/types.ts';
 import type { ProxyArguments } from '../../view/proxy-arguments.ts';
 import { selector } from '../../view/result/select.ts';
 import type { Reply } from '../../view/types.ts';
-import { call, callReply, storedReply } from '../call-tool.ts';
+import { call, callReply, MODEL_STREAM, storedReply } from '../call-tool.ts';
 import type { ScopedGateway } from '../scoped-gateway.ts';
 
 /** What the call proxy does: it reads on in a stored result, or calls a tool. */
 export async function answerCall(scoped: ScopedGateway, args: ProxyArguments, options: CallOptions): Promise<Reply> {
   const { caller } = options;
-  const [resultId, select] = [args.text('result_id'), args.text('select')];
-  if (resultId !== undefined) return storedReply(scoped, resultId, { select, offset: args.count('offset'), caller });
-  // A selection that cannot be parsed is refused before the tool runs.
-  if (select !== undefined) await selector(select);
-  const result = await call(scoped, args.requiredText(args.words.name), args.value(args.words.args) ?? {}, options);
-  return callReply(scoped, result, { select, canReadOn: true, caller });
+  const resultId = args.text('result_id');
+  const asked = { select: args.text('select'), find: args.text('find'), caller };
+  if (resultId !== undefined) return storedReply(scoped, resultId, { ...asked, offset: args.count('offset') });
+  // A selection that is wrong is refused before the tool runs.
+  if (asked.select !== undefined) await selector(asked.select);
+  const pages = args.value('pages') === 'all' ? 'all' : args.count('pages') || undefined;
+  const [name, given] = [args.requiredText(args.words.name), args.value(args.words.args) ?? {}];
+  const result = await call(scoped, name, given, { ...options, pages, stream: MODEL_STREAM });
+  return callReply(scoped, result, { ...asked, canReadOn: true });
 }

@@ -9,7 +9,12 @@ export const callProxy: ProxyTool = {
   arguments: ({ name, args }) => ({
     [name]: { schema: { type: 'string' }, required: true },
     [args]: { schema: { type: 'object' } },
-    select: { schema: { type: 'string' }, description: 'JMESPath to apply to the result' },
+    pages: { since: 2, schema: { type: ['integer', 'string'] }, description: 'Join N pages, or all' },
+    select: {
+      schema: { type: 'string' },
+      description: { 1: 'JMESPath to apply to the result', 2: "JMESPath, e.g. length([?a=='b'])" },
+    },
+    find: { since: 2, schema: { type: 'string' }, description: 'Words to find in the result' },
     result_id: { schema: { type: 'string' }, description: 'Read this cut result instead of calling' },
     offset: { schema: { type: 'integer' } },
   }),

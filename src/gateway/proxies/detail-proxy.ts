@@ -9,6 +9,7 @@ export const detailProxy: ProxyTool = {
     path: { schema: { type: 'string' }, description: 'Open a folded field' },
     schema: { schema: { type: 'boolean' }, description: 'Give the exact JSON Schema' },
   }),
+  features: [{ since: 2, summary: 'shows the main fields first, repeats no shape, and says where an id comes from' }],
   isOffered: (_, stage) => stage !== undefined && stage !== 'FULL',
   annotations: () => READS_CATALOG,
 

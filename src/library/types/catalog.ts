@@ -27,6 +27,10 @@ export interface CallOptions {
   confirm?: Confirm;
   /** Stops after validation, and gives the request that would be sent. */
   dryRun?: boolean;
+  /** For `call`: fetches this many pages, and joins them. */
+  pages?: number | 'all';
+  /** With false, the arguments are sent as given. */
+  validate?: boolean;
   onProgress?(progress: Progress): void;
   /** Answers a question that an MCP tool asks its user. */
   onInput?(request: InputRequest): Promise<InputResponse>;

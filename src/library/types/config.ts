@@ -1,5 +1,6 @@
 // toolfold.json as published types. They are written out because the schemas' own types would need zod.
 import type { JsonObject } from '../../core/json.ts';
+import type { Paging } from '../../core/paging.ts';
 import type { Exposure, Policy, Risk, Stage } from '../../core/tool.ts';
 
 type TextMap = Record<string, string>;
@@ -10,7 +11,22 @@ type Auth =
       | { type: 'bearer'; token: string }
       | { type: 'basic'; username: string; password: string }
       | { type: 'apiKey'; value: string; name?: string; in?: 'header' | 'query' | 'cookie' }
-      | { type: 'oauth2'; clientId: string; clientSecret: string; tokenUrl?: string; scopes?: string[] }
+      | {
+          type: 'oauth2';
+          clientId: string;
+          clientSecret: string;
+          tokenUrl?: string;
+          scopes?: string[];
+          tokenParams?: TextMap;
+        }
+      | {
+          type: 'login';
+          clientId: string;
+          clientSecret?: string;
+          issuer?: string;
+          scopes?: string[];
+          tokenParams?: TextMap;
+        }
       | { type: 'module'; path: string }
     ));
 
@@ -32,6 +48,9 @@ export interface Override {
   /** Argument values that the model neither sees nor overrides. */
   fixed?: JsonObject;
   version?: string;
+  /** JMESPath that shapes the result for a model that gives none of its own. */
+  select?: string;
+  paging?: Paging;
   policy?: Policy;
 }
 
@@ -52,6 +71,9 @@ interface Common {
   perRun?: boolean;
 }
 
+/** Paths of PEM files. */
+type Tls = { cert?: string; key?: string; ca?: string };
+
 interface OpenApiSource extends Common, CredentialsConfig {
   kind: 'openapi';
   /** A path or a URL. With a document resolver, a URL of any scheme. */
@@ -60,6 +82,8 @@ interface OpenApiSource extends Common, CredentialsConfig {
   serverVariables?: TextMap;
   allowOrigins?: string[];
   strict?: boolean;
+  overlays?: string[];
+  tls?: Tls;
 }
 
 interface McpSource extends Common, CredentialsConfig {
@@ -70,6 +94,7 @@ interface McpSource extends Common, CredentialsConfig {
   env?: TextMap;
   cwd?: string;
   keepAlive?: boolean;
+  tls?: Tls;
 }
 
 interface FileSource extends Common {
@@ -118,6 +143,7 @@ interface Embeddings {
 export interface Config extends CredentialsConfig {
   /** Which wording and proxy arguments the view uses. Default 1. */
   edition?: 1 | 2;
+  envFile?: string;
   mode?: 'auto' | Lowercase<Stage>;
   proxyStyle?: 'auto' | 'api' | 'tool';
   dynamicThreshold?: number;
@@ -125,6 +151,7 @@ export interface Config extends CredentialsConfig {
   searchThreshold?: number;
   tokenBudget?: number;
   maxContextLength?: number;
+  maxStoredBytes?: number;
   maxDetailTokens?: number;
   instructionIn?: 'instructions' | 'tool';
   policy?: Policy;

@@ -1,5 +1,7 @@
 import type { ErrorReport } from '../../core/errors.ts';
+import type { JsonObject } from '../../core/json.ts';
 import type { RequestPreview } from '../../core/output.ts';
+import type { PagesReport } from '../../core/paging.ts';
 import type { Exposure, JsonSchema, Risk, Stage } from '../../core/tool.ts';
 
 export interface ToolInfo {
@@ -35,23 +37,41 @@ export interface SearchResult {
   total: number;
 }
 
-/** How a call ended. Secrets are masked. */
-export interface CallResult {
-  ok: boolean;
+/** How a call ended. Secrets are masked. Test `ok`, and `result` or `error` has its type. */
+export type CallResult<Result = unknown> = CallFacts &
+  (
+    | {
+        ok: true;
+        /** The parsed body of an HTTP tool, the whole result object of an MCP tool, or what a handler returned. */
+        result: Result;
+        error?: undefined;
+      }
+    | { ok: false; result: unknown; error: ErrorReport }
+  );
+
+interface CallFacts {
   tool: string;
   version?: string;
   requestId: string;
   elapsedMs: number;
   /** The upstream HTTP status. */
   status?: number;
-  /** The parsed body of an HTTP tool, the whole result object of an MCP tool, or what a handler returned. */
-  result: unknown;
+  /** Names are in lower case. */
+  headers?: Record<string, string>;
+  /** Set when there is another page: call again with these arguments. */
+  next?: { args: JsonObject };
+  pages?: PagesReport;
+  /** `result` lists the events of a stream that was still open at the timeout. */
+  partial?: boolean;
+  /** The errors that came with a GraphQL result. */
+  errors?: unknown[];
+  /** What looked wrong in the arguments, and was sent all the same. */
+  warnings?: string[];
   repairs: { path: string; from: unknown; to: unknown; reason: string }[];
   /** What a dry run would send. */
   request?: RequestPreview;
   /** Set when `result` stands in for a call that failed. */
   fallback?: { kind: 'cached' | 'default'; reason: ErrorReport };
-  error?: ErrorReport;
 }
 
 export interface AddedSource {

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
+import { selectAmong, selector } from '../../call/select/selector.ts';
 import type { CallOptions } from '../../call/types.ts';
 import { call, callJson } from '../../gateway/call-tool.ts';
 import { reply } from '../../gateway/reply.ts';
 import { callsOfRequest, ownCallsOf, statsOf } from '../../gateway/trace.ts';
-import { selector } from '../../view/result/select.ts';
 import { described, positiveCount } from '../../workspace/config/fields.ts';
 import { statusFor } from '../http/errors.ts';
 import { type HttpExchange, route } from '../http/route.ts';
@@ -24,7 +24,8 @@ type CallFields = z.infer<z.ZodMiniObject<typeof callFields>>;
 
 export function callOptionsOf({ request, signal }: HttpExchange, { requestId, timeoutMs }: CallFields): CallOptions {
   const header = String(request.headers['x-request-id'] ?? '');
-  return { requestId: requestId ?? (REQUEST_ID.test(header) ? header : undefined), timeoutMs, signal };
+  const traceparent = request.headers.traceparent?.toString();
+  return { requestId: requestId ?? (REQUEST_ID.test(header) ? header : undefined), timeoutMs, signal, traceparent };
 }
 
 /** Calls a tool, and answers as `call --json` does, under the status that its outcome gives. */
@@ -33,13 +34,17 @@ export async function answerCall(
   tool: string,
   args: unknown,
   options: CallOptions,
-  select?: string,
+  { select, find }: { select?: string; find?: string } = {},
 ): Promise<object> {
   const pick = select === undefined ? undefined : await selector(select);
   const result = callJson(await exchange.withScoped((scoped) => call(scoped, tool, args, options)));
   const { response } = exchange;
   response.setHeader('x-request-id', result.requestId);
-  if (!result.error) return pick && !options.dryRun ? { ...result, result: pick(result.result) } : result;
+  if (!options.dryRun && (result.ok || result.pages)) {
+    if (pick) result.result = (await selectAmong([result.result], pick)).part;
+    if (find) result.result = (await (await import('../../view/result/find.ts')).findIn(result.result, find)).part;
+  }
+  if (!result.error) return result;
   response.statusCode = statusFor(result.error.code);
   setRetryAfter(response, result.error.retryAfterMs);
   return result;
@@ -57,11 +62,13 @@ export const callRoutes = [
       tool: z.string(),
       args: z.optional(anyObject),
       select: described(z.string(), 'JMESPath to apply to the result.'),
+      find: described(z.string(), 'Gives the rows or passages of the result that hold these words.'),
+      pages: described(z.union([positiveCount, z.literal('all')]), 'Fetches this many pages, and joins them.'),
       dryRun: described(z.boolean(), 'Gives the request that would be sent.'),
       ...callFields,
     }),
-    handle: (exchange, { tool, args = {}, select, dryRun, ...fields }) =>
-      answerCall(exchange, tool, args, { ...callOptionsOf(exchange, fields), dryRun }, select),
+    handle: (exchange, { tool, args = {}, select, find, pages, dryRun, ...fields }) =>
+      answerCall(exchange, tool, args, { ...callOptionsOf(exchange, fields), dryRun, pages }, { select, find }),
   }),
 
   route({

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { writeWhole } from '../../core/files.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
 import { withLock } from '../../workspace/commit.ts';
 import { contentOf, idOf, type SharedWorkspace, WITHHELD, withOwnCredentials, writeTools } from './content.ts';
@@ -111,6 +111,6 @@ export class CatalogSync {
   }
 
   #saveBase(version: Version): void {
-    writeFileAtomic.sync(this.#baseFile, JSON.stringify(version));
+    writeWhole(this.#baseFile, JSON.stringify(version));
   }
 }

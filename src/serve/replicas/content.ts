@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { readText } from '../../core/files.ts';
+import { readText, writeWhole } from '../../core/files.ts';
 import { hashOf } from '../../core/hash.ts';
 import { isObject } from '../../core/json.ts';
 import { compareText } from '../../core/text.ts';
@@ -65,6 +64,6 @@ export function writeTools({ tools }: SharedWorkspace, dir: string): void {
     const file = path.join(dir, stored);
     if (fs.existsSync(file) && readText(file) === text) continue;
     fs.mkdirSync(path.dirname(file), { recursive: true });
-    writeFileAtomic.sync(file, text);
+    writeWhole(file, text);
   }
 }

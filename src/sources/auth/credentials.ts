@@ -1,10 +1,14 @@
+import path from 'node:path';
 import { ToolfoldError } from '../../core/errors.ts';
+import { readText } from '../../core/files.ts';
 import { MASK, maskReferences } from '../../core/secrets.ts';
 import { beforeSending } from '../../net/failure.ts';
 import { mergeHeaders } from '../../net/headers.ts';
 import { httpUrl, type SendRequest, send } from '../../net/http.ts';
 import type { HttpRequest, HttpResponse } from '../../net/message.ts';
+import { mapValues } from '../../schema/keywords.ts';
 import type { AuthConfig } from '../../workspace/config/auth.ts';
+import type { ApiLogin } from './api-login.ts';
 import { basicCredential } from './basic.ts';
 import { type AuthorizedRequest, type KeyPlace, withHeader, withKey } from './place.ts';
 import { type HttpSourceContext, isNamedOrigin, type Selection, selectCredentials } from './select.ts';
@@ -27,10 +31,19 @@ type AuthOf<T> = Extract<AuthConfig, { type: T }>;
 export class Credentials {
   readonly #tokens: Tokens;
   readonly #signer: Signer;
+  #login: Promise<ApiLogin> | undefined;
 
   constructor(private readonly context: HttpSourceContext) {
     this.#tokens = new Tokens(context);
     this.#signer = new Signer(context);
+  }
+
+  /** The files are read for each request, so that a renewed certificate needs no restart. */
+  get tls(): HttpRequest['tls'] {
+    const { config, dir } = this.context;
+    const { cert, key = cert, ca } = config.tls ?? {};
+    const read = (file?: string) => (file === undefined ? undefined : readText(path.resolve(dir, file)));
+    return cert || ca ? { cert: read(cert), key: read(key), ca: read(ca) } : undefined;
   }
 
   /** The request with its credentials, which replace anything of the same name in it. May ask for a token. */
@@ -48,6 +61,7 @@ export class Credentials {
     else if (auth?.type === 'bearer') result = withBearer(result, resolve(auth.token));
     else if (auth?.type === 'oauth2')
       result = withBearer(result, await this.#tokens.get(this.#client(auth, wanted), signal));
+    else if (auth?.type === 'login') result = withBearer(result, await (await this.#loginOf(auth)).token());
     else if (auth?.type === 'basic') {
       result = withHeader(
         result,
@@ -55,7 +69,12 @@ export class Credentials {
         basicCredential(resolve(auth.username), resolve(auth.password), secrets),
       );
     }
-    return authenticator ? this.#signer.sign(result, authenticator, signal) : result;
+    return { ...(authenticator ? await this.#signer.sign(result, authenticator, signal) : result), tls: this.tls };
+  }
+
+  #loginOf(auth: AuthOf<'login'>): Promise<ApiLogin> {
+    this.#login ??= import('./api-login.ts').then(({ ApiLogin }) => new ApiLogin(this.context, auth));
+    return this.#login;
   }
 
   /** What `authorize` would give, with a mask for each secret. It reads no secret, runs no module and sends nothing. */
@@ -64,7 +83,7 @@ export class Credentials {
     const result = withHeaders(request, headers, maskReferences);
     if (auth?.type === 'apiKey') return withKey(result, this.#keyPlace(auth, wanted), MASK);
     if (auth?.type === 'basic') return withHeader(result, 'authorization', `Basic ${MASK}`);
-    return auth?.type === 'bearer' || auth?.type === 'oauth2' ? withBearer(result, MASK) : result;
+    return ['bearer', 'oauth2', 'login'].includes(auth?.type ?? '') ? withBearer(result, MASK) : result;
   }
 
   /** Authorizes and sends. A 401 means that the request did not run, so it is sent once more with a new OAuth token. */
@@ -73,8 +92,9 @@ export class Credentials {
     const authorized = await this.authorize(request, request.signal, wanted);
     const response = await send({ ...request, ...authorized, env });
     const { auth } = response.status === 401 ? this.#select(request, wanted) : {};
-    if (auth?.type !== 'oauth2') return response;
-    await this.#tokens.forget(this.#client(auth, wanted), authorized.headers?.authorization?.slice('Bearer '.length));
+    const refused = authorized.headers?.authorization?.slice('Bearer '.length) ?? '';
+    if (auth?.type === 'oauth2') await this.#tokens.forget(this.#client(auth, wanted), refused);
+    else if (auth?.type !== 'login' || !(await (await this.#loginOf(auth)).tokens.renew(refused))) return response;
     return response.isRedirected
       ? response
       : send({ ...request, ...(await this.authorize(request, request.signal, wanted)), env });
@@ -101,7 +121,8 @@ export class Credentials {
     const tokenUrl = documented ?? secrets.resolve(auth.tokenUrl ?? '');
     if (!tokenUrl) throw this.#incomplete(auth, 'No token URL is set.', 'tokenUrl', 'the URL that issues tokens');
     const scopes = auth.scopes ?? wanted.scopes ?? [];
-    return { tokenUrl, id: secrets.resolve(auth.clientId), secret: secrets.resolve(auth.clientSecret), scopes };
+    const params = auth.tokenParams && mapValues(auth.tokenParams, (value) => secrets.resolve(String(value)));
+    return { tokenUrl, id: secrets.resolve(auth.clientId), secret: secrets.resolve(auth.clientSecret), scopes, params };
   }
 
   #incomplete(auth: AuthConfig, message: string, key: string, what: string): ToolfoldError {

@@ -3,13 +3,13 @@ import { mergeHeaders } from '../../net/headers.ts';
 import type { HeaderMap } from '../../net/message.ts';
 import type { AuthConfig } from '../../workspace/config/auth.ts';
 import { isSecretName } from '../../workspace/credentials.ts';
-import type { BaseSourceConfig, HttpCredentials } from '../config.ts';
+import type { BaseSourceConfig, HttpCredentials, TlsConfig } from '../config.ts';
 import type { SourceContext } from '../source.ts';
 
 /** The address that the user wrote for the source is the first of these that is set. */
 type Addresses = { url?: string; baseUrl?: string; location?: string };
 
-export type HttpSourceContext = SourceContext<BaseSourceConfig & HttpCredentials & Addresses>;
+export type HttpSourceContext = SourceContext<BaseSourceConfig & HttpCredentials & TlsConfig & Addresses>;
 
 /** What configuration gives one request. References to secrets are not yet resolved. */
 export interface Selection {
@@ -34,7 +34,7 @@ export function isNamedOrigin({ config, defaults, secrets }: HttpSourceContext, 
 
 function headerOf(auth: AuthConfig | undefined): string | undefined {
   if (auth?.type === 'apiKey') return (auth.in ?? 'header') === 'header' ? auth.name?.toLowerCase() : undefined;
-  return auth?.type === 'bearer' || auth?.type === 'basic' || auth?.type === 'oauth2' ? 'authorization' : undefined;
+  return ['bearer', 'basic', 'oauth2', 'login'].includes(auth?.type ?? '') ? 'authorization' : undefined;
 }
 
 /** A source's own headers and credential beat the workspace's, which go only to origins that the user named. */

@@ -15,6 +15,7 @@ export interface OAuthClient {
   id: string;
   secret: string;
   scopes: string[];
+  params?: Record<string, string>;
 }
 
 const MAX_RESPONSE_BYTES = 1024 * 1024;
@@ -95,11 +96,12 @@ export class Tokens {
     return token;
   }
 
-  #ask({ tokenUrl, id, secret, scopes }: OAuthClient, place: 'header' | 'form', signal?: AbortSignal) {
+  #ask({ tokenUrl, id, secret, scopes, params }: OAuthClient, place: 'header' | 'form', signal?: AbortSignal) {
     const { secrets } = this.context;
     const form = new URLSearchParams({
       grant_type: 'client_credentials',
       ...(scopes.length > 0 && { scope: scopes.join(' ') }),
+      ...params,
       ...(place === 'form' && { client_id: id, client_secret: secret }),
     });
     const authorization = basicCredential(encodeURIComponent(id), encodeURIComponent(secret), secrets);

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { described, textMap, texts } from '../../workspace/config/fields.ts';
-import { type BaseSourceConfig, commonKeys, credentialKeys } from '../config.ts';
+import { type BaseSourceConfig, commonKeys, credentialKeys, tlsKeys } from '../config.ts';
 
 export const schema = z.strictObject({
   kind: z.literal('mcp'),
@@ -11,6 +11,7 @@ export const schema = z.strictObject({
   cwd: described(z.string(), 'Where the server starts, relative to the workspace.'),
   keepAlive: described(z.boolean(), 'Keeps the connection open between commands.'),
   ...credentialKeys,
+  ...tlsKeys,
   ...commonKeys,
 });
 

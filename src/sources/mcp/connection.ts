@@ -1,8 +1,8 @@
+import { unlessAborted } from '../../core/abort.ts';
 import { ToolfoldError } from '../../core/errors.ts';
 import type { RequestPreview, ToolOutput } from '../../core/output.ts';
 import { plural } from '../../core/text.ts';
 import type { Connection, Invocation } from '../source.ts';
-import { unlessAborted } from './abort.ts';
 import { discoverTools } from './discover.ts';
 import { callTool } from './execute.ts';
 import { SessionLost } from './failures.ts';

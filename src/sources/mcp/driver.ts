@@ -18,4 +18,6 @@ export const driver: Driver<McpConfig> = {
   },
   connect: (context, snapshot) => new McpConnection(context, snapshot.info.meta as Dialect | undefined),
   reach: reachOf,
+  logIn: async (context, options) => (await import('./oauth/login.ts')).logIn(context, options),
+  logOut: async (context) => (await import('./oauth/login.ts')).logOut(context),
 };

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { unlessAborted } from '../../core/abort.ts';
+import { withFilesAsBase64 } from '../../core/bytes.ts';
 import { ToolfoldError } from '../../core/errors.ts';
 import { isObject, type JsonObject, parseJson, stringifyJson } from '../../core/json.ts';
 import type { ContentBlock, InputRequest, McpResult, ToolOutput } from '../../core/output.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import type { Invocation } from '../source.ts';
-import { unlessAborted } from './abort.ts';
 import { tooLarge } from './failures.ts';
 import { argumentHeaders } from './http/argument-headers.ts';
 import { unquoteLongIntegers } from './http/long-integers.ts';
@@ -44,7 +45,11 @@ const blocksOf = (content: unknown) =>
 async function converse(session: McpSession, invocation: Invocation, progressToken: number): Promise<JsonObject> {
   const { tool, definition, args, signal, requestId, traceparent } = invocation;
   const binding = (definition.binding ?? {}) as McpBinding;
-  const params = { name: tool.remoteName, arguments: args, _meta: { progressToken, traceparent } };
+  const params = {
+    name: tool.remoteName,
+    arguments: await withFilesAsBase64(args),
+    _meta: { progressToken, traceparent },
+  };
   const isModern = session.dialect.handshake === 'discover';
   if (binding.isTask && !isModern) return runAsTask(session, params, signal);
 

@@ -35,6 +35,11 @@ export interface Parameter extends Serialization {
   in: 'path' | 'query' | 'querystring' | 'header' | 'cookie';
   /** The argument that holds its value, where that is not `name`, such as `query_id`. */
   argument?: string;
+  /** For a required parameter: its one possible value, or else what is sent when the call gives none. */
+  value?: unknown;
+  default?: unknown;
+  /** A path value that spans segments. The marks in a template, such as `{+name}`, say so too. */
+  hasSlashes?: boolean;
 }
 
 export interface FormField extends Serialization {
@@ -50,6 +55,28 @@ export interface Body {
   required?: boolean;
   /** For urlencoded and multipart bodies: the fields that have an `encoding`, a `collectionFormat` or are files. */
   fields?: Record<string, FormField>;
+  /** Taken in place of this body by a call that has a file in it. */
+  multipart?: Body;
+  /** How an object is written as XML. The first is the root's. */
+  xml?: XmlRule[];
+}
+
+/** A schema's `xml` keyword. Its children are given by their place in the list, as schemas can hold themselves. */
+export interface XmlRule {
+  name?: string;
+  prefix?: string;
+  namespace?: string;
+  as?: 'attribute' | 'text' | 'wrapped';
+  items?: number;
+  properties?: Record<string, number>;
+}
+
+/** Where a person signs in. */
+export interface LoginFlow {
+  authorizationUrl?: string;
+  deviceAuthorizationUrl?: string;
+  tokenUrl?: string;
+  openIdConnectUrl?: string;
 }
 
 export interface Server {
@@ -70,8 +97,9 @@ export type SecurityScheme =
   | { type: 'http'; scheme: string }
   | { type: 'apiKey'; name: string; in: 'header' | 'query' | 'cookie' }
   /** `tokenUrl` is that of the client credentials flow (Swagger 2.0: `application`), where there is one. */
-  | { type: 'oauth2'; tokenUrl?: string }
-  | { type: 'openIdConnect' | 'mutualTLS' };
+  | { type: 'oauth2'; tokenUrl?: string; login?: LoginFlow }
+  | { type: 'openIdConnect'; login?: LoginFlow }
+  | { type: 'mutualTLS' };
 
 /** `/items{?page,size}`: some generators repeat the query parameters in the path, as a URI template. */
 export const QUERY_TEMPLATE = /\{[?&][^{}]*\}/g;

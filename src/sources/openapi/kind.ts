@@ -14,6 +14,7 @@ function suppliedParameters(config: OpenApiConfig, defaults: HttpCredentials): s
   const auth = config.auth ?? inherited.auth;
   return [
     ...Object.keys(headers).map((name) => `header ${name.toLowerCase()}`),
+    ...(['bearer', 'oauth2', 'login'].includes(auth?.type ?? '') ? ['header authorization'] : []),
     ...namesIn('cookie', cookies, ';'),
     ...namesIn('query', config.baseUrl?.split('?')[1], '&'),
     ...(auth?.type === 'apiKey' && auth.name ? [`${auth.in ?? 'header'} ${auth.name.toLowerCase()}`] : []),
@@ -26,7 +27,11 @@ export const openapi: KindRecord<OpenApiConfig> = {
   secrets: ({ auth, headers }) => ({ auth, headers }),
   forTenant: withHttpCredentials,
   suppliedParameters,
-  withStoredPaths: (config, store) => ({ ...config, location: store(config.location) }),
+  withStoredPaths: (config, store) => ({
+    ...config,
+    location: store(config.location),
+    overlays: config.overlays?.map(store),
+  }),
   location: ({ location }) => location,
   isLocal: ({ location }) => !hasScheme(location),
   diff: diffConnection,

@@ -65,7 +65,7 @@ function noteHealth(app: App, { source }: Tool, { error, fallback }: CallResult)
 /** A call obeys the saved workspace: a what-if never widens what can be run. */
 function startCall(app: App, tool: Tool, args: JsonObject, dryRun: boolean): Promise<void> {
   return startRun(app, `${dryRun ? 'dry run of ' : ''}${tool.name}`, async (update, signal) => {
-    const [{ call, callReply }, { planOf }] = await Promise.all([
+    const [{ call, callReply, MODEL_STREAM }, { planOf }] = await Promise.all([
       import('../../gateway/call-tool.ts'),
       import('../../gateway/view.ts'),
     ]);
@@ -75,6 +75,7 @@ function startCall(app: App, tool: Tool, args: JsonObject, dryRun: boolean): Pro
       ...person,
       signal,
       dryRun,
+      stream: MODEL_STREAM,
       // The person has agreed to this one already. A skill's steps still ask.
       confirm: async (each, given) => each.name === tool.name || person.confirm(each, given),
       onProgress: (progress) => update({ note: progressNote(progress) }),
@@ -113,6 +114,14 @@ export function openCallForm(app: App): void {
     });
   app.set({ tab: 'detail' });
   openForm(app, { ...form, editors, title: `Call ${tool.name}`, tool, onSubmit });
+}
+
+export async function nextPage(app: App): Promise<void> {
+  const { tool: name = '', next } = app.services.gateway.runtime.lastCall?.result ?? {};
+  const tool = app.state.catalog.lookup.find(name);
+  if (!tool || !next) app.notify('The last call has no next page.');
+  else if ((tool.risk === 'read' && !tool.confirm) || (await confirm(app, tool, next.args)))
+    await startCall(app, tool, next.args, false);
 }
 
 /** The form stays open beside the request. */

@@ -1,6 +1,6 @@
 import { STAGES } from '../../core/tool.ts';
 import * as browse from '../actions/browse.ts';
-import { dryRun, openCallForm } from '../actions/call-form.ts';
+import { dryRun, nextPage, openCallForm } from '../actions/call-form.ts';
 import * as command from '../actions/command.ts';
 import * as form from '../actions/form.ts';
 import { interrupt, quit } from '../actions/quit.ts';
@@ -64,6 +64,7 @@ export const KEYS: Record<string, KeyBinding[]> = {
   ],
   Run: [
     { keys: ['c'], modes: PANES, when: hasTool, help: 'call the tool', footer: 'call', isUrgent: true, run: openCallForm },
+    { keys: ['m'], modes: PANES, when: ({ runs }) => runs.length > 0, help: 'more: the next page', run: nextPage },
     { keys: ['x'], modes: PANES, when: (state) => runningIn(state).length > 0, help: 'cancel what is running', footer: 'cancel', isUrgent: true, run: cancelRun },
     { keys: ['<', '>'], shown: '< >', modes: PANES, when: ({ runs }) => runs.length > 1, help: 'earlier, later output', run: (app, at) => browseRuns(app, way(at)) },
     { keys: [':'], modes: PANES, help: 'run a line of the REPL', footer: 'command', isPinned: true, run: (app) => command.openCommand(app) },

@@ -1,18 +1,13 @@
 import type { CallResult } from '../../call/types.ts';
 import { stringifyJson } from '../../core/json.ts';
-import type { Progress, RequestPreview, ToolOutput } from '../../core/output.ts';
+import type { Progress, ToolOutput } from '../../core/output.ts';
 import { plural } from '../../core/text.ts';
+import { cautionsOf, headText, requestText } from '../../view/result/for-person.ts';
 import type { Section } from './page.ts';
 import { errorSection } from './pages.ts';
 
 export const progressNote = ({ progress, total, message }: Progress): string =>
   [total ? `${Math.round((100 * progress) / total)}%` : String(progress), message ?? []].flat().join(' ');
-
-function requestText(request: RequestPreview): string {
-  if (request.kind === 'other') return `${request.target}\n\n${stringifyJson(request.payload, 2)}`;
-  const headers = Object.entries(request.headers).map(([name, value]) => `${name}: ${value}`);
-  return [`${request.method} ${request.url}`, ...headers, ...(request.body ? ['', request.body] : [])].join('\n');
-}
 
 function outputSection(output: ToolOutput): Section {
   const title = 'Whole result';
@@ -26,14 +21,19 @@ function outputSection(output: ToolOutput): Section {
 }
 
 /** A call as a person reads it, with nothing cut. */
-export function resultSections({ error, fallback, repairs, request, output }: CallResult): Section[] {
+export function resultSections(result: CallResult): Section[] {
+  const { error, fallback, repairs, request, output, next } = result;
+  const [head, cautions] = [headText(output), cautionsOf({ ...result, fallback: undefined }).join('\n')];
   const repaired = repairs.map(({ path, reason }) => `${path}: ${reason}`).join('\n');
   const sections: (Section | '' | undefined)[] = [
     error && errorSection(error),
     fallback && { title: `Fallback (${fallback.kind})`, text: fallback.reason.message, tone: 'caution' },
     repaired && { title: 'Repairs', text: repaired, tone: 'caution' },
     request && { title: 'Request', note: 'not sent', text: requestText(request) },
+    cautions && { title: 'Warnings', text: cautions, tone: 'caution' },
+    next && { title: 'Next page', note: 'press m', text: stringifyJson(next.args) },
     output && outputSection(output),
+    head && { title: 'Headers', text: head },
   ];
   return sections.flatMap((section) => section || []);
 }

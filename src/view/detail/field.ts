@@ -1,12 +1,19 @@
+import { stringifyJson } from '../../core/json.ts';
 import type { JsonSchema, SchemaLookup } from '../../core/tool.ts';
-import { branchesOf, omit, propertiesOf, requiredOf } from '../../schema/keywords.ts';
+import { asSchema, branchesOf, omit, propertiesOf, requiredOf } from '../../schema/keywords.ts';
 import { type Direction, facing, resolve } from '../../schema/resolve.ts';
 import { entriesOf, formsOf, leavesOf, type TypeVariant } from './forms.ts';
 
 export interface FieldContext {
   lookup: SchemaLookup;
   direction: Direction;
+  /** From edition 2: the fields that matter come first, and no shape is written twice. */
+  isConcise?: boolean;
 }
+
+/** Django's `name__gte` and the like: variants of a filter, which a model can guess from the plain one. */
+const VARIANT =
+  /[a-z\d](?:__|\.|\[)(?:n|not|n?i?(?:c|e|sw|ew)|i?(?:exact|contains|regex|startswith|endswith)|[gl]te?|ne|in|empty|isnull)\]?$/i;
 
 interface FieldPosition {
   name: string;
@@ -46,8 +53,21 @@ export class SchemaField {
 
   /** The fields of the object, or of the objects in the array, that this one holds. Required ones come first. */
   get fields(): SchemaField[] {
-    this.#fields ??= this.#findFields().sort((a, b) => Number(b.isRequired) - Number(a.isRequired));
+    this.#fields ??= this.#findFields().sort(
+      (a, b) => Number(b.isRequired) - Number(a.isRequired) || Number(a.isMinor) - Number(b.isMinor),
+    );
     return this.#fields;
+  }
+
+  /** Whether it gives way to the other optional fields. */
+  get isMinor(): boolean {
+    return this.context.isConcise === true && (VARIANT.test(this.name) || asSchema(this.raw).deprecated === true);
+  }
+
+  /** Equal for two fields whose insides read the same. Absent where repeating them costs less than saying so. */
+  get shape(): string | undefined {
+    if (!this.context.isConcise || this.fields.length < 3) return undefined;
+    return stringifyJson(this.fields.map(({ name, isRequired, raw }) => [name, isRequired, raw]));
   }
 
   /** The same field seen with nothing around it, so that a circular one opens. */

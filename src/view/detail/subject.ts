@@ -2,6 +2,7 @@ import type { Catalog } from '../../catalog/catalog.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import type { JsonSchema } from '../../core/tool.ts';
 import { type Direction, lookupFor } from '../../schema/resolve.ts';
+import { inEdition } from '../editions.ts';
 import { SchemaField } from './field.ts';
 
 /** A tool, ready to be described. */
@@ -16,7 +17,11 @@ export interface DetailSubject {
 export function subjectOf(catalog: Catalog, tool: Tool): DetailSubject {
   const { description, inputSchema, outputSchema } = catalog.definition(tool);
   const root = (name: string, schema: JsonSchema, direction: Direction) =>
-    new SchemaField(schema, { lookup: lookupFor(schema, catalog.schemas(tool)), direction }, { name, role: 'root' });
+    new SchemaField(
+      schema,
+      { lookup: lookupFor(schema, catalog.schemas(tool)), direction, isConcise: inEdition(catalog, { since: 2 }) },
+      { name, role: 'root' },
+    );
   const input = root('', inputSchema, 'input');
   /** An argument keeps its name in a path, so these give way. */
   const free = (name: string): string => (input.fields.some((field) => field.name === name) ? free(`_${name}`) : name);

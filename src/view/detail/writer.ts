@@ -35,10 +35,13 @@ export class Writer {
   /** One line a field, with the fields inside it indented below. */
   lines(top: readonly SchemaField[]): string[] {
     const shown = shownOf(top, this.fold.fields);
+    const written = new Map<string, string>();
     const write = (fields: readonly SchemaField[], indent: string, noteLength: number): string[] => {
       const kept = fields.filter((field) => shown.has(field));
       const lines = kept.flatMap((field) => {
         const isOpen = field.fields.some((inner) => shown.has(inner));
+        const twin = isOpen ? this.#twinOf(field, written) : undefined;
+        if (twin) return indent + this.#line(field, noteLength, true, ` {as in ${twin}}`);
         const innerLength = field.name === 'body' || field.role === 'option' ? noteLength : this.fold.innerNote;
         const line = indent + this.#line(field, noteLength, isOpen);
         return isOpen ? [line, ...write(field.fields, `${indent}  `, innerLength)] : line;
@@ -51,8 +54,11 @@ export class Writer {
   /** A response on one line: names and types only, the outer fields first. */
   outline(root: SchemaField): string {
     const shown = shownOf(root.fields, this.fold.returned);
+    const written = new Map<string, string>();
     const write = (field: SchemaField): string => {
       const kept = field.fields.filter((inner) => shown.has(inner));
+      const twin = kept.length > 0 ? this.#twinOf(field, written) : undefined;
+      if (twin) return this.#union(withoutFormats(field.forms), 5, `{as in ${twin}}`);
       const isUnion = kept[0]?.role === 'option';
       const parts = kept.map((inner) => (isUnion ? write(inner) : `${nameText(inner.name)}: ${write(inner)}`));
       if (kept.length < field.fields.length) parts.push(this.#more(field.fields.length - kept.length));
@@ -68,10 +74,18 @@ export class Writer {
     return this.#union(field.forms, this.fold.choices, 'object') + (notes.length > 0 ? ` (${notes.join(', ')})` : '');
   }
 
-  #line(field: SchemaField, noteLength: number, isOpen: boolean): string {
+  /** The field that was written with the same shape. `written` learns of this one if there is none. */
+  #twinOf({ shape, name, role }: SchemaField, written: Map<string, string>): string | undefined {
+    if (shape === undefined) return undefined;
+    const twin = written.get(shape);
+    if (twin === undefined) written.set(shape, role === 'option' ? `option ${name}` : nameText(name));
+    return twin;
+  }
+
+  #line(field: SchemaField, noteLength: number, isOpen: boolean, inside = ''): string {
     const label =
       field.role === 'option' ? `option ${field.name}` : nameText(field.name) + (field.isRequired ? '*' : '');
-    const closed = isOpen || field.fields.length === 0 ? '' : ` {${this.#more(field.fields.length)}}`;
+    const closed = isOpen || field.fields.length === 0 ? inside : ` {${this.#more(field.fields.length)}}`;
     const note = this.prose(oneLine(descriptionOf(field)), noteLength);
     return `${label}: ${this.type(field)}${closed}${note && ` - ${note}`}`;
   }

@@ -1,3 +1,4 @@
+import type { BytesJson } from '../../core/bytes.ts';
 import { isObject, jsonOrText } from '../../core/json.ts';
 import type { ContentBlock, McpResult, ToolOutput } from '../../core/output.ts';
 import { plural } from '../../core/text.ts';
@@ -46,6 +47,32 @@ function mcpContent({ content = [], structuredContent }: McpResult): ResultConte
   const value = hasText || structuredContent === undefined ? content.map(blockText).join('\n') : structuredContent;
   return { value, attachments };
 }
+
+const MOST_COMPARED = 200;
+
+function* scalarsOf(value: unknown): Iterable<string> {
+  if (typeof value === 'object' && value !== null) for (const part of Object.values(value)) yield* scalarsOf(part);
+  else if (value !== null && typeof value !== 'boolean') yield String(value);
+}
+
+/** Whether an MCP result's text is only a summary, such as "Found 2 rows", and its data is elsewhere. */
+export function isSummary(text: unknown, structured: unknown): text is string {
+  if (typeof text !== 'string' || structured === undefined || dataIn(text) !== text) return false;
+  let compared = 0;
+  for (const scalar of scalarsOf(structured)) {
+    if (!text.includes(scalar)) return true;
+    if (++compared === MOST_COMPARED) break;
+  }
+  return false;
+}
+
+/** The files among an MCP result's blocks. */
+export const filesOf = (attachments: ContentBlock[]): BytesJson[] =>
+  attachments.map((block) => {
+    const base64 = base64Of(block) ?? '';
+    const mediaType = String(block.mimeType ?? resourceOf(block).mimeType ?? 'application/octet-stream');
+    return { mediaType, bytes: Buffer.byteLength(base64, 'base64'), base64 };
+  });
 
 /** Links, and resources that are text. The content's `value` holds them too. */
 export function textResourcesOf(output: ToolOutput): ContentBlock[] {

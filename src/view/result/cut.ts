@@ -7,7 +7,7 @@ const FEWEST_ITEMS = 3;
 const DEEPEST = 100;
 
 /** The length of a value's JSON, counted only until it passes `limit`: a huge result costs no more than a small one. */
-function sizeOf(value: unknown, limit: number): number {
+export function sizeOf(value: unknown, limit: number): number {
   if (typeof value === 'string' && value.length > limit) return value.length + 2;
   if (typeof value !== 'object' || value === null) return stringifyJson(value).length;
   let size = 1;

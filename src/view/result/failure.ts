@@ -3,8 +3,14 @@ import { printable } from '../../core/text.ts';
 
 const FOR_A_PERSON = /toolfold[ .]|TOOLFOLD_|(?:^|[\s`(])--[a-z]/;
 
-/** A failure as a model reads it. The hint loses the sentences about commands, flags and files that it cannot use. */
+/** Advice without its sentences about commands, flags and files, which a model cannot use. */
+export const forModel = (advice: string): string =>
+  advice
+    .split(/(?<=[.?!])\s+/)
+    .filter((sentence) => !FOR_A_PERSON.test(sentence))
+    .join(' ');
+
+/** A failure as a model reads it. */
 export function failureText({ code, message, hint }: ErrorReport): string {
-  const advice = hint.split(/(?<=[.?!])\s+/).filter((sentence) => !FOR_A_PERSON.test(sentence));
-  return printable(`Error (${code}): ${message}\n${advice.join(' ')}`).trimEnd();
+  return printable(`Error (${code}): ${message}\n${forModel(hint)}`).trimEnd();
 }

@@ -1,12 +1,15 @@
+import { withValueAt } from '../../call/arguments/paths.ts';
 import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
-import { escapeControls, printable } from '../../core/text.ts';
+import { clip, escapeControls, printable } from '../../core/text.ts';
 import { cut, cutFields, SMALLEST_CUT, startOf } from './cut.ts';
+import { pathTo, within } from './path.ts';
+import { narrowed } from './rows.ts';
 
 export interface PageOptions {
   maxChars: number;
   maxFieldChars?: number;
   /** What the model must know besides, such as `_fallback`. */
-  notes?: Record<string, string>;
+  notes?: JsonObject;
   /** Where the whole can be read. Absent when the model has no way to. */
   resultId?: string;
   /** The expression that gave this value, and how many of its items, keys or characters to skip. */
@@ -27,7 +30,9 @@ const plainText = (text: string) => text.split('\r\n').map(printable).join('\r\n
 const jsonText = (value: unknown) => escapeControls(stringifyJson(value));
 
 function textPage(whole: string, { maxChars, notes = {}, resultId, select, offset = 0 }: PageOptions): ResultPage {
-  const lines = Object.entries(notes).map(([name, note]) => `[${name}: ${note}]\n`);
+  const lines = Object.entries(notes).map(
+    ([name, note]) => `[${name}: ${typeof note === 'string' ? note : jsonText(note)}]\n`,
+  );
   const rest = lines.join('') + whole.slice(offset);
   if (rest.length <= maxChars) return { text: rest, isCut: false };
   const marker = (end: number) => {
@@ -59,9 +64,18 @@ function keptOf(shown: unknown, whole: unknown): number | undefined {
   return isObject(last) && Object.keys(last).join() === '_truncated' ? shown.length - 1 : undefined;
 }
 
-function stepPath(base: string | undefined, step: string | number): string {
-  const text = typeof step === 'number' ? `[${step}]` : /^[A-Za-z_]\w*$/.test(step) ? step : JSON.stringify(step);
-  return base === undefined ? text : `${base} | ${text}`;
+const stepPath = (base: string | undefined, step: string | number) => within(base, pathTo('', step));
+
+/** A selection that names fields or slices the list has said what it wants of each row. */
+const CHOOSES_ROWS = /[{:]/;
+
+/** Many rows' main fields tell a model more than a few whole rows. */
+function withNarrowRows(value: unknown, { maxChars, select = '' }: PageOptions): { value: unknown; note?: string } {
+  const narrow = CHOOSES_ROWS.test(select) ? undefined : narrowed(value, maxChars);
+  if (!narrow) return { value };
+  const leftOut = clip(narrow.leftOut.join(', '), maxChars / 20);
+  const note = `Each row shows only its main fields, in brief.${leftOut && ` It also has ${leftOut}.`}`;
+  return { value: withValueAt(value, narrow.path, narrow.rows), note };
 }
 
 /** The arguments that read on from a cut: in the value itself, or else in the largest part of it that was cut. */
@@ -86,14 +100,20 @@ function dataPage(whole: unknown, options: PageOptions): ResultPage {
   const uncut = value === rest && cut(plain, maxChars) === plain ? jsonText(plain) : undefined;
   if (uncut !== undefined && uncut.length <= maxChars) return { text: uncut, isCut: false };
 
+  const narrow = withNarrowRows(rest, options);
+  const shown = narrow.note && maxFieldChars === undefined ? narrow.value : value;
   const advice = resultId
     ? 'Parts are left out. Do not repeat the call: pass the arguments in next to read on, or another JMESPath as select.'
     : 'Parts are left out. Ask the tool for less.';
   const isRoomy = maxChars >= ROOM_FOR_ADVICE;
   for (let budget = maxChars; ; ) {
-    const result = cut(value, Math.max(SMALLEST_CUT, budget));
-    const next = resultId && isRoomy ? { result_id: resultId, ...nextOf(result, rest, select, offset) } : undefined;
-    const _truncated = { note: isRoomy ? advice : undefined, ...(next ? { next } : { result_id: resultId }) };
+    const result = cut(shown, Math.max(SMALLEST_CUT, budget));
+    const [isNarrow, whole] = shown === value ? [false, rest] : [true, shown];
+    const hasNext = resultId && isRoomy && result !== whole;
+    const next = hasNext ? { result_id: resultId, ...nextOf(result, whole, select, offset) } : undefined;
+    const howTo = result === whole && resultId ? 'For others, pass result_id and a JMESPath as select.' : advice;
+    const note = isRoomy ? [isNarrow && narrow.note, howTo].filter(Boolean).join(' ') : undefined;
+    const _truncated = { note, ...(next ? { next } : { result_id: resultId }) };
     const text = jsonText({ ...notes, result, _truncated });
     if (text.length <= maxChars) return { text, isCut: true };
     if (budget <= SMALLEST_CUT) return textPage(jsonText(rest), { maxChars, notes });

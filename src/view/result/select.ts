@@ -1,48 +1,38 @@
-import { messageOf, ToolfoldError } from '../../core/errors.ts';
-import { parseJson, stringifyJson } from '../../core/json.ts';
+import { type Selection, type Selector, selectAmong } from '../../call/select/selector.ts';
+import { isObject } from '../../core/json.ts';
 import type { ToolOutput } from '../../core/output.ts';
-import { contentOf, dataIn } from './content.ts';
+import { contentOf } from './content.ts';
+import { resultOf } from './json.ts';
+import { pathTo } from './path.ts';
 
-export type Selector = (value: unknown) => unknown;
+export { type Selector, selector } from '../../call/select/selector.ts';
 
-const LONGEST_EXPRESSION = 2000;
+const MOST_KEYS = 60;
+const ROWS_SAMPLED = 20;
 
-function invalid(cause: unknown): ToolfoldError {
-  return new ToolfoldError('invalid_arguments', `The select expression is wrong: ${messageOf(cause)}`, {
-    hint: 'Write JMESPath, such as items[:5].{id: id, name: name}.',
-    cause,
-  });
+/** What a selection is tried on. For MCP: its structured content, its text and all of it. */
+export function candidatesOf(output: ToolOutput): unknown[] {
+  if (output.kind !== 'mcp') return [resultOf(output)];
+  const { structuredContent } = output.value;
+  return [...(structuredContent === undefined ? [] : [structuredContent]), contentOf(output).value, output.value];
 }
 
-/** Compiles JMESPath. Do so before a call, so that a slip in it sends nothing. */
-export async function selector(expression: string): Promise<Selector> {
-  if (expression.length > LONGEST_EXPRESSION) throw invalid(`it is longer than ${LONGEST_EXPRESSION} characters.`);
-  const { compile, TreeInterpreter } = await import('@jmespath-community/jmespath');
-  const attempt = <T>(work: () => T): T => {
-    try {
-      return work();
-    } catch (cause) {
-      throw invalid(cause);
-    }
-  };
-  const tree = attempt(() => compile(expression));
-  // The round trip leaves plain data, whatever the expression reached.
-  return (value) => attempt(() => parseJson(stringifyJson(TreeInterpreter.search(tree, value as null))));
-}
+export const selectFrom = (output: ToolOutput, select: Selector): Promise<Selection> =>
+  selectAmong(candidatesOf(output), select);
 
-/** Selects from a tool's data. For MCP: the first to give something of its structured content, its text and all of it. */
-export function selectFrom(output: ToolOutput, select: Selector): { whole: unknown; part: unknown } {
-  const { value } = contentOf(output);
-  const candidates = output.kind === 'mcp' ? [output.value.structuredContent, dataIn(value), output.value] : [value];
-  let failure: unknown;
-  for (const whole of candidates.filter((candidate) => candidate !== undefined)) {
-    try {
-      const part = select(whole);
-      if (part !== null) return { whole, part };
-    } catch (error) {
-      failure ??= error;
+/** What could have been selected, for one who selected nothing: the paths of a value, outermost first. */
+export function keysOf(whole: unknown): string {
+  const paths = new Set<string>();
+  const queue: [string, unknown][] = [['', whole]];
+  for (const [path, value] of queue) {
+    if (paths.size > MOST_KEYS || queue.length > MOST_KEYS * MOST_KEYS) break;
+    if (Array.isArray(value)) for (const row of value.slice(0, ROWS_SAMPLED)) queue.push([`${path}[]`, row]);
+    for (const [key, item] of isObject(value) ? Object.entries(value).slice(0, MOST_KEYS + 1) : []) {
+      paths.add(pathTo(path, key));
+      queue.push([pathTo(path, key), item]);
     }
   }
-  if (failure) throw failure;
-  return { whole: value, part: null };
+  if (paths.size === 0)
+    return `The result has no keys: it is ${Array.isArray(whole) ? 'a list' : whole === null ? 'empty' : `a ${typeof whole}`}.`;
+  return `The result has ${[...paths].slice(0, MOST_KEYS).join(', ')}${paths.size > MOST_KEYS ? ' and more' : ''}.`;
 }

@@ -1,7 +1,9 @@
 import * as z from 'zod/mini';
-import { described, texts } from './fields.ts';
+import { described, textMap, texts } from './fields.ts';
 
 const origins = described(texts, 'For the workspace default: more origins that may be sent this credential.');
+
+const tokenParams = described(textMap, 'More parameters of the request for a token, such as audience or resource.');
 
 export const authSchema = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('none') }),
@@ -20,6 +22,19 @@ export const authSchema = z.discriminatedUnion('type', [
     clientSecret: z.string(),
     tokenUrl: described(z.string(), 'Default: what the document says.'),
     scopes: z.optional(texts),
+    tokenParams,
+    origins,
+  }),
+  z.strictObject({
+    type: z.literal('login'),
+    clientId: z.string(),
+    clientSecret: z.optional(z.string()),
+    issuer: described(
+      z.string(),
+      "An OpenID provider's URL. Default: the document's OAuth 2 or OpenID Connect scheme.",
+    ),
+    scopes: z.optional(texts),
+    tokenParams,
     origins,
   }),
   z.strictObject({ type: z.literal('module'), path: z.string(), origins }),

@@ -17,6 +17,10 @@ export const configSchema = z.strictObject({
   $schema: z.optional(z.string()),
   version: z.literal(FORMAT_VERSION),
   ...settingsShape,
+  envFile: described(
+    z.string(),
+    'A .env file, read at start, whose variables `${NAME}` can use. The real environment wins.',
+  ),
   auth: described(authSchema, 'For sources with none of their own. It goes only to origins that you named.'),
   headers: described(textMap, 'Default headers. They go only to origins that you named.'),
   policy: described(policySchema, 'The default policy for calls.'),

@@ -1,7 +1,15 @@
 import * as z from 'zod/mini';
+import { PAGING_WAYS } from '../../core/paging.ts';
 import { EXPOSURES, RISKS } from '../../core/tool.ts';
 import { described, texts } from './fields.ts';
 import { policySchema } from './policy.ts';
+
+export const pagingSchema = z.strictObject({
+  by: described(z.enum([...PAGING_WAYS, 'none']), 'The way of paging.'),
+  argument: described(z.string(), 'The argument that takes the cursor, id, offset or page number.'),
+  field: described(z.string(), 'Where a response has the cursor, URL or total; for last-id, where an item has its id.'),
+  items: described(z.string(), 'Where a response has its list.'),
+});
 
 export const overrideSchema = z.strictObject({
   exposure: described(z.enum(EXPOSURES), 'How the model gets the tool.'),
@@ -12,6 +20,8 @@ export const overrideSchema = z.strictObject({
   keywords: described(texts, 'More words that find the tool.'),
   fixed: described(z.record(z.string(), z.unknown()), 'Argument values that the model neither sees nor overrides.'),
   version: described(z.string(), 'The version to use, in place of the highest.'),
+  select: described(z.string(), 'JMESPath that shapes the result for a model that gives none of its own.'),
+  paging: described(pagingSchema, 'How the tool pages. What is left out is worked out. Paths have dots between keys.'),
   policy: z.optional(policySchema),
 });
 

@@ -74,4 +74,5 @@ export const policySchema = z.strictObject({
     'How much of a result a model gets.',
   ),
   maxResponseBytes: described(positiveCount, 'The largest response that is read.', POLICY_DEFAULTS.maxResponseBytes),
+  validate: described(z.boolean(), 'With false, arguments are sent as given, for a schema that is wrong.', true),
 }) satisfies z.ZodMiniType<Policy>;

@@ -36,6 +36,11 @@ const SETTINGS = {
     default: 8000,
     help: 'The most characters of a result that a model gets.',
   },
+  maxStoredBytes: {
+    schema: positiveCount,
+    default: 256 * 2 ** 20,
+    help: 'The most bytes of results that are stored for `result_id`. The oldest go first.',
+  },
   maxDetailTokens: { schema: z.int().check(z.gte(200)), default: 2000, help: 'The most tokens in a detail reply.' },
   directWarning: { schema: count, default: 20, help: 'More tools than this given directly is a warning.' },
   directLimit: { schema: count, default: 40, help: 'More tools than this given directly fails `check`.' },

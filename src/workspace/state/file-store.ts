@@ -56,6 +56,14 @@ export class FileStore implements StateStore {
     }
   }
 
+  async deleteAll(prefix: string): Promise<void> {
+    const start = `"key":${JSON.stringify(prefix).slice(0, -1)}`;
+    for (const name of fs.existsSync(this.dir) ? fs.readdirSync(this.dir) : []) {
+      const file = path.join(this.dir, name);
+      if (name.endsWith('.json') && headOf(file, start.length + 32).includes(start)) fs.rmSync(file, { force: true });
+    }
+  }
+
   update<T>(key: string, change: (current: T | undefined) => T, ttlMs?: number): Promise<T> {
     return this.#inTurn(async () => {
       const release = await this.#lock(key).catch((error) => this.#warn(error));
@@ -99,8 +107,13 @@ export class FileStore implements StateStore {
     const file = this.#file(entry.key);
     const temporary = `${file}.${process.pid}.tmp`;
     fs.mkdirSync(this.dir, { recursive: true, mode: 0o700 });
-    fs.writeFileSync(temporary, JSON.stringify({ expires: entry.expires, ...entry }), { mode: 0o600 });
-    fs.renameSync(temporary, file);
+    try {
+      fs.writeFileSync(temporary, JSON.stringify({ expires: entry.expires, ...entry }), { mode: 0o600 });
+      fs.renameSync(temporary, file);
+    } catch (error) {
+      fs.rmSync(temporary, { force: true });
+      throw error;
+    }
     this.#sweep();
   }
 
@@ -126,14 +139,16 @@ export class FileStore implements StateStore {
   }
 }
 
-/** The expiry comes first in its file, so that a large value need not be read for it. */
-function expiryOf(file: string): number {
-  const head = Buffer.alloc(32);
+const expiryOf = (file: string) => Number(/^\{"expires":(\d+)/.exec(headOf(file, 32))?.[1] ?? Infinity);
+
+/** The expiry and the key come first in a file, so that a large value need not be read for them. */
+function headOf(file: string, length: number): string {
+  const head = Buffer.alloc(length);
   const descriptor = fs.openSync(file, 'r');
   try {
     fs.readSync(descriptor, head);
   } finally {
     fs.closeSync(descriptor);
   }
-  return Number(/^\{"expires":(\d+)/.exec(head.toString())?.[1] ?? Infinity);
+  return head.toString();
 }

@@ -14,3 +14,8 @@ export function openStore(
   const files = new FileStore(path.join(stateDir, 'store'), onWarning);
   return isResident ? new BufferedStore(files) : files;
 }
+
+/** Deletes from a workspace's files every key that starts with `prefix`. */
+export async function deleteState(stateDir: string | undefined, prefix: string): Promise<void> {
+  if (stateDir !== undefined) await new FileStore(path.join(stateDir, 'store'), () => undefined).deleteAll(prefix);
+}

@@ -8,7 +8,7 @@ import { apiGateway } from '../../support/calls.ts';
 
 const ended = { ok: true, tool: 't', requestId: 'id', elapsedMs: 0, repairs: [] };
 const shaped = async (output, options) =>
-  (await resultReply({ ...ended, output }, { maxChars: 8000, ...options })).reply;
+  (await resultReply({ ...ended, output }, { maxChars: 8000, resultId: 'r1', canReadOn: true, ...options })).reply;
 const mcp = (text, rest) => ({ kind: 'mcp', value: { content: [{ type: 'text', text }], ...rest } });
 
 test('any data fits its limit, stays JSON, and is marked when it is cut', () => {
@@ -80,7 +80,10 @@ test('a model gets an image as an image, and the type and size of other bytes', 
     attachments: [{ type: 'image', mimeType: 'image/png', data: 'MTIzNA==' }],
   });
   const pdf = await shaped({ kind: 'binary', bytes, mediaType: 'application/pdf' });
-  expect(pdf).toEqual({ text: '[binary: application/pdf, 4 bytes]', isError: false });
+  expect(pdf).toEqual({
+    text: expect.stringContaining('"mediaType":"application/pdf","bytes":4,"result_id":"r1"'),
+    isError: false,
+  });
 });
 
 test("an MCP tool's text stays as it came, and select reaches its data wherever that is", async () => {

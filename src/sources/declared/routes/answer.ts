@@ -44,7 +44,7 @@ export async function parseText(text: string, parse: AnswerConfig['parse'], medi
     });
   }
   const mayBeXml = /^\s*</.test(text) && !/html/i.test(mediaType) && !/^\s*<(?:!doctype )?html/i.test(text);
-  const xml = mayBeXml ? (await import('./xml.ts')).parseXml(text) : undefined;
+  const xml = mayBeXml ? (await import('../../../core/xml.ts')).parseXml(text) : undefined;
   return xml ? { body: xml, isXml: true } : { body: text };
 }
 

@@ -3,7 +3,9 @@ import { MASK } from '../../../core/secrets.ts';
 import { checkHeaders, mergeHeaders } from '../../../net/headers.ts';
 import { httpUrl, send } from '../../../net/http.ts';
 import type { HttpResponse } from '../../../net/message.ts';
-import { isSecretName } from '../../../workspace/credentials.ts';
+import { urlOfPage } from '../../../net/page-url.ts';
+import { bodyOf } from '../../../net/response.ts';
+import { isCredentialName } from '../../../workspace/credentials.ts';
 import type { Invocation } from '../../source.ts';
 import type { Runner } from '../tool.ts';
 import { urlFrom } from './escape.ts';
@@ -45,11 +47,12 @@ function probeOf(endpoint: string): Runner['probe'] {
   };
 }
 
-/** The runner of a connector that speaks HTTP: `build` makes its request, and `read` its output. */
+/** The runner of a connector that speaks HTTP: `build` makes its request, and `read` its output. `isRaw` says that `read` applies no rule to the body, so the caller may take it as it comes. */
 export function httpRunner(
   endpoint: string,
   build: (filling: TemplateValues, invocation: Invocation) => EndpointRequest,
   read: (response: HttpResponse) => ReturnType<Runner['execute']>,
+  isRaw = false,
 ): Runner {
   function requestOf(invocation: Invocation, secrets: TemplateValues['secrets']): EndpointRequest {
     const request = build(fillingOf(invocation, secrets), invocation);
@@ -60,9 +63,14 @@ export function httpRunner(
     probe: probeOf(endpoint),
     async execute(invocation, context) {
       const request = requestOf(invocation, context.secrets);
-      const { signal, maxResponseBytes: maxBytes } = invocation;
-      const secretQuery = [...new URL(request.url).searchParams.keys()].filter(isSecretName);
-      return read(await send({ ...request, env: context.secrets.env, signal, maxBytes, secretQuery }));
+      const { signal, maxResponseBytes: maxBytes, pageUrl, stream } = invocation;
+      const secretQuery = [...new URL(request.url).searchParams.keys()].filter(isCredentialName);
+      const url = urlOfPage(request.url, pageUrl, secretQuery);
+      const options = { env: context.secrets.env, signal, maxBytes, secretQuery, stream: isRaw ? stream : undefined };
+      const response = await send({ ...request, url, ...options });
+      if (response.events || response.isHandedOver) return bodyOf(response);
+      const output = await read(response);
+      return output.kind === 'mcp' ? output : { ...output, headers: response.headers, url: response.url };
     },
     async preview(invocation, { secrets }) {
       const request = requestOf(invocation, forPreview(secrets));

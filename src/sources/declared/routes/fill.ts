@@ -19,7 +19,7 @@ export interface TemplateValues {
 export const forPreview = (secrets: Secrets): TemplateValues['secrets'] => ({
   resolve(reference) {
     try {
-      return secrets.resolve(reference);
+      return secrets.withoutPrograms(() => secrets.resolve(reference));
     } catch {
       return MASK;
     }

@@ -66,6 +66,7 @@ export function httpRoute(config: z.infer<typeof httpSchema>, setting: RouteSett
       }
       return read({ ...(await parseText(textOf(response), config.parse, headers['content-type'])), status, headers });
     },
+    !(config.select || config.error_rules || setting.outputSchema),
   );
   const risk = isRead ? 'read' : method === 'DELETE' ? 'destructive' : 'write';
   return { ...runner, risk, idempotent: method !== 'POST' && method !== 'PATCH' };

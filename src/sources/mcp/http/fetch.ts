@@ -1,11 +1,15 @@
+import { extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
 import { join } from 'shlex';
+import { ToolfoldError } from '../../../core/errors.ts';
+import { clip, oneLine } from '../../../core/text.ts';
 import { createFetch } from '../../../net/fetch.ts';
 import type { HttpRequest } from '../../../net/message.ts';
 import { statusFailure } from '../../../net/status.ts';
 import { Credentials } from '../../auth/credentials.ts';
 import { SessionLost } from '../failures.ts';
-import { LoginTokens } from '../oauth/tokens.ts';
+import { savedLoginOf, widerScopeKey } from '../oauth/tokens.ts';
 import type { McpContext } from '../types.ts';
+import { Cookies } from './cookies.ts';
 import { withMessagesPrepared } from './incoming.ts';
 import { unquoteLongIntegers } from './long-integers.ts';
 
@@ -15,11 +19,12 @@ const isRefusal = (status: number) => [401, 403, 407, 429, 502, 503, 504].includ
 /** The `fetch` for one server: it adds credentials, renews a login, and throws where the SDK would lose the cause. */
 export function serverFetch(context: McpContext, url: URL): typeof fetch {
   const credentials = new Credentials(context);
-  const login = new LoginTokens(context, url);
+  const login = savedLoginOf(context, url);
+  const cookies = new Cookies();
 
   const attempt = (input: Parameters<typeof fetch>[0], init: RequestInit, token: string | undefined) =>
     createFetch(context.secrets.env, async (plain: HttpRequest) => {
-      const request = await credentials.authorize(plain, init.signal ?? undefined);
+      const request = await credentials.authorize(await cookies.addTo(plain), init.signal ?? undefined);
       // A login was made for this one server, so it beats the workspace's default. The source's own credential beats it.
       return token ? { ...request, headers: { ...request.headers, authorization: `Bearer ${token}` } } : request;
     })(input, init);
@@ -32,6 +37,20 @@ export function serverFetch(context: McpContext, url: URL): typeof fetch {
     if (renewed) {
       await response.body?.cancel();
       response = await attempt(input, init, renewed);
+    }
+    await cookies.keep(response);
+    const { error, scope } = response.status === 403 ? extractWWWAuthenticateParams(response) : {};
+    if (token && scope && error === 'insufficient_scope') {
+      const key = widerScopeKey(context, url);
+      const held = [(await login.read())?.tokens.scope, await context.state.get<string>(key), scope];
+      await context.state.set(key, [...new Set(held.join(' ').match(/\S+/g))].join(' '));
+      await response.body?.cancel();
+      const message = `The login to ${context.name} lacks the scope ${clip(oneLine(scope), 200)}.`;
+      throw new ToolfoldError('auth_failed', message, {
+        hint: `${authHint(context)} That will ask for it.`,
+        delivery: 'answered',
+        status: 403,
+      });
     }
     const failure = await failureOf(context, response, init, String(input) !== url.href);
     if (!failure) return withMessagesPrepared(response);

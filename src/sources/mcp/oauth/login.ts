@@ -1,33 +1,23 @@
 import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from '@modelcontextprotocol/client';
+import { unlessAborted } from '../../../core/abort.ts';
 import { messageOf, ToolfoldError } from '../../../core/errors.ts';
 import { clip, oneLine } from '../../../core/text.ts';
 import { httpUrl } from '../../../net/http.ts';
-import { unlessAborted } from '../abort.ts';
+import { type Callback, listenForCallback } from '../../auth/callback.ts';
+import type { LoginOptions } from '../../source.ts';
 import { hasOwnCredential } from '../http/fetch.ts';
 import type { McpContext } from '../types.ts';
-import { type Callback, listenForCallback } from './callback.ts';
 import { oauthFetch } from './fetch.ts';
-import { type Login, LoginTokens } from './tokens.ts';
-
-export interface LoginOptions {
-  signal: AbortSignal;
-  /** Sends the person to the page where they sign in. */
-  visit(url: URL): void;
-  /** For a server that does not register clients by itself. */
-  clientId?: string;
-  clientSecret?: string;
-  scope?: string;
-  port?: number;
-}
+import { type Login, savedLoginOf, widerScopeKey } from './tokens.ts';
 
 const LOGIN_MINUTES = 5;
 
 const urlOf = ({ config, secrets }: McpContext) => httpUrl(secrets.resolve(config.url ?? ''));
 
-export const logOut = (context: McpContext): Promise<boolean> => new LoginTokens(context, urlOf(context)).forget();
+export const logOut = (context: McpContext): Promise<boolean> => savedLoginOf(context, urlOf(context)).forget();
 
 /** OAuth's authorisation code flow with PKCE. An earlier login stays until this one has succeeded. */
-export async function logIn(context: McpContext, options: LoginOptions): Promise<void> {
+export async function logIn(context: McpContext, options: LoginOptions): Promise<undefined> {
   if (hasOwnCredential(context)) {
     throw new ToolfoldError(
       'usage',
@@ -44,16 +34,21 @@ export async function logIn(context: McpContext, options: LoginOptions): Promise
   const callback = await listenForCallback(options.port);
   try {
     const { resourceMetadataUrl, scope } = await challengeOf(serverUrl, fetchFn);
-    const flow = { serverUrl, resourceMetadataUrl, scope: options.scope ?? scope, fetchFn };
+    const wider = await context.state.get<string>(widerScopeKey(context, serverUrl));
+    const wanted = [...new Set(`${scope ?? ''} ${wider ?? ''}`.match(/\S+/g))].join(' ') || undefined;
+    const flow = { serverUrl, resourceMetadataUrl, scope: options.scope ?? wanted, fetchFn };
     const login: Partial<Login> = {};
-    const provider = providerFor(login, callback, options);
+    const provider = providerFor(login, callback, {
+      ...options,
+      clientSecret: options.clientSecret && context.secrets.resolve(options.clientSecret),
+    });
     await auth(provider, flow);
     const query = await unlessAborted(callback.visited, signal);
     const authorizationCode = query.get('code');
     if (!authorizationCode)
       throw new Error(query.get('error_description') ?? query.get('error') ?? 'no code came back');
     await auth(provider, { ...flow, authorizationCode, iss: query.get('iss') ?? undefined });
-    await new LoginTokens(context, serverUrl).save(login as Login);
+    await savedLoginOf(context, serverUrl).save(login as Login);
   } catch (cause) {
     if (cause instanceof ToolfoldError) throw cause;
     const why = deadline.aborted

@@ -5,6 +5,8 @@ import type { Body } from '../binding.ts';
 import { type BodyParts, FORM_TYPE, multipart, typeFor, urlencoded } from './form.ts';
 import { asText, badArgument } from './text.ts';
 
+import { xmlOf } from './xml.ts';
+
 const JSON_LINES = /[/+](?:x-)?(?:ndjson|jsonl|jsonlines)$/;
 
 /** Puts a type in place of a wildcard, and says UTF-8 where the document names a charset, as that is what is sent. */
@@ -16,7 +18,7 @@ function concreteType(mediaType: string, value: unknown): string {
   return isJsonType(essence) || typeof value !== 'string' ? 'application/json' : typeFor(mediaType);
 }
 
-function textBody(value: unknown, mediaType: string, { fields }: Body): string {
+function textBody(value: unknown, mediaType: string, { fields, xml }: Body): string {
   const essence = essenceOf(mediaType);
   if (essence === FORM_TYPE) return urlencoded(value, fields);
   if (JSON_LINES.test(essence) && typeof value !== 'string') {
@@ -26,6 +28,7 @@ function textBody(value: unknown, mediaType: string, { fields }: Body): string {
       .join('');
   }
   if (essence.endsWith('xml') && typeof value === 'object') {
+    if (xml) return xmlOf(value, xml);
     throw badArgument(`The operation takes ${essence}, and body is not text.`, 'Give body as a string of XML.');
   }
   return asText(value, mediaType);

@@ -1,10 +1,15 @@
+import { holdsFile } from '../../../core/bytes.ts';
 import type { RequestPreview, ToolOutput } from '../../../core/output.ts';
 import type { Snapshot } from '../../../core/snapshot.ts';
 import { checkHeaders } from '../../../net/headers.ts';
+import { send } from '../../../net/http.ts';
 import type { HttpResponse } from '../../../net/message.ts';
+import { urlOfPage } from '../../../net/page-url.ts';
 import { outputOf } from '../../../net/response.ts';
 import { statusFailure } from '../../../net/status.ts';
+import { isSecretName } from '../../../workspace/credentials.ts';
 import { Credentials } from '../../auth/credentials.ts';
+import { selectCredentials } from '../../auth/select.ts';
 import type { Connection, GovernedTool, Invocation } from '../../source.ts';
 import type { ApiMeta, OperationBinding } from '../binding.ts';
 import { bytesOf, contentOf, describeContent } from './body.ts';
@@ -31,24 +36,47 @@ export class ApiConnection implements Connection {
 
   async execute(invocation: Invocation): Promise<ToolOutput> {
     const { binding, request, content, wanted } = await this.#prepare(invocation);
-    const { signal, maxResponseBytes: maxBytes } = invocation;
+    const { signal, maxResponseBytes: maxBytes, stream } = invocation;
     const body = content && (await bytesOf(content));
-    const response = await this.#credentials.send({ ...request, body, signal, maxBytes }, wanted);
+    const response = await this.#credentials.send({ ...request, body, signal, maxBytes, stream }, wanted);
     return outputOf(response, this.#authHint(binding, request.url, response));
   }
 
   async preview(invocation: Invocation): Promise<RequestPreview> {
-    const { request, content, wanted } = await this.#prepare(invocation);
-    const { method, url, headers = {} } = this.#credentials.preview(request, wanted);
+    const { request, content, wanted } = await this.#prepare(invocation, true);
+    const {
+      method,
+      url,
+      headers = {},
+    } = this.context.secrets.withoutPrograms(() => this.#credentials.preview(request, wanted));
     return { kind: 'http', method, url, headers, body: content && describeContent(content) };
   }
 
   async probe(signal: AbortSignal, tools: readonly GovernedTool[]): Promise<string> {
-    const { harmlessOperation } = await import('./probe.ts');
-    const binding = harmlessOperation(tools, this.snapshot);
+    const { harmlessOperations } = await import('./probe.ts');
+    const requestFor = (binding?: OperationBinding) => {
+      const base = baseUrlOf(this.context, binding?.server ?? this.#meta.server);
+      const url = binding ? urlOf(base, binding, {}) : base.href;
+      return { method: 'GET', url, headers: { accept: binding?.accept ?? DEFAULT_ACCEPT }, signal, maxBytes: 0 };
+    };
+    const candidates = harmlessOperations(tools, this.snapshot);
+    const { auth, headers } = selectCredentials(this.context, requestFor(candidates[0]).url);
+    const hasCredential = (auth && auth.type !== 'none') || Object.keys(headers).some(isSecretName);
+    // An operation that anyone may call says nothing of a credential.
+    let guarded: OperationBinding | undefined;
+    for (const candidate of hasCredential ? candidates : []) {
+      const { status } = await send({
+        ...requestFor(candidate),
+        tls: this.#credentials.tls,
+        env: this.context.secrets.env,
+      });
+      guarded = status === 401 || status === 403 ? candidate : undefined;
+      if (guarded) break;
+    }
+    const binding = guarded ?? candidates[0];
+    const request = requestFor(binding);
+    const { url } = request;
     const base = baseUrlOf(this.context, binding?.server ?? this.#meta.server);
-    const url = binding ? urlOf(base, binding, {}) : base.href;
-    const request = { method: 'GET', url, headers: { accept: binding?.accept ?? DEFAULT_ACCEPT }, signal, maxBytes: 0 };
     const response = await this.#credentials.send(request, wantedBy(this.#meta, binding, base));
     const { status } = response;
     // A 403 may only mean that this one operation is not allowed, or that the base URL has no page.
@@ -56,7 +84,7 @@ export class ApiConnection implements Connection {
       throw statusFailure(response, undefined, this.#authHint(binding, url, response));
     }
     const found = `GET ${base.origin}${new URL(url).pathname} answered ${status}`;
-    return binding && status < 400 ? found : `${found}; credentials not confirmed`;
+    return binding && status < 400 && (guarded || !hasCredential) ? found : `${found}; credentials not confirmed`;
   }
 
   /** Idle sockets belong to the HTTP client, and keep no process alive. */
@@ -69,11 +97,13 @@ export class ApiConnection implements Connection {
     return `Credentials do not follow a redirect. If the API has moved to ${origin}, set sources.${this.context.name}.baseUrl.`;
   }
 
-  async #prepare({ definition, args: given, requestId, traceparent }: Invocation) {
+  async #prepare({ definition, args: given, requestId, traceparent, pageUrl }: Invocation, isPreview = false) {
     const binding = definition.binding as OperationBinding;
-    const args = await withFilesAsText(given, binding.body);
-    const base = baseUrlOf(this.context, binding.server ?? this.#meta.server);
-    const content = binding.body && contentOf(binding.body, args.body);
+    const body = (holdsFile(given.body) && binding.body?.multipart) || binding.body;
+    const args = await withFilesAsText(given, body);
+    const baseUrl = () => baseUrlOf(this.context, binding.server ?? this.#meta.server);
+    const base = isPreview ? this.context.secrets.withoutPrograms(baseUrl) : baseUrl();
+    const content = body && contentOf(body, args.body);
     const headers = {
       accept: binding.accept ?? DEFAULT_ACCEPT,
       'x-request-id': requestId,
@@ -82,7 +112,7 @@ export class ApiConnection implements Connection {
       ...(content && { 'content-type': content.mediaType }),
     };
     checkHeaders(headers);
-    const request = { method: binding.method, url: urlOf(base, binding, args), headers };
+    const request = { method: binding.method, url: urlOfPage(urlOf(base, binding, args), pageUrl), headers };
     return { binding, request, content, wanted: wantedBy(this.#meta, binding, base) };
   }
 }

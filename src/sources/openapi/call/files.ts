@@ -1,11 +1,9 @@
 import { isUtf8 } from 'node:buffer';
+import { holdsFile } from '../../../core/bytes.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import { essenceOf } from '../../../net/media-type.ts';
 import type { Body } from '../binding.ts';
 import { badArgument } from './text.ts';
-
-const holdsFile = (value: unknown): boolean =>
-  typeof value === 'object' && value !== null && (value instanceof File || Object.values(value).some(holdsFile));
 
 async function textOf(file: File): Promise<string> {
   const bytes = Buffer.from(await file.arrayBuffer());

@@ -16,8 +16,10 @@ const isHarmless = ({ endpoint = '', remoteName, risk, exposure, confirm }: Gove
   !confirm &&
   !ACTION.test(endpoint + remoteName);
 
-/** A visible GET that needs no arguments, and that is likely to check the credential. */
-export function harmlessOperation(tools: readonly GovernedTool[], snapshot: Snapshot): OperationBinding | undefined {
+const MOST_TRIED = 8;
+
+/** Visible GETs that need no arguments, those that are likeliest to check the credential first. */
+export function harmlessOperations(tools: readonly GovernedTool[], snapshot: Snapshot): OperationBinding[] {
   const rank = ({ endpoint = '' }: GovernedTool) => (IDENTITY.test(endpoint) ? 0 : 1000) + endpoint.length;
   const bindings = tools
     .filter(isHarmless)
@@ -26,9 +28,7 @@ export function harmlessOperation(tools: readonly GovernedTool[], snapshot: Snap
     .filter(({ inputSchema: { required } }) => !Array.isArray(required) || required.length === 0)
     .map(({ binding }) => binding as OperationBinding);
   const meta: ApiMeta = snapshot.info.meta ?? {};
-  return (
-    bindings.find(({ security = meta.security }) => security?.length) ??
-    bindings.find((binding) => !isPublic(meta, binding)) ??
-    bindings[0]
-  );
+  const openness = (binding: OperationBinding) =>
+    (binding.security ?? meta.security)?.length ? 0 : isPublic(meta, binding) ? 2 : 1;
+  return bindings.sort((a, b) => openness(a) - openness(b)).slice(0, MOST_TRIED);
 }

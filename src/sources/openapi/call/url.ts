@@ -10,22 +10,44 @@ const PLACEHOLDER = /\{([^{}]+)\}/g;
 /** Some servers decode a slash before they resolve a path, and some ignore what follows a semicolon. */
 const CLIMBS = /(?:^|%2F|%5C)\.\.(?:$|%2F|%5C|%3B|;)/;
 
-export function argumentOf({ name, argument = name }: Parameter, args: JsonObject): unknown {
-  return Object.hasOwn(args, argument) ? args[argument] : undefined;
+/** `{+name}`, `{*path}`, `{key+}`, `{path*}`, `{path:.*}` and `{name=shelves/**}`. */
+const SPANS_SEGMENTS = /^[+*]|^[^:=]*[+*]$|:(?:\.[*+]|path)$|=.*(?:\/|\*\*)/;
+
+export function argumentOf({ name, argument = name, ...preset }: Parameter, args: JsonObject): unknown {
+  return preset.value ?? (Object.hasOwn(args, argument) ? args[argument] : undefined) ?? preset.default;
 }
 
 const namesIn = (template: string) => Array.from(template.matchAll(PLACEHOLDER), ([, name]) => name);
+
+/** A template such as `shelves/*` is what tells this operation from others. */
+function checkResourceName(name: string, value: string): void {
+  const [argument, template] = name.split('=');
+  if (!template) return;
+  const [wanted, given] = [template.split('/'), value.split('/')];
+  const open = wanted.indexOf('**');
+  const isLongEnough = open < 0 ? given.length === wanted.length : given.length >= wanted.length - 1;
+  const fits = (part: string, at: number) =>
+    /\*/.test(part) || part === given.at(open >= 0 && at > open ? at - wanted.length : at);
+  if (!isLongEnough || !wanted.every(fits))
+    throw badArgument(`${argument} is not of the form ${template}.`, 'Give its whole name.');
+}
 
 function placeholder(name: string, parameters: Parameter[], args: JsonObject): string {
   const parameter = parameters.find((one) => one.name === name && one.in === 'path') ?? { name, in: 'path' };
   const value = argumentOf(parameter, args);
   if (isAbsent(value)) throw badArgument(`The path needs a value for ${name}.`, `Give ${parameter.argument ?? name}.`);
-  return inlineOf(name, value, parameter, parameter.allowReserved ? encodeReservedInPath : percentEncode) ?? '';
+  const encode = parameter.allowReserved ? encodeReservedInPath : percentEncode;
+  if (typeof value !== 'string' || !(parameter.hasSlashes || SPANS_SEGMENTS.test(name)))
+    return inlineOf(name, value, parameter, encode) ?? '';
+  const path = value.replace(/^\//, '');
+  checkResourceName(name, path);
+  return path.split('/').map(encode).join('/');
 }
 
 function segmentOf(template: string, parameters: Parameter[], args: JsonObject): string {
   const segment = template.replace(PLACEHOLDER, (_, name: string) => placeholder(name, parameters, args));
-  if (segment === template || !(segment === '' || segment === '.' || CLIMBS.test(segment))) return segment;
+  const isRelative = segment.split('/').some((part) => part === '.' || CLIMBS.test(part));
+  if (segment === template || !(segment === '' || isRelative)) return segment;
   const fault = segment === '' ? 'is empty' : 'is a relative path';
   const message = `The path value ${namesIn(template).join(', ')} ${fault}, so the request would go to another path.`;
   throw badArgument(message, 'Give a value that is not empty, "." or "..", and has no "../" in it.');
@@ -62,7 +84,7 @@ function wholeQuery(inKey: string, parameters: Parameter[], args: JsonObject): s
 /** The URL of a call. The document's path is only ever a path: it cannot change the host. */
 export function urlOf(base: URL, { path, parameters = [] }: OperationBinding, args: JsonObject): string {
   const [, route = '', inKey = ''] = /^\/?([^?#]*)\??([^#]*)/.exec(path.replace(QUERY_TEMPLATE, '')) ?? [];
-  const segments = route.split('/').map((template) => segmentOf(template, parameters, args));
+  const segments = route.split(/\/(?![^{}]*\})/).map((template) => segmentOf(template, parameters, args));
   const url = new URL(base);
   url.pathname = [base.pathname.replace(/\/+$/, ''), ...segments].join('/');
   url.search = after(base.search.slice(1), wholeQuery(inKey, parameters, args));

@@ -18,8 +18,9 @@ function describe(scheme: SecurityScheme, hasOtherKeys: boolean): string {
   if (scheme.type === 'oauth2' && scheme.tokenUrl) {
     return 'OAuth 2 client credentials (--client-id ID --client-secret-env VARIABLE)';
   }
-  if (scheme.type === 'oauth2' || scheme.type === 'openIdConnect') return `an OAuth 2 access token (${BEARER})`;
-  if (scheme.type !== 'http') return 'a client certificate, which toolfold cannot present (use a proxy that does)';
+  if (scheme.type === 'oauth2' || scheme.type === 'openIdConnect')
+    return `an OAuth 2 access token (${BEARER}${scheme.login ? ', or sign in with `toolfold login`' : ''})`;
+  if (scheme.type !== 'http') return 'a client certificate (--client-cert FILE --client-key FILE)';
   if (scheme.scheme === 'basic') return 'a user name and password (--username NAME --password-env VARIABLE)';
   return scheme.scheme === 'bearer' ? `a bearer token (${BEARER})` : `${scheme.scheme} auth (--auth-module FILE)`;
 }
@@ -41,10 +42,16 @@ export function credentialAdvice(
   const keyNames = wanted.flatMap((scheme) => (scheme.type === 'apiKey' ? scheme.name.toLowerCase() : []));
   const headers = Object.keys({ ...defaults.headers, ...config.headers });
   const hasHeader = headers.some((name) => isSecretName(name) || keyNames.includes(name.toLowerCase()));
-  const choices = new Set(wanted.map((scheme) => describe(scheme, new Set(keyNames).size > 1)));
+  // A token in the URL ends up in logs.
+  const inUrl = (scheme: SecurityScheme) => Number(scheme.type === 'apiKey' && scheme.in === 'query');
+  const choices = new Set(
+    wanted.sort((a, b) => inUrl(a) - inUrl(b)).map((scheme) => describe(scheme, new Set(keyNames).size > 1)),
+  );
   if (choices.size === 0 && hasAuthorization) choices.add(`an Authorization header (${BEARER}, or --header)`);
-  if (choices.size === 0 || config.auth || defaults.auth || hasHeader) return [];
-  return [`The API asks for ${[...choices].join(', or ')}. To give it, add the API again with those options.`];
+  if (choices.size === 0 || config.auth || config.tls?.cert || defaults.auth || hasHeader) return [];
+  return [
+    `The API asks for ${[...choices].join(', or ')}. To give it, add the API again with --update and those options.`,
+  ];
 }
 
 const variablesIn = ({ url }: Server) => [...variablesOf(url).keys()];

@@ -2,10 +2,10 @@ import { isObject, type JsonObject } from '../../../core/json.ts';
 import { essenceOf, isJsonType } from '../../../net/media-type.ts';
 import type { Body, FormField } from '../binding.ts';
 import type { ApiDocument } from './document.ts';
-import { flagOf, listOf, objectOf, textOf, textsOf } from './fields.ts';
+import { flagOf, listOf, objectOf, textOf } from './fields.ts';
 import { isMultipart, isUrlencoded, isWildcard, preferredType } from './media.ts';
 import { serializationOf } from './parameters.ts';
-import { xmlOutline } from './xml-outline.ts';
+import { xmlRulesOf } from './xml-rules.ts';
 
 /** A request body, with what its argument needs. `schema` is still in the document's dialect. */
 export interface DeclaredBody {
@@ -29,19 +29,37 @@ export function bodyOf(document: ApiDocument, node: unknown): DeclaredBody | und
   const media = document.object(content[mediaType]);
   if (!required && takesNothing(objectOf(media.schema))) return undefined;
   const isForm = isUrlencoded(mediaType) || isMultipart(mediaType);
-  const outline = essenceOf(mediaType).endsWith('xml') ? xmlOutline(document, media.schema) : undefined;
-  return {
-    body: { mediaType, required, fields: isForm ? formFieldsOf(document, media) : undefined },
-    schema: isForm ? (media.schema ?? { type: 'object' }) : schemaOf(document, mediaType, media.schema),
-    description: textsOf([outline && `Shaped as \`${outline}\`.`, requestBody.description]).join(' ') || undefined,
-  };
+  const description = textOf(requestBody.description) || undefined;
+  if (isForm) {
+    const body = { mediaType, required, fields: formFieldsOf(document, media) };
+    return { body, schema: media.schema ?? { type: 'object' }, description };
+  }
+  const schema = schemaOf(document, mediaType, media.schema);
+  const xml = essenceOf(mediaType).endsWith('xml') ? xmlRulesOf(document, media.schema) : undefined;
+  if (xml) return { body: { mediaType, required, xml }, schema: { anyOf: [media.schema, schema] }, description };
+  return withMultipart(document, { body: { mediaType, required }, schema, description }, content);
+}
+
+/** Where the operation also takes a form with files, the body gains the file fields that it lacks. */
+function withMultipart(document: ApiDocument, declared: DeclaredBody, content: JsonObject): DeclaredBody {
+  const mediaType = Object.keys(content).find(isMultipart);
+  const fields = mediaType && formFieldsOf(document, document.object(content[mediaType]));
+  const files = Object.entries(fields || {}).flatMap(([name, { file }]) => (file ? name : []));
+  if (!mediaType || !fields || files.length === 0) return declared;
+  const own = alternativesOf(document, declared.schema).flatMap(({ properties }) => Object.keys(objectOf(properties)));
+  const added = alternativesOf(document, document.object(content[mediaType]).schema)
+    .flatMap(({ properties }) => Object.entries(objectOf(properties)))
+    .filter(([name]) => files.includes(name) && !own.includes(name));
+  const schema =
+    added.length > 0 ? { allOf: [declared.schema], properties: Object.fromEntries(added) } : declared.schema;
+  return { ...declared, schema, body: { ...declared.body, multipart: { mediaType, fields } } };
 }
 
 /** Some generators give every operation a body, even one that can hold no field. */
 const takesNothing = ({ type, properties, additionalProperties, ...rest }: JsonObject) =>
   additionalProperties === false && Object.keys({ ...objectOf(properties), ...rest }).length === 0;
 
-/** A body in a format that toolfold does not write, such as XML, is given as its text. */
+/** A body in a format that toolfold does not write is given as its text. */
 function schemaOf(document: ApiDocument, mediaType: string, schema: unknown): unknown {
   if (isJsonType(mediaType) || isWildcard(mediaType)) return schema ?? {};
   const { type } = document.object(schema);

@@ -45,6 +45,7 @@ export async function discover(context: ApiContext, options: DiscoverOptions): P
     info: {
       title: oneLine(textOf(title) ?? '') || undefined,
       description: clip(printable(proseOf(description)), LONGEST_DESCRIPTION) || undefined,
+      revision: 2,
       meta,
     },
     tools,

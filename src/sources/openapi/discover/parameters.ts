@@ -33,6 +33,14 @@ const STYLES: ParameterStyle[] = [
 /** The specification says to ignore the first three, and the others belong to the connection. */
 const IGNORED_HEADERS = ['accept', 'content-type', 'authorization', 'content-length', 'host', 'transfer-encoding'];
 
+/** A slash in a character class is only allowed, or ruled out. */
+const demandsSlash = (pattern: unknown) =>
+  typeof pattern === 'string' &&
+  pattern
+    .replace(/^\/(.*)\/g?$/, '$1')
+    .replace(/\[[^\]]*\]/g, '')
+    .includes('/');
+
 const keyOf = (location: unknown, name = '') => `${location} ${location === 'header' ? name.toLowerCase() : name}`;
 
 /** The `style`, `explode` and `allowReserved` of a parameter or of a form field's encoding. */
@@ -96,9 +104,18 @@ export class Parameters {
     if (textOf(raw.description)) schema.description = raw.description;
     if (flagOf(raw.deprecated)) schema.deprecated = true;
     const serialization = isInline ? collectionStyleOf(raw) : serializationOf(raw);
+    const required = location === 'path' || flagOf(raw.required) === true;
+    const { const: constant, enum: choices = [constant], default: preset, pattern } = this.document.object(schema);
+    const value = required && listOf(choices).length === 1 && schema.type !== 'array' ? listOf(choices)[0] : undefined;
+    const presets = {
+      value: value ?? undefined,
+      default: (required && preset !== '' ? preset : undefined) ?? undefined,
+    };
+    const spans = flagOf(raw['x-ms-skip-url-encoding']) || flagOf(raw['x-multi-segment']) || demandsSlash(pattern);
+    const hasSlashes = (location === 'path' && spans) || undefined;
     return {
-      parameter: { name, in: location, ...serialization, mediaType },
-      required: location === 'path' || flagOf(raw.required) === true,
+      parameter: { name, in: location, ...serialization, mediaType, ...presets, hasSlashes },
+      required: required && (presets.value ?? presets.default) === undefined,
       schema,
     };
   }
@@ -124,7 +141,7 @@ function pathParameters(path: string, declared: Declared[]): Declared[] {
   const pathEnd = path.search(/(?<!\{)[?#]|$/);
   return [...variablesOf(path)].flatMap(([name, index]) => {
     // Routers' own marks, as in `{proxy+}` and `{id:[0-9]+}`, are no part of the argument's name.
-    const bare = name.replace(/^[+*]|[+*]$|:.*/g, '') || name;
+    const bare = name.replace(/^[+*]|[:=].*|[+*]$/g, '') || name;
     const found = find(name) ?? find(bare);
     if (found?.parameter.name === name) return found;
     if (!found && index >= pathEnd) return [];

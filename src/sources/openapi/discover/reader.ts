@@ -41,10 +41,15 @@ export class Reader {
   }
 
   async read(): Promise<{ document: ApiDocument; warnings: string[] }> {
-    const { root, url } = await this.#root();
+    const { config, dir } = this.context;
+    const { root: given, url } = await this.#root();
+    const { root, warnings } = config.overlays?.length
+      ? await (await import('./overlay.ts')).withOverlays(given, config.overlays, dir)
+      : { root: given, warnings: [] as string[] };
     const document = await link(root, url, (part, name, from) => this.#part(part, name, from));
     const unset = (await this.#fetcher)?.unsetSecret;
-    return { document, warnings: unset ? [`${unset.message} The document was fetched without credentials.`] : [] };
+    if (unset) warnings.push(`${unset.message} The document was fetched without credentials.`);
+    return { document, warnings };
   }
 
   async #root(): Promise<{ root: JsonObject; url: URL }> {

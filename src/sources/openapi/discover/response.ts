@@ -5,8 +5,15 @@ import { textsOf } from './fields.ts';
 import { isPlainJson, isWildcard, preferredType } from './media.ts';
 import { contentOf } from './swagger.ts';
 
-/** What an operation gives when it succeeds. `schema` is still in the document's dialect. */
-export function responseOf(document: ApiDocument, operation: JsonObject): { schema?: unknown; accept?: string } {
+interface DeclaredResponse {
+  /** Still in the document's dialect. */
+  schema?: unknown;
+  accept?: string;
+  headers?: string[];
+}
+
+/** What an operation gives when it succeeds. */
+export function responseOf(document: ApiDocument, operation: JsonObject): DeclaredResponse {
   const responses = document.object(operation.responses);
   // Whole numbers come first and in rising order, so this is 200, 201, the others, then 2XX.
   const successes = Object.keys(responses).filter((status) => /^2(?:\d\d|XX)$/i.test(status));
@@ -17,12 +24,19 @@ export function responseOf(document: ApiDocument, operation: JsonObject): { sche
     return document.isSwagger ? contentOf(produces, response.schema) : document.object(response.content);
   });
   const schemas = contents.map((content) => document.object(content[preferredType(Object.keys(content)) ?? '']).schema);
-  return { schema: schemas.find((schema) => schema != null), accept: acceptOf(contents.flatMap(Object.keys)) };
+  const names = successes.flatMap((status) => Object.keys(document.object(document.object(responses[status]).headers)));
+  return {
+    schema: schemas.find((schema) => schema != null),
+    accept: acceptOf(contents.flatMap(Object.keys)),
+    headers: names.length > 0 ? [...new Set(names.map((name) => name.toLowerCase()))] : undefined,
+  };
 }
 
 /** Nothing, where the default of JSON or else anything will do. */
 function acceptOf(mediaTypes: string[]): string | undefined {
-  if (mediaTypes.some((type) => isPlainJson(type) || isWildcard(type))) return undefined;
+  // A parameter such as `version=2` chooses what the server sends. A charset does not.
+  const isPlain = (type: string) => isPlainJson(type) && !/;\s*(?!charset=)\S/i.test(type);
+  if (mediaTypes.some((type) => isPlain(type) || isWildcard(type))) return undefined;
   const json = mediaTypes.filter(isJsonType);
   return [...new Set(json.length > 0 ? json : mediaTypes)].join(', ') || undefined;
 }

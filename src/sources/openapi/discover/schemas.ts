@@ -3,6 +3,7 @@ import { isObject } from '../../../core/json.ts';
 import type { JsonSchema } from '../../../core/tool.ts';
 import { normalizeSchema } from '../../../schema/normalize.ts';
 import { BrokenReferences } from './broken-references.ts';
+import { Discriminators } from './discriminator.ts';
 import { type ApiDocument, lastNameOf } from './document.ts';
 
 /** A schema that is written in place, and reached again through its parameter or response, is shared from this size. */
@@ -20,7 +21,11 @@ export class Schemas {
   readonly #converted = new Map<unknown, { schema: JsonSchema; reused?: JsonSchema }>();
   readonly #damage = new BrokenReferences();
 
-  constructor(private readonly document: ApiDocument) {}
+  readonly #discriminators: Discriminators;
+
+  constructor(private readonly document: ApiDocument) {
+    this.#discriminators = new Discriminators(document);
+  }
 
   /** A broken reference that the schema reaches is noted each time, so that each operation that it spoils is named. */
   convert(raw: unknown): JsonSchema {
@@ -46,7 +51,10 @@ export class Schemas {
   }
 
   #normalize(raw: unknown): JsonSchema {
-    return normalizeSchema(raw, { ref: (reference) => this.#refer(reference, raw) });
+    return normalizeSchema(raw, {
+      ref: (reference) => this.#refer(reference, raw),
+      rewrite: this.#discriminators.expand,
+    });
   }
 
   #refer(reference: string, holder: unknown): JsonSchema {

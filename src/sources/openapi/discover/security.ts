@@ -29,10 +29,17 @@ function schemeOf(raw: JsonObject): SecurityScheme | undefined {
     }
     case 'oauth2': {
       const flow = raw.flow === 'application' ? raw : objectOf(objectOf(raw.flows).clientCredentials);
-      return { type: 'oauth2', tokenUrl: textOf(flow.tokenUrl) };
+      const code = raw.flow === 'accessCode' ? raw : objectOf(objectOf(raw.flows).authorizationCode);
+      const device = objectOf(objectOf(raw.flows).deviceAuthorization);
+      const login = {
+        authorizationUrl: textOf(code.authorizationUrl),
+        deviceAuthorizationUrl: textOf(device.deviceAuthorizationUrl),
+        tokenUrl: textOf(code.tokenUrl ?? device.tokenUrl),
+      };
+      return { type: 'oauth2', tokenUrl: textOf(flow.tokenUrl), login: login.tokenUrl ? login : undefined };
     }
     case 'openidconnect':
-      return { type: 'openIdConnect' };
+      return { type: 'openIdConnect', login: { openIdConnectUrl: textOf(raw.openIdConnectUrl) } };
     case 'mutualtls':
       return { type: 'mutualTLS' };
     default:

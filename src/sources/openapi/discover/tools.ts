@@ -1,11 +1,12 @@
 import { dataTooLarge, MAX_DATA_BYTES } from '../../../core/data.ts';
+import type { JsonObject } from '../../../core/json.ts';
 import type { Discovery } from '../../../core/snapshot.ts';
 import { oneLine, summarize } from '../../../core/text.ts';
 import type { ArgumentLocation, JsonSchema, Risk, ToolDefinition, ToolSummary } from '../../../core/tool.ts';
 import type { OperationBinding, SecurityScheme } from '../binding.ts';
 import { bodyOf, type DeclaredBody } from './body.ts';
 import type { ApiDocument } from './document.ts';
-import { flagOf, textOf, textsOf } from './fields.ts';
+import { flagOf, objectOf, textOf, textsOf } from './fields.ts';
 import { mergeParameters, nameArguments, Parameters } from './parameters.ts';
 import type { Operation } from './paths.ts';
 import { proseOf } from './prose.ts';
@@ -30,6 +31,25 @@ interface Argument {
   location: ArgumentLocation;
   required: boolean;
   schema: JsonSchema;
+  /** It is always sent, so it is not shown. A caller may still give it. */
+  isConstant?: boolean;
+}
+
+const TOKEN_NAME = /^(?:(?:access|auth|oauth|bearer)[_-]?)?token$/i;
+const SAYS_OWN_TOKEN =
+  /^(?:an? |the |your )?(?:(?:authentication|authorization|auth|bearer) token|oauth 2.0 token for the current)/i;
+
+/** The parameters and form fields that repeat the caller's own token. Any other token is some operation's subject. */
+function tokenArgumentsOf(all: Argument[], formFields: JsonObject): string[][] | undefined {
+  const isOwnToken = (name: string, { description }: JsonObject) =>
+    TOKEN_NAME.test(name) && SAYS_OWN_TOKEN.test(String(description));
+  const paths = [
+    ...all.flatMap(({ name, location, schema }) => (location !== 'path' && isOwnToken(name, schema) ? [[name]] : [])),
+    ...Object.entries(formFields).flatMap(([name, field]) =>
+      isOwnToken(name, objectOf(field)) ? [['body', name]] : [],
+    ),
+  ];
+  return paths.length > 0 ? paths : undefined;
 }
 
 /** Makes a tool of each operation of one document. */
@@ -57,7 +77,13 @@ export class ToolMaker {
 
     const all = parameters.map(({ argument, parameter, required, schema }): Argument => {
       const location = parameter.in === 'querystring' ? 'query' : parameter.in;
-      return { name: argument, location, required, schema: schemas.convert(schema) };
+      return {
+        name: argument,
+        location,
+        required,
+        schema: schemas.convert(schema),
+        isConstant: parameter.value !== undefined,
+      };
     });
     if (body) all.push(this.#bodyArgument(body));
 
@@ -74,10 +100,18 @@ export class ToolMaker {
     // References can repeat one large operation any number of times.
     this.#size += description.length + all.length * ARGUMENT_SIZE;
     if (this.#size > MAX_DATA_BYTES) throw dataTooLarge('The document, with its references expanded,');
+    const tokenArguments = tokenArgumentsOf(all, objectOf(document.object(body?.schema).properties));
     const outputSchema = response.schema === undefined ? undefined : schemas.convert(response.schema);
     return {
       summary: summaryOf(operation, description),
-      definition: { description, ...inputOf(all), outputSchema, binding },
+      definition: {
+        description,
+        ...inputOf(all),
+        outputSchema,
+        tokenArguments,
+        responseHeaders: response.headers,
+        binding,
+      },
     };
   }
 
@@ -90,7 +124,9 @@ export class ToolMaker {
 
 function inputOf(all: Argument[]): Pick<ToolDefinition, 'inputSchema' | 'locations'> {
   const required = all.filter((each) => each.required).map(({ name }) => name);
-  const properties = Object.fromEntries(all.map(({ name, schema }) => [name, schema]));
+  const properties = Object.fromEntries(
+    all.flatMap(({ name, schema, isConstant }) => (isConstant ? [] : [[name, schema]])),
+  );
   return {
     inputSchema: { type: 'object', properties, ...(required.length > 0 && { required }) },
     locations: Object.fromEntries(all.map(({ name, location }) => [name, location])),

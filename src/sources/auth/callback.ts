@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { messageOf, ToolfoldError } from '../../../core/errors.ts';
+import { messageOf, ToolfoldError } from '../../core/errors.ts';
 
 /** Where the browser comes back to once the person has signed in. */
 export interface Callback {

@@ -1,0 +1,147 @@
+import { decodeBase64, isBytesJson, isLongBase64 } from '../../core/bytes.ts';
+import { ToolfoldError } from '../../core/errors.ts';
+import { isObject, type JsonObject, jsonIn, stringifyJson } from '../../core/json.ts';
+import { formatNumber } from '../../core/text.ts';
+import { faultText } from '../../schema/faults.ts';
+import type { Call } from '../context.ts';
+import { type Bytes, bytesFor } from './bytes.ts';
+import { withValueAt } from './paths.ts';
+import { ArgumentSchema } from './place.ts';
+
+type Path = (string | number)[];
+
+/** @limit How many `$result` references the arguments of one call may hold. */
+const MOST_REFERENCES = 100;
+/** @limit The characters of stored results that the arguments of one call may take in. */
+const MOST_FILLED = 128 * 1024 * 1024;
+const DEEPEST = 64;
+
+const isReference = (value: JsonObject) => Object.hasOwn(value, '$result') || Object.hasOwn(value, '$base64');
+const standsForAValue = (value: unknown) =>
+  value instanceof Uint8Array || value instanceof Blob || isBytesJson(value) || (isObject(value) && isReference(value));
+
+/** `files` are the base64 texts of the files that earlier steps of a skill got. */
+function* valuesToFill(value: unknown, path: Path, files?: Call['files']): Iterable<[Path, unknown]> {
+  if (standsForAValue(value) || (typeof value === 'string' && files?.has(value))) yield [path, value];
+  else if (typeof value === 'object' && value !== null && path.length <= DEEPEST) {
+    for (const [step, item] of Array.isArray(value) ? value.entries() : Object.entries(value))
+      if (files || typeof item === 'object') yield* valuesToFill(item, [...path, step], files);
+  }
+}
+
+/** Where a value will be once repair has respelled its keys, moved it into the body or made it a list of one. */
+function placeAt(root: ArgumentSchema, path: Path): ArgumentSchema {
+  const [first] = path;
+  const isStray = typeof first === 'string' && !root.has(first) && !root.respelled(first) && root.has('body');
+  return path.reduce<ArgumentSchema>(
+    (place, step) => place.child(typeof step === 'number' || place.has(step) ? step : (place.respelled(step) ?? step)),
+    isStray ? root.child('body') : root,
+  );
+}
+
+const wrong = (path: Path, message: string) =>
+  new ToolfoldError('invalid_arguments', `${faultText({ path, keyword: 'reference', message })}.`, {
+    hint: 'Nothing was sent. Write {"$result": id, "select"?: JMESPath, "name"?: file name} or {"$base64": text, "name"?: file name}.',
+    delivery: 'not-sent',
+  });
+
+/** The texts under a reference's keys. A `null` counts as left out. */
+function textsOf(reference: JsonObject, path: Path, keys: string[]): (string | undefined)[] {
+  for (const [key, value] of Object.entries(reference)) {
+    if (value === null && key !== keys[0]) continue;
+    if (!keys.includes(key)) throw wrong([...path, key], `cannot stand beside ${keys[0]}`);
+    if (typeof value !== 'string') throw wrong([...path, key], 'must be a string');
+  }
+  return keys.map((key) => (reference[key] ?? undefined) as string | undefined);
+}
+
+class Filler {
+  readonly #root: ArgumentSchema;
+  #references = 0;
+  #characters = 0;
+
+  constructor(private readonly call: Call) {
+    this.#root = ArgumentSchema.of(call.definition.inputSchema, call.host.catalog.schemas(call.tool));
+  }
+
+  async valueFor(given: unknown, path: Path, name?: string): Promise<unknown> {
+    const outer = placeAt(this.#root, path);
+    const place = outer.child(0).binary ? outer.child(0) : outer;
+    const isBody = this.call.definition.locations?.body === 'body' && path[0] === 'body';
+    const isRaw = isBody && (path.length === 1 ? place.allows('string') : place.types.size === 0);
+    const placed = (bytes: Bytes) => bytesFor(place, { name, ...bytes }, isRaw);
+    const takesBytes = place.binary === 'bytes';
+
+    if (given instanceof Uint8Array) return placed({ bytes: given });
+    if (given instanceof File && takesBytes) return given;
+    if (given instanceof Blob) {
+      const bytes = new Uint8Array(await given.arrayBuffer());
+      return placed({ bytes, mediaType: given.type, ...(given instanceof File && { name: given.name }) });
+    }
+    if (typeof given === 'string') {
+      const mediaType = this.call.parent?.files?.get(given);
+      return takesBytes ? placed({ mediaType, ...this.#decoded(given, path) }) : given;
+    }
+    if (isBytesJson(given)) {
+      const staysData = !place.binary && (place.types.has('object') || (!isRaw && place.allows('object')));
+      return staysData ? given : placed({ ...this.#decoded(given.base64, path), mediaType: given.mediaType });
+    }
+    if (!isObject(given) || place.has('$result') || place.has('$base64')) return given;
+    if (Object.hasOwn(given, '$base64')) {
+      const [text = '', name] = textsOf(given, path, ['$base64', 'name']);
+      return placed({ ...this.#decoded(text, [...path, '$base64']), name });
+    }
+    // A step's arguments can hold what a server sent, which must not reach into the caller's results.
+    if (this.call.parent) return given;
+    const [id = '', select, named] = textsOf(given, path, ['$result', 'select', 'name']);
+    const stored = await this.#stored(id, select, path);
+    const value = place.binary ? (onlyBase64In(stored) ?? stored) : stored;
+    if (isBytesJson(value) || isLongBase64(value)) return this.valueFor(value, path, named);
+    if (!takesBytes) return value;
+    return placed({ bytes: Buffer.from(typeof value === 'string' ? value : stringifyJson(value)), name: named });
+  }
+
+  #decoded(text: string, path: Path): Bytes {
+    const decoded = decodeBase64(text);
+    if (decoded) return decoded;
+    throw wrong(path, 'is not base64');
+  }
+
+  async #stored(id: string, select: string | undefined, path: Path) {
+    if (++this.#references > MOST_REFERENCES) throw wrong(path, `is past the limit of ${MOST_REFERENCES} references`);
+    const { host, caller, trail } = this.call;
+    const [{ loadResult }, { selectAmong, selector }] = await Promise.all([
+      import('../stored.ts'),
+      import('../select/selector.ts'),
+    ]);
+    const { value: whole } = await loadResult(host.state, caller, id);
+    const value = select ? (await selectAmong([whole], await selector(select))).part : whole;
+    // Left as null, a slip in the expression would send the call without this argument.
+    if (select && value === null) throw wrong([...path, 'select'], `finds nothing in the result ${id}`);
+    this.#characters += stringifyJson(value).length;
+    if (this.#characters > MOST_FILLED)
+      throw wrong(path, `is past the limit of ${formatNumber(MOST_FILLED)} characters`);
+    trail.step('fill in', faultText({ path, keyword: 'reference', message: `from ${id}` }));
+    return value;
+  }
+}
+
+/** The file in a result that holds just one, in a field. */
+function onlyBase64In(value: unknown): string | undefined {
+  const texts = (part: unknown): string[] =>
+    typeof part === 'object' && part !== null ? Object.values(part).flatMap(texts) : isLongBase64(part) ? [part] : [];
+  const [only, ...others] = isBytesJson(value) ? [] : texts(value);
+  return others.length === 0 ? only : undefined;
+}
+
+/** Arguments with each `$result` replaced by what it names, and all bytes in the form that their place takes. */
+export async function fillArguments(call: Call, given: unknown): Promise<unknown> {
+  // A model may write its arguments as JSON text, which repair would read only after this.
+  const isText = typeof given === 'string' && call.options.repair !== false && /"\$(?:result|base64)"/.test(given);
+  let args = (isText && jsonIn(given)) || given;
+  const found = [...valuesToFill(args, [], call.parent?.files)];
+  if (found.length === 0) return given;
+  const filler = new Filler(call);
+  for (const [path, value] of found) args = withValueAt(args, path, await filler.valueFor(value, path));
+  return args;
+}

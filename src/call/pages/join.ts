@@ -1,0 +1,44 @@
+import { stringifyJson } from '../../core/json.ts';
+import type { ContentBlock, ToolOutput } from '../../core/output.ts';
+import { withValueAt } from '../arguments/paths.ts';
+import { valueAt } from './fields.ts';
+import type { Page } from './page.ts';
+
+/** Each page's part of a list. One that is the same on every page, such as the names of columns, is kept once. */
+function joinedList(pages: Page[], path: string[], isMain: boolean): unknown[] {
+  const parts = pages.map(({ body }) => valueAt(body, path)).filter(Array.isArray);
+  const first = isMain ? undefined : stringifyJson(parts[0]);
+  return !isMain && parts.every((part) => stringifyJson(part) === first) ? (parts[0] ?? []) : parts.flat();
+}
+
+/** The last page's body with every page's lists. Pages that have no list are themselves the items. */
+function joinedBody(pages: Page[], last: Page): unknown {
+  const main = pages.findLast(({ listPath }) => listPath)?.listPath;
+  if (!main) return pages.map(({ body }) => body);
+  const lists = pages.flatMap(({ fields }) => fields.filter(({ value }) => Array.isArray(value)));
+  const paths = new Map(lists.map(({ path }) => [path.join('\0'), path]));
+  return [...paths].reduce(
+    (body, [key, path]) => withValueAt(body, path, joinedList(pages, path, key === main.join('\0'))),
+    last.body ?? last.first.body,
+  );
+}
+
+/** An output like the page's own that holds `body`. */
+export function outputWith({ output }: Page, body: unknown, blocks: ContentBlock[] = []): ToolOutput {
+  if (output.kind === 'binary') return output;
+  if (output.kind === 'data') return { ...output, value: body };
+  const content = [{ type: 'text', text: stringifyJson(body) }, ...blocks];
+  const structured = output.value.structuredContent === undefined ? {} : { structuredContent: body };
+  return { kind: 'mcp', value: { ...output.value, content, ...structured } };
+}
+
+/** The blocks of an MCP result other than the text that holds its data. */
+function otherBlocks({ output }: Page): ContentBlock[] {
+  const blocks = output.kind === 'mcp' ? (output.value.content ?? []) : [];
+  const data = blocks.find(({ type }) => type === 'text');
+  return blocks.filter((block) => block !== data);
+}
+
+/** Pages as one output, in the shape of `last`, the latest of them. */
+export const joined = (pages: Page[], last: Page): ToolOutput =>
+  pages.length <= 1 ? last.output : outputWith(last, joinedBody(pages, last), pages.flatMap(otherBlocks));

@@ -1,0 +1,42 @@
+import { ToolfoldError } from '../../core/errors.ts';
+import { hashOf } from '../../core/hash.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
+import { withoutFixed } from '../arguments/fixed.ts';
+import { ArgumentSchema } from '../arguments/place.ts';
+import type { Call } from '../context.ts';
+import type { PageRequest } from './next.ts';
+
+/**
+ * Stands among the arguments for a next page that only its URL can ask for. It holds an id and not the URL, or a
+ * caller could reach any path of the API, that of a hidden tool too.
+ */
+const PAGE_KEY = '$page';
+
+/** @limit How many hours the `$page` id of a next page stays usable. */
+const KEPT_HOURS = 24;
+
+const keyOf = ({ caller, tool }: Call, id: unknown) =>
+  `page/${hashOf(JSON.stringify([caller.tenant, tool.name, String(id)]), 32)}`;
+
+/** The arguments with which a later call makes this request. */
+export async function argumentsToResume(call: Call, { args: sent, url }: PageRequest): Promise<JsonObject> {
+  const { catalog } = call.host;
+  const schema = ArgumentSchema.of(call.definition.inputSchema, catalog.schemas(call.tool));
+  const args = withoutFixed(sent, catalog.fixedArguments(call.tool), schema) as JsonObject;
+  if (url === undefined) return args;
+  const id = `p${hashOf(url, 12)}`;
+  await call.host.state.set(keyOf(call, id), call.host.secrets.mask(url), KEPT_HOURS * 3_600_000);
+  return { ...args, [PAGE_KEY]: id };
+}
+
+/** Takes a `$page` id out of a call's arguments, and gives the URL that it stands for. */
+export async function resumed(call: Call, given: unknown): Promise<{ args: unknown; url?: string }> {
+  if (!isObject(given) || !Object.hasOwn(given, PAGE_KEY)) return { args: given };
+  const { [PAGE_KEY]: id, ...args } = given;
+  const url = await call.host.state.get<string>(keyOf(call, id));
+  if (url !== undefined) return { args, url };
+  throw new ToolfoldError('not_found', `${call.tool.name} has no page with that id. One lasts ${KEPT_HOURS} hours.`, {
+    hint: `Start again at the first page, without ${PAGE_KEY}.`,
+    delivery: 'not-sent',
+  });
+}

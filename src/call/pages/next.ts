@@ -1,0 +1,79 @@
+import type { JsonObject } from '../../core/json.ts';
+import { PAGING_WAYS, type PagingWayName } from '../../core/paging.ts';
+import { literalFor } from '../arguments/literals.ts';
+import { withValueAt } from '../arguments/paths.ts';
+import type { Field } from './fields.ts';
+import type { Page } from './page.ts';
+import { WAYS } from './ways.ts';
+
+/** One page's request. With `url`, that is asked for in place of the URL that the arguments make. */
+export interface PageRequest {
+  args: JsonObject;
+  url?: string;
+}
+
+/** What follows a page: another, nothing, or more that is out of reach for the reason in `blocked`. */
+export interface Sequel {
+  request?: PageRequest;
+  way?: PagingWayName;
+  blocked?: string;
+}
+
+export const STATE_IT = 'State how the tool pages with `toolfold govern --paging`.';
+
+const POSITION = /page|cursor|token|marker|after|since|offset|skip/;
+
+/** Sets an argument, as the type that it takes. */
+function withArgument(page: Page, args: JsonObject, place: Pick<Field, 'path'>, value: unknown): JsonObject {
+  const schema = page.schemaOf(place);
+  const text = String(value);
+  const isText = schema.types.size > 0 ? schema.allows('string') : typeof value === 'string';
+  return withValueAt(args, place.path, isText ? text : (literalFor(schema, text) ?? value)) as JsonObject;
+}
+
+/** The arguments that ask for what `to` does, if the tool has one for each part of the query that changes. */
+function argumentsFor(page: Page, from: URL, to: URL): JsonObject | undefined {
+  const names = new Set([...to.searchParams.keys(), ...from.searchParams.keys()]);
+  const valuesOf = (url: URL, name: string) => url.searchParams.getAll(name);
+  const isArgument = (name: string) => page.listing.query.includes(name);
+  const changed = [...names].filter((name) => String(valuesOf(to, name)) !== String(valuesOf(from, name)));
+  // What a link leaves out and is no argument, such as a credential, is sent again as it was.
+  const set = changed.filter((name) => to.searchParams.has(name));
+  const dropped = changed.filter((name) => !to.searchParams.has(name) && isArgument(name));
+  const isPlain = (name: string) => isArgument(name) && valuesOf(to, name).length === 1;
+  if (set.length === 0 || dropped.length > 0 || !set.every(isPlain)) return undefined;
+  // A server may spell the same path in another way, as by id for a name, but the page may also be in the path.
+  const isMoved = set.some((name) => POSITION.test(name.toLowerCase()) && !/size|per|limit/i.test(name));
+  if (to.pathname !== from.pathname && !isMoved) return undefined;
+  return set.reduce((args, name) => withArgument(page, args, { path: [name] }, to.searchParams.get(name)), page.args);
+}
+
+function follow(page: Page, address: string): Sequel {
+  if (!page.url || !URL.canParse(address, page.url)) return { blocked: `The next page has no usable URL. ${STATE_IT}` };
+  const [from, to] = [new URL(page.url), new URL(address, page.url)];
+  if (to.origin !== from.origin) {
+    return { blocked: `The next page is at another origin, ${to.origin}, which is never followed. ${STATE_IT}` };
+  }
+  const args = argumentsFor(page, from, to);
+  return { request: args ? { args } : { args: page.args, url: to.href } };
+}
+
+/** Tries the ways of paging on a page. `known` is the one that led to it, which is then the only one. */
+export function sequelOf(page: Page, known: PagingWayName | undefined, itemsSoFar: number): Sequel {
+  const { by = known } = page.listing.stated;
+  if (by === 'none') return {};
+  let blocked: string | undefined;
+  for (const way of by ? [by] : PAGING_WAYS) {
+    const lead = WAYS[way].next(page, by !== undefined);
+    if (lead === undefined) continue;
+    if (lead === 'last') return { blocked };
+    if ('path' in lead) return { way, request: { args: withArgument(page, page.args, lead, lead.value) } };
+    const sequel = follow(page, lead.url);
+    if (sequel.request) return { way, ...sequel };
+    // Behind a proxy a server often names an origin that is not its own, and still has a total or a cursor.
+    blocked ??= sequel.blocked;
+  }
+  const hasMore = page.hasMore ?? (!known && page.listPath && (page.total ?? 0) > itemsSoFar);
+  if (hasMore) blocked ??= `The response says that there is more, but not how to ask for it. ${STATE_IT}`;
+  return { blocked };
+}

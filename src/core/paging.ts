@@ -1,0 +1,26 @@
+/** The ways of paging, in the order in which a response is tried against them. Their records are in src/call/pages. */
+export const PAGING_WAYS = ['link', 'cursor', 'url', 'last-id', 'offset', 'page'] as const;
+export type PagingWayName = (typeof PAGING_WAYS)[number];
+
+/** How a tool pages, as its user states it. What is left out is worked out. Paths have dots between their keys. */
+export interface Paging {
+  by?: PagingWayName | 'none';
+  /** The argument that takes the cursor, id, offset or page number. */
+  argument?: string;
+  /** Where a response has the cursor, the URL or the total; for `last-id`, where an item has its id. */
+  field?: string;
+  /** Where a response has its list. */
+  items?: string;
+}
+
+/** How many pages to fetch. */
+export type PageCount = number | 'all';
+
+/** What came of fetching pages. */
+export interface PagesReport {
+  count: number;
+  /** Whether the last page was reached. */
+  complete: boolean;
+  /** Why it was not. */
+  reason?: string;
+}

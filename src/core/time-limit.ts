@@ -1,0 +1,24 @@
+import { type Context, createContext, Script } from 'node:vm';
+import { systemCodeOf } from './errors.ts';
+
+export const TIMED_OUT = Symbol('timed out');
+
+let runner: { script: Script; context: Context } | undefined;
+
+/**
+ * Runs synchronous work, and stops it after `ms`, even inside a regular expression. Work that is stopped runs no
+ * `finally` block, so the caller must drop whatever it was changing.
+ */
+export function withTimeLimit<T>(ms: number, work: () => T): T | typeof TIMED_OUT {
+  runner ??= { script: new Script('work()'), context: createContext() };
+  const { script, context } = runner;
+  context.work = work;
+  try {
+    return script.runInContext(context, { timeout: ms, displayErrors: false });
+  } catch (error) {
+    if (systemCodeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return TIMED_OUT;
+    throw error;
+  } finally {
+    context.work = undefined;
+  }
+}

@@ -1,0 +1,20 @@
+import type { CallResult } from '../call/types.ts';
+import { ToolfoldError } from '../core/errors.ts';
+import { keysOf, selectFrom, selector } from '../view/result/select.ts';
+import type { Runtime } from './runtime.ts';
+
+/** `$_`, alone or at the start of a JMESPath such as `$_.items[0].id`. */
+export const LAST_RESULT = /^\$_(?=$|[.[\s|])/;
+
+export function lastCallOf({ lastCall }: Runtime): CallResult {
+  if (lastCall?.result) return lastCall.result;
+  throw new ToolfoldError('usage', 'No call has given a result yet.', { hint: 'Call a tool first.' });
+}
+
+/** What an expression that starts with `$_` gives. */
+export async function fromLastResult(runtime: Runtime, expression: string): Promise<unknown> {
+  const { output = { kind: 'data', value: null } } = lastCallOf(runtime);
+  const { whole, part } = await selectFrom(output, await selector(expression.replace(LAST_RESULT, '@')));
+  if (part !== null || whole === null) return part;
+  throw new ToolfoldError('invalid_arguments', `${expression} finds nothing.`, { hint: keysOf(whole) });
+}

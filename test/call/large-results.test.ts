@@ -1,0 +1,161 @@
+import { expect, test } from 'vitest';
+import { SELECT_EXAMPLE, selector } from '../../src/call/select/selector.ts';
+import { loadResult, storeResult } from '../../src/call/stored.ts';
+import { MemoryStore } from '../../src/workspace/state/memory-store.ts';
+import { content, listing, object, openapi, operation, served, TEXT } from '../support/api.ts';
+
+const WIDE = Array.from({ length: 40 }, (_, number) => ({
+  url: `https://depot.test/${'long/'.repeat(30)}${number}`,
+  number,
+  title: `Crate ${number}`,
+  status: ['open', 'closed', 'open'][number % 3],
+  user: { avatar: 'https://depot.test/a.png'.repeat(20), login: `packer${number}` },
+  body: `${'Nothing to see. '.repeat(60)}${number === 31 ? 'The hinge squeaks.' : ''}`,
+}));
+const wide = () => served(listing(), () => [200, WIDE]);
+const llm = async (api, ...flags) => JSON.parse(await api.text('call', 'rows', '--llm', ...flags));
+
+test('a model sees the main fields of every row, and can select the others', async () => {
+  const api = await wide();
+  const { result, _truncated } = await llm(api);
+  expect([result.length, result[39]]).toEqual([
+    40,
+    expect.objectContaining({ number: 39, title: 'Crate 39', user: { login: 'packer39' } }),
+  ]);
+  expect(_truncated.note).toContain('url');
+  expect(await api.play('call_api', { result_id: _truncated.result_id, select: '[39].url' })).toBe(WIDE[39].url);
+});
+
+test('a default selection shapes only what a model gets, and the whole stays behind its id', async () => {
+  const api = await wide();
+  await api.text('govern', 'rows', '--select', '[].number');
+  const { result, result_id } = await llm(api);
+  expect([result[39], (await api.json('call', 'rows')).result]).toEqual([39, WIDE]);
+  expect(await api.play('call_api', { result_id, select: '[1].title' })).toBe('Crate 1');
+});
+
+test('find gives the rows and passages that match, with their paths', async () => {
+  const api = await wide();
+  const { result, result_id } = await llm(api, '--find', 'HINGES squeak');
+  expect(result).toEqual([
+    { path: '[31]', value: expect.objectContaining({ number: 31, body: expect.stringContaining('hinge') }) },
+  ]);
+  const many = JSON.parse(await api.play('call_api', { result_id, find: 'closed' }));
+  expect([many.matches, api.requests.length]).toEqual([13, 1]);
+  const log = await served(listing(), () => [
+    200,
+    `${'all is well\n'.repeat(999)}Pânico no armazém\n`,
+    { 'content-type': 'text/plain' },
+  ]);
+  expect((await log.json('call', 'rows', '--find', 'armazem')).result).toEqual([
+    { path: '', offset: 11_988, value: expect.stringContaining('Pânico') },
+  ]);
+});
+
+test('a selection of null names the keys, and one with an unknown function runs no write', async () => {
+  const api = await wide();
+  expect(await llm(api, '--select', 'items')).toMatchObject({
+    _select: expect.stringContaining('[].title'),
+    result_id: expect.any(String),
+  });
+  const write = await served(openapi({ '/rows': { post: operation('add') } }));
+  const { code, error } = await write.outcome('call', 'add', '--select', 'lenght(@)');
+  expect([code, error.message, write.requests]).toEqual([2, expect.stringContaining('Did you mean length?'), []]);
+});
+
+test('the example in the hint groups, counts and sorts', async () => {
+  expect((await selector(SELECT_EXAMPLE))(WIDE)).toEqual([
+    { status: 'closed', count: 13 },
+    { status: 'open', count: 27 },
+  ]);
+  expect((await selector('sort(@)'))([10, 9])).toEqual([9, 10]);
+});
+
+test.each([
+  Array(40).fill('[@,@]').join('|'),
+  'pad_left(s, `2000000000`)',
+  `s|${Array(40).fill("join('',[@,@])").join('|')}`,
+])('a selection that asks for too much is stopped: %s', async (expression) => {
+  const select = await selector(expression);
+  expect(() => select({ s: 'x' })).toThrow('asks for too much');
+});
+
+test.each([
+  ['{"crate":{"id":"7"}}', 'text/plain'],
+  ['<crate><id>7</id></crate>', 'application/xml'],
+])('%s as %s can be selected from, and stays text otherwise', async (body, type) => {
+  const api = await served(listing(), () => [200, body, { 'content-type': type }]);
+  expect([
+    (await api.json('call', 'rows', '--select', 'crate.id')).result,
+    (await api.json('call', 'rows')).result,
+  ]).toEqual(['7', body]);
+});
+
+test('--table is tab-separated in a pipe', async () => {
+  const api = await served(listing(), () => [
+    200,
+    {
+      total: 2,
+      rows: [
+        { id: 1, name: 'a\tb' },
+        { id: 2, tags: ['x'] },
+      ],
+    },
+  ]);
+  expect(await api.text('call', 'rows', '--table')).toBe('1\ta b\t\n2\t\t["x"]\n');
+});
+
+test('a response that is nested too deeply is refused', async () => {
+  const api = await served(listing(), () => [200, '['.repeat(5000) + ']'.repeat(5000)]);
+  expect((await api.outcome('call', 'rows')).error).toMatchObject({
+    code: 'too_large',
+    message: expect.stringContaining('1,000 levels'),
+  });
+});
+
+test("the oldest stored results go first, and no tenant pushes out another's", async () => {
+  const state = new MemoryStore();
+  const store = (tenant, id) => storeResult(state, { tenant }, id, { value: 'x'.repeat(1000) }, 5000);
+  const has = (tenant, id) =>
+    loadResult(state, { tenant }, id).then(
+      () => true,
+      () => false,
+    );
+  await store('quiet', 'q');
+  for (let id = 0; id < 20; id++) await store('busy', `b${id}`);
+  expect(await Promise.all([has('quiet', 'q'), has('busy', 'b0'), has('busy', 'b19'), has('busy', 'q')])).toEqual([
+    true,
+    false,
+    true,
+    false,
+  ]);
+});
+
+test('headers reach a script whole, and a model gets those that matter', async () => {
+  const responses = { 202: { description: 'OK', headers: { 'X-Lease': { schema: TEXT } } } };
+  const headers = {
+    location: '/jobs/4',
+    'x-lease': 'held',
+    'x-other': '1',
+    'set-cookie': 'sid=abc',
+    'x-ratelimit-remaining': '3',
+    'x-ratelimit-limit': '60',
+  };
+  const api = await served(openapi({ '/rows': { get: operation('rows', { responses }) } }), () => [202, '', headers]);
+  expect((await api.json('call', 'rows')).headers).toMatchObject({ ...headers, 'set-cookie': '***' });
+  expect(await api.text('call', 'rows', '-i')).toMatch(/^HTTP 202\n.*location: \/jobs\/4\n/s);
+  const reply = await api.text('call', 'rows', '--llm');
+  expect(['/jobs/4', 'held', 'x-ratelimit-remaining', 'x-other', 'cookie'].map((text) => reply.includes(text))).toEqual(
+    [true, true, true, false, false],
+  );
+});
+
+test('a field that is near one of the schema is sent, with a warning that a model sees', async () => {
+  const api = await served(
+    openapi({
+      '/rows': { post: operation('rows', { requestBody: content(object({ private: { type: 'boolean' } })) }) },
+    }),
+  );
+  expect((await llm(api, 'body.privat=true'))._warnings).toMatch(/body.privat .* Did you mean private\?/);
+  expect(api.requests[0].body).toBe('{"privat":true}');
+});

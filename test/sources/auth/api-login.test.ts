@@ -1,0 +1,85 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import Provider from 'oidc-provider';
+import { expect, onTestFinished, test } from 'vitest';
+import { listing, served } from '../../support/api.ts';
+
+const GRANTS = ['authorization_code', 'refresh_token', 'urn:ietf:params:oauth:grant-type:device_code'];
+
+/** An API that takes the tokens of a real OpenID provider. `revoked` holds those that it refuses. */
+async function guardedApi() {
+  const server = http.createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const issuer = `http://127.0.0.1:${server.address().port}`;
+  const client = {
+    client_id: 'app',
+    application_type: 'native',
+    token_endpoint_auth_method: 'none',
+    grant_types: GRANTS,
+    redirect_uris: ['http://127.0.0.1/callback'],
+  };
+  const provider = new Provider(issuer, { clients: [client], features: { deviceFlow: { enabled: true } } });
+  server.on('request', provider.callback());
+  const revoked = [];
+  const securitySchemes = {
+    id: { type: 'openIdConnect', openIdConnectUrl: `${issuer}/.well-known/openid-configuration` },
+  };
+  const api = await served({ ...listing(), components: { securitySchemes } }, async ({ headers }) => {
+    const token = headers.authorization?.slice(7) ?? '';
+    const found = !revoked.includes(token) && (await provider.AccessToken.find(token));
+    return found ? [200, { user: found.accountId }] : [401, {}];
+  });
+  return { ...api, revoked };
+}
+
+/** Follows redirects and submits each form, as a person in a browser would. */
+async function browse(start) {
+  const cookies = new Map();
+  for (let [url, body] = [start]; ; ) {
+    const response = await fetch(url, {
+      method: body ? 'POST' : 'GET',
+      body,
+      redirect: 'manual',
+      headers: { cookie: [...cookies.values()].join('; ') },
+    });
+    for (const cookie of response.headers.getSetCookie()) cookies.set(cookie.split('=')[0], cookie.split(';')[0]);
+    const page = await response.text();
+    const next = response.headers.get('location') ?? /<form[^>]* action="([^"]+)"/.exec(page)?.[1];
+    if (!next) return;
+    const fields = [...page.matchAll(/<input[^>]* name="(\w+)"(?:[^>]* value="([^"]*)")?/g)].map(
+      ([, name, value = 'ada']) => [name, value],
+    );
+    [url, body] = [new URL(next, url), response.headers.has('location') ? undefined : new URLSearchParams(fields)];
+  }
+}
+
+async function signIn(api, ...flags) {
+  const login = api.start('login', 'api', '--client-id', 'app', '--no-browser', ...flags);
+  const [note] = await once(login.stderr, 'data');
+  await browse(/http\S+/.exec(note)[0]);
+  expect(await login.exited).toBe(0);
+}
+
+test.each([[[]], [['--device']]])(
+  'a login with %j lets calls through, and is refreshed when its token is refused',
+  async (flags) => {
+    const api = await guardedApi();
+    await signIn(api, ...flags);
+    expect((await api.json('call', 'rows')).result).toEqual({ user: 'ada' });
+    api.revoked.push(api.requests[0].headers.authorization.slice(7));
+    expect((await api.json('call', 'rows')).result).toEqual({ user: 'ada' });
+    await api.text('login', 'api', '--forget');
+    expect((await api.outcome('call', 'rows')).error.hint).toContain('toolfold login api');
+  },
+);
+
+test("a removed tenant's login goes with it", async () => {
+  const api = await guardedApi();
+  await api.text('tenant', 'add', 'sales', '--source', 'api');
+  await signIn(api, '--tenant', 'sales');
+  const token = (await api.sent('rows', {}, '--tenant', 'sales')).headers.authorization.slice(7);
+  expect(JSON.stringify(api.files())).toContain(token);
+  await api.text('tenant', 'remove', 'sales');
+  expect(JSON.stringify(api.files())).not.toContain(token);
+});
