@@ -19,6 +19,8 @@ interface Options extends AddOptions, CredentialOptions {
   cwd?: string;
   keepAlive?: boolean;
   perRun?: boolean;
+  pin?: boolean;
+  sampling?: boolean;
 }
 
 export const examples = [
@@ -35,6 +37,8 @@ export function define(command: Command, session: Session): void {
     .option('--env <variable>', 'give the server NAME=value, or your own NAME (repeatable)', addVariable)
     .option('--cwd <dir>', 'where the server starts (default: the current folder)')
     .option('--keep-alive', 'keep the server connected between commands, with its state')
+    .option('--pin', 'hold back a tool that is new or changed, until `refresh`')
+    .option('--sampling', "let the server ask the client's model for completions")
     .option('--per-run', 'give each run of an agent a connection of its own');
   withAddOptions(withCredentialOptions(command)).action(async (name: string, words: string[], options: Options) => {
     if (session.args.at(-words.length - 2) === '--') {
@@ -44,8 +48,13 @@ export function define(command: Command, session: Session): void {
     const reach = /^https?:\/\//i.test(words[0] ?? '')
       ? remote(words, options, (file) => storedPath(dir, session.resolve(file)))
       : portable(local(words, options), dir, session.resolve(options.cwd ?? '.'));
-    const { keepAlive, perRun } = options;
-    await addAndReport(session, name, { kind: 'mcp', ...reach, keepAlive, perRun, ...commonConfig(options) }, options);
+    const { keepAlive, perRun, pin: pinned, sampling } = options;
+    await addAndReport(
+      session,
+      name,
+      { kind: 'mcp', ...reach, keepAlive, perRun, pinned, sampling, ...commonConfig(options) },
+      options,
+    );
   });
 }
 

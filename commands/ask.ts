@@ -2,7 +2,9 @@ import type { Command } from 'commander';
 import { answererOf, promptOf } from '../src/agent/ask.ts';
 import { converse, type LoopOptions, shortfallOf } from '../src/agent/loop.ts';
 import { modelOf } from '../src/agent/model.ts';
+import { withRecording } from '../src/agent/recorded-turns.ts';
 import { inRun } from '../src/agent/run.ts';
+import type { Recording } from '../src/call/recording/recording.ts';
 import { asToolfoldError, ToolfoldError } from '../src/core/errors.ts';
 import { formatNumber, plural } from '../src/core/text.ts';
 import { modelGroupOf } from '../src/gateway/models.ts';
@@ -14,10 +16,10 @@ import { type ModelOptions, withModelOptions } from './ask/options.ts';
 import { Transcript } from './ask/transcript.ts';
 import { dialogue } from './call/ask.ts';
 import { readInput } from './support/input.ts';
-import { flatOption, scopeOf, stageOption } from './support/options.ts';
+import { flatOption, type RecordingFlags, scopeOf, stageOption, withRecordingOptions } from './support/options.ts';
 import type { Session } from './support/session.ts';
 
-interface Options extends ModelOptions, ViewOptions {
+interface Options extends ModelOptions, ViewOptions, RecordingFlags {
   dryRun?: boolean;
 }
 
@@ -25,29 +27,38 @@ export const examples = [
   'ask "What is in order 7?"',
   'ask "Refund order 7" --stage search --dry-run',
   'ask "Who spent the most?" --model fast --read-only --json',
+  'ask "Refund order 7" --replay run.jsonl',
 ];
 
 export function define(command: Command, session: Session): void {
-  withModelOptions(command)
+  withRecordingOptions(withModelOptions(command), "the model's turns and each call")
     .argument('<task...>', 'what the model is to do; - reads it from standard input')
     .addOption(stageOption())
     .addOption(flatOption())
     .option('--dry-run', "send none of the model's calls: it is shown each request instead")
     .action(async (words: string[], options: Options) => {
-      const group = modelGroupOf(await session.scoped(options), options.model).name;
+      const current = await session.scoped(options);
+      const group = options.replay === undefined ? modelGroupOf(current, options.model).name : 'replay';
+      const recording = await session.recording(options);
       const task = words.join(' ') === '-' ? await readInput(session, '-') : words.join(' ');
       if (task.trim() === '') throw new ToolfoldError('usage', 'The task is empty.', { hint: 'Say what to do.' });
       const gateway = await session.gateway();
       const runs = new Runs(gateway);
       await inRun(runs, scopeOf(options), options, (scoped) => {
         const { dryRun, yes = false } = options;
-        const calling = { dryRun, signal: session.io.signal, ...dialogue(session, yes) };
+        const calling = {
+          dryRun,
+          recording,
+          introduced: new Set<string>(),
+          signal: session.io.signal,
+          ...dialogue(session, yes),
+        };
         const answer: LoopOptions['answer'] = async (name, args) => {
           // A rule made since the task began holds. A broken edit leaves the last good ones.
           await gateway.reload().catch(() => undefined);
           return runs.use(scoped.pin?.run ?? '', options.tenant, (now) => answererOf(now, calling)(name, args));
         };
-        return ask(session, scoped, { task, group, answer }, options);
+        return ask(session, scoped, { task, group, answer, recording }, options);
       });
     });
 }
@@ -55,12 +66,13 @@ export function define(command: Command, session: Session): void {
 interface AskJob extends Pick<LoopOptions, 'answer'> {
   task: string;
   group: string;
+  recording?: Recording;
 }
 
 async function ask(
   session: Session,
   scoped: ScopedGateway,
-  { task, group, answer }: AskJob,
+  { task, group, answer, recording }: AskJob,
   options: Options,
 ): Promise<void> {
   const { out, io } = session;
@@ -75,7 +87,9 @@ async function ask(
   if (!out.isJson) out.note(`${group} · ${stage} · view ${plural(viewTokens, 'token')}`);
   out.status('Waiting for the model');
 
-  const outcome = await converse(modelOf(scoped, group), await promptOf(scoped, task), {
+  const live = () => modelOf(scoped, group);
+  const model = recording ? withRecording(recording, task, scoped.runtime.secrets, live) : live();
+  const outcome = await converse(model, await promptOf(scoped, task), {
     maxSteps,
     maxTokens,
     signal: io.signal,

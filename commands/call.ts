@@ -7,10 +7,17 @@ import { argumentsOf } from './call/arguments.ts';
 import { dialogue } from './call/ask.ts';
 import { Delivery, type DeliveryFlags } from './call/delivery.ts';
 import { checkWritable } from './call/save.ts';
-import { integerFrom, type ScopeFlags, sourceOption, tenantOption } from './support/options.ts';
+import {
+  integerFrom,
+  type RecordingFlags,
+  type ScopeFlags,
+  sourceOption,
+  tenantOption,
+  withRecordingOptions,
+} from './support/options.ts';
 import type { Session } from './support/session.ts';
 
-interface Options extends ScopeFlags, DeliveryFlags {
+interface Options extends ScopeFlags, DeliveryFlags, RecordingFlags {
   args?: string;
   intent?: string;
   select?: string;
@@ -59,10 +66,10 @@ export function define(command: Command, session: Session): void {
     .option('--no-validate', 'send the arguments as given, for a schema that is wrong')
     .addOption(only('--llm', 'print exactly what a model would get', 'json', 'output', 'jsonl', 'table', 'include'))
     .addOption(sourceOption())
-    .addOption(tenantOption())
-    .action((tool: string | undefined, pairs: string[], options: Options) =>
-      run(session, tool === undefined ? [] : [tool, ...pairs], options),
-    );
+    .addOption(tenantOption());
+  withRecordingOptions(command).action((tool: string | undefined, pairs: string[], options: Options) =>
+    run(session, tool === undefined ? [] : [tool, ...pairs], options),
+  );
 }
 
 async function run(session: Session, words: string[], options: Options): Promise<void> {
@@ -90,6 +97,7 @@ async function run(session: Session, words: string[], options: Options): Promise
     validate,
     readOnly,
     pages,
+    recording: await session.recording(options),
     signal: io.signal,
     ...dialogue(session, yes),
   };
@@ -100,7 +108,9 @@ async function run(session: Session, words: string[], options: Options): Promise
     return;
   }
   const delivery = new Delivery(session, options, select);
-  await delivery.finish(await call(scoped, spelling, args, { ...settings, ...delivery.options }));
+  await delivery.finish(
+    await call(scoped, spelling, args, { ...settings, ...(!settings.recording && delivery.options) }),
+  );
 }
 
 async function intended(session: Session, scoped: ScopedGateway, { intent = '' }: Options): Promise<string> {

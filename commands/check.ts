@@ -53,7 +53,7 @@ export function define(command: Command, session: Session): void {
       const { checks, isListed } = checksFor(options, listed ?? {}, (file) => session.resolve(file));
       const report = await runChecks(gateway, checks, {
         ...progress,
-        scope: scopeOf(options),
+        scope: scopeOf({ ...options, client: options.client?.length === 1 ? options.client[0] : undefined }),
         view: { stage: options.stage, flat: options.flat },
         isPartial: isListed && (options.source ?? options.tenant) !== undefined,
         update: options.update || options.init,

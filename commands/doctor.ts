@@ -28,7 +28,12 @@ export function define(command: Command, session: Session): void {
       if (working < sources.length) session.fail({ code: 'source_failed' });
       await session.out.result({ ok: working === sources.length, sources }, (style) =>
         [
-          ...sources.map((each) => describe(each, style)),
+          ...sources.flatMap((each) => [
+            describe(each, style),
+            ...(each.heldBack ?? []).map(
+              ({ name, change, description }) => `       held back: ${name} (${change}): ${description}`,
+            ),
+          ]),
           `Working: ${working} of ${plural(sources.length, 'enabled source')}.`,
         ].join('\n'),
       );

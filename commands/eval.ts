@@ -6,6 +6,7 @@ import { type ModelFor, runTrial, type Trial } from '../src/agent/eval/trial.ts'
 import { modelOf } from '../src/agent/model.ts';
 import { withRateLimitWait } from '../src/agent/rate-limit-wait.ts';
 import { inRun } from '../src/agent/run.ts';
+import { Recording as CallRecording } from '../src/call/recording/recording.ts';
 import { ToolfoldError } from '../src/core/errors.ts';
 import { stringifyJson } from '../src/core/json.ts';
 import { STAGES } from '../src/core/tool.ts';
@@ -50,9 +51,12 @@ export function define(command: Command, session: Session): void {
     .argument('<file>', 'YAML or JSON: tasks, each with the calls that it should lead to')
     .option('--stage <stage>', 'only this stage, or flat (repeatable)', collectLayouts)
     .option('--live', "send the model's calls; by default each is a dry run")
-    .option('--record <file>', "save the model's turns")
+    .option('--record <file>', "save the model's turns, and with --live the calls")
     .addOption(
-      new Option('--replay <file>', 'take the turns from a file, and ask no model').conflicts(['record', 'model']),
+      new Option('--replay <file>', 'take the turns and any calls from a file, and ask no model').conflicts([
+        'record',
+        'model',
+      ]),
     )
     .option('--min-success <percent>', 'exit with 3 if a stage passes less than this', percent)
     .action((file: string, options: Options) => run(session, file, options));
@@ -85,7 +89,9 @@ async function run(session: Session, file: string, options: Options): Promise<vo
   const layouts =
     options.stage ??
     LAYOUTS.filter((layout) => !options.replay || recording.trials.some(({ stage }) => stage === layout));
-  const callOptions = { dryRun: !live, signal: io.signal, ...dialogue(session, yes) };
+  if (live && record !== undefined) recording.calls = [];
+  const calls = recording.calls && new CallRecording(record ?? options.replay ?? '', !record, recording.calls);
+  const callOptions = { dryRun: !live && !calls, recording: calls, signal: io.signal, ...dialogue(session, yes) };
   const runs = new Runs(await session.gateway());
   const trials: Trial[] = [];
   for (const layout of layouts) {

@@ -14,6 +14,7 @@ import type { Session } from './support/session.ts';
 
 interface Options {
   only?: string[];
+  pin?: boolean;
   dryRun?: boolean;
   yes?: boolean;
 }
@@ -26,11 +27,9 @@ export const examples = [
 
 export function define(command: Command, session: Session): void {
   command
-    .argument(
-      '[file]',
-      'settings of Claude Desktop, Claude Code, Cursor, VS Code or Codex (default: their usual places)',
-    )
+    .argument('[file]', "an MCP client's settings (default: the usual places of those that toolfold knows)")
     .option('--only <name>', 'import just this server (repeatable)', collect)
+    .option('--pin', 'hold back a tool that is new or changed, until `refresh`')
     .option('--dry-run', 'show what would be started, and stop')
     .option('-y, --yes', 'start the servers without asking')
     .action(async (given: string | undefined, options: Options) => {
@@ -42,6 +41,7 @@ export function define(command: Command, session: Session): void {
       const { warnings } = found;
       printWarnings(session, warnings);
       const servers = chosen(found.servers, options.only, file);
+      if (options.pin) for (const { config } of servers) config.pinned = true;
 
       const shown = servers.map((server) => ({ ...server, config: withSecretsMasked(server.config) }));
       const plan = shown.map((server) => describe(server, Object.hasOwn(sources, server.source))).join('\n');

@@ -3,12 +3,19 @@ import { formatNumber, plural } from '../src/core/text.ts';
 import { STAGES } from '../src/core/tool.ts';
 import { costsOf } from '../src/gateway/tokens.ts';
 import { type EditionUpgrade, upgradeOf } from '../src/gateway/upgrade.ts';
-import { foldOf } from '../src/gateway/view.ts';
-import type { Layout } from '../src/view/plan.ts';
+import { foldOf, planOf } from '../src/gateway/view.ts';
+import { type Layout, misfitsOf } from '../src/view/plan.ts';
 import { type StageChoice, thresholdsOf } from '../src/view/stage.ts';
 import { MODES } from '../src/workspace/config/settings.ts';
 import { CONFIG_FILE } from '../src/workspace/layout.ts';
-import { choiceFrom, sourceOption, tenantOption, tokenizerOption, type ViewFlags } from './support/options.ts';
+import {
+  choiceFrom,
+  clientOption,
+  sourceOption,
+  tenantOption,
+  tokenizerOption,
+  type ViewFlags,
+} from './support/options.ts';
 import type { Colors } from './support/output.ts';
 import type { Session } from './support/session.ts';
 
@@ -24,6 +31,7 @@ export function define(command: Command, session: Session): void {
     .addArgument(new Argument('[stage]', 'the stage to pin, or auto').choices(MODES).argParser(choiceFrom(MODES)))
     .addOption(sourceOption())
     .addOption(tenantOption())
+    .addOption(clientOption())
     .addOption(tokenizerOption())
     .action(async (mode: (typeof MODES)[number] | undefined, options: ViewFlags) => {
       if (mode) {
@@ -48,6 +56,14 @@ export function define(command: Command, session: Session): void {
         { tokens: costs[each], maxTools: each === 'SEARCH' ? undefined : thresholds[each] },
       ]);
       const { proxyStyle, settings } = scoped.catalog;
+      const misfits = misfitsOf(
+        scoped.catalog,
+        (await planOf(scoped)).proxied.filter(
+          (tool) => tool.exposure === 'direct' || (stage === 'FULL' && proxyStyle === 'tool'),
+        ),
+      );
+      for (const [{ name }, why] of misfits)
+        session.out.warn(`${name} ${why}, so it is folded for ${settings.client}.`);
       await session.out.result(
         {
           ...{
@@ -60,6 +76,7 @@ export function define(command: Command, session: Session): void {
             proxyStyle,
             tokenBudget: settings.tokenBudget,
             edition: settings.edition,
+            client: settings.client,
             upgrade,
           },
           ...{ stages: Object.fromEntries(stages), flat: { tokens: costs.FLAT } },

@@ -6,6 +6,7 @@ import { FORMATS, type Format } from '../src/view/formats/formats.ts';
 import { viewText } from '../src/view/view-text.ts';
 import {
   choiceOption,
+  clientOption,
   flatOption,
   instructionOption,
   readOnlyOption,
@@ -39,6 +40,7 @@ export function define(command: Command, session: Session): void {
     .addOption(tenantOption())
     .addOption(readOnlyOption())
     .addOption(instructionOption())
+    .addOption(clientOption())
     .addOption(tokenizerOption())
     .action(async (options: Options) => {
       const { out } = session;

@@ -1,21 +1,24 @@
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError } from 'commander';
+import { CLIENT_NAMES, type ClientName } from '../src/core/clients.ts';
 import { ToolfoldError } from '../src/core/errors.ts';
 import { Secrets } from '../src/core/secrets.ts';
 import { Runs } from '../src/gateway/runs/runs.ts';
-import { CLIENTS, type ClientName } from '../src/serve/mcp/client-config.ts';
 import type { Replica } from '../src/serve/replicas/replica.ts';
 import { Service } from '../src/serve/service.ts';
 import {
   choiceOption,
+  clientOption,
   collect,
   duration,
   instructionOption,
+  type RecordingFlags,
   readOnlyOption,
   type ScopeFlags,
   scopeOf,
   sourceOption,
   tenantOption,
+  withRecordingOptions,
 } from './support/options.ts';
 import type { Session } from './support/session.ts';
 
@@ -29,7 +32,8 @@ export const examples = [
 
 const DRAIN_MS = 30_000;
 
-interface Options extends ScopeFlags {
+interface Options extends ScopeFlags, RecordingFlags {
+  flat?: boolean;
   http?: number;
   host: string;
   allowHost?: string[];
@@ -51,7 +55,9 @@ function port(text: string): number {
 
 export function define(command: Command, session: Session): void {
   command
-    .addOption(choiceOption('--print-config <client>', "print the entry for a client's settings, and exit", CLIENTS))
+    .addOption(
+      choiceOption('--print-config <client>', "print the entry for a client's settings, and exit", CLIENT_NAMES),
+    )
     .option(
       '--http <port>',
       'serve MCP at /mcp and the HTTP API, in place of MCP on stdio; 0 takes any free port',
@@ -64,41 +70,47 @@ export function define(command: Command, session: Session): void {
     .addOption(tenantOption())
     .addOption(readOnlyOption())
     .addOption(instructionOption())
+    .addOption(clientOption('fit the view to this client (default: the one that connects)'))
+    .option('--flat', 'serve every tool as a tool of its own, for a client that has its own search')
     .option('--refresh-every <time>', 'ask the sources for their tools on a timer, such as 10m', duration)
     .option('--run-idle <time>', 'end a run that is idle this long (default: 30m)', duration)
     .option('--session-idle <time>', 'end an MCP session that is idle this long (default: 30m)', duration)
     .option('--state <url>', 'share limits, runs and the catalog with other replicas, through redis://…')
-    .option('--state-prefix <text>', 'start every key in Redis with this', 'toolfold:')
-    .action(async (options: Options) => {
-      if (options.http === undefined) refuseHttpOptions(command);
-      if (options.printConfig) {
-        await session.scoped(options);
-        return (await import('./serve/print-config.ts')).printConfig(session, options.printConfig, options);
-      }
-      const replica = await connectReplica(session, options);
-      const gateway = await session.gateway({ resident: true, state: replica?.state });
-      const leave = await replica?.follow(gateway);
+    .option('--state-prefix <text>', 'start every key in Redis with this', 'toolfold:');
+  withRecordingOptions(command).action(async (options: Options) => {
+    if (options.http === undefined) refuseHttpOptions(command);
+    if (options.printConfig) {
       await session.scoped(options);
-      const runs = new Runs(gateway, { idleMs: options.runIdle, shared: replica?.shared });
-      const service = new Service(gateway, runs, scopeOf(options), replica);
-      const stop = new AbortController();
-      const { refreshEvery: intervalMs } = options;
-      const refreshing =
-        intervalMs &&
-        import('../src/serve/refresh-timer.ts').then(({ refreshEvery }) =>
-          refreshEvery(service, intervalMs, stop.signal),
-        );
-      try {
-        await (options.http === undefined
-          ? overStdio(session, service)
-          : overHttp(session, service, options.http, options));
-      } finally {
-        stop.abort();
-        await refreshing;
-        await runs.close();
-        await leave?.();
-      }
+      return (await import('./serve/print-config.ts')).printConfig(session, options.printConfig, options);
+    }
+    const replica = await connectReplica(session, options);
+    const gateway = await session.gateway({
+      resident: true,
+      state: replica?.state,
+      recording: await session.recording(options),
     });
+    const leave = await replica?.follow(gateway);
+    await session.scoped(options);
+    const runs = new Runs(gateway, { idleMs: options.runIdle, shared: replica?.shared });
+    const service = new Service(gateway, runs, { ...scopeOf(options), flat: options.flat }, replica);
+    const stop = new AbortController();
+    const { refreshEvery: intervalMs } = options;
+    const refreshing =
+      intervalMs &&
+      import('../src/serve/refresh-timer.ts').then(({ refreshEvery }) =>
+        refreshEvery(service, intervalMs, stop.signal),
+      );
+    try {
+      await (options.http === undefined
+        ? overStdio(session, service)
+        : overHttp(session, service, options.http, options));
+    } finally {
+      stop.abort();
+      await refreshing;
+      await runs.close();
+      await leave?.();
+    }
+  });
 }
 
 function refuseHttpOptions(command: Command): void {
@@ -122,7 +134,7 @@ async function overStdio({ io, out, shared }: Session, service: Service): Promis
   if (shared) {
     throw new ToolfoldError('usage', 'MCP on stdio needs a process of its own.', { hint: 'Run it from a shell.' });
   }
-  if (io.stdin.isTTY) out.note('Serving MCP on stdio. A client should start this command: see --print-config.');
+  if (io.stdin.isTTY) out.note('Serving MCP on stdio. A client should start this command: see `toolfold install`.');
   await (await import('../src/serve/mcp/stdio.ts')).serveStdio(service, io);
 }
 

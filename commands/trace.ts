@@ -1,11 +1,19 @@
 import type { Command } from 'commander';
 import type { Gateway } from '../src/gateway/gateway.ts';
-import { callsOf, callsOfRequest, runsOf, statsOf, turnsOf } from '../src/gateway/trace.ts';
+import { callsOf, callsOfRequest, heldOf, runsOf, statsOf, turnsOf } from '../src/gateway/trace.ts';
 import { integerFrom } from './support/options.ts';
 import type { Output } from './support/output.ts';
 import type { Session } from './support/session.ts';
 import { table } from './support/table.ts';
-import { callColumns, describeCall, describeRun, describeTurn, runColumns, STATS_COLUMNS } from './trace/print.ts';
+import {
+  callColumns,
+  describeCall,
+  describeHeld,
+  describeRun,
+  describeTurn,
+  runColumns,
+  STATS_COLUMNS,
+} from './trace/print.ts';
 
 interface Options {
   limit: number;
@@ -35,12 +43,14 @@ async function list(out: Output, gateway: Gateway, { limit, tool, errors, tenant
   const calls = records.filter(({ ok, fallback }) => !errors || !ok || fallback).slice(-limit);
   const tools = statsOf(records);
   const runs = name || errors ? [] : runsOf(gateway.runtime, tenant).slice(-limit);
-  await out.result({ calls, tools, runs }, async (style) => {
+  const heldBack = name ? [] : heldOf(gateway.runtime, tenant).slice(-limit);
+  await out.result({ calls, tools, runs, heldBack }, async (style) => {
     const isNarrow = out.columns !== undefined;
     const tables = [
       calls.length > 0 ? await table(out, calls, callColumns(style, isNarrow)) : 'The audit log has no such calls.',
       tools.length > 0 && (await table(out, tools, STATS_COLUMNS)),
       runs.length > 0 && (await table(out, runs, runColumns(isNarrow))),
+      heldBack.flatMap(describeHeld).join('\n'),
     ];
     return tables.filter(Boolean).join('\n\n');
   });

@@ -4,6 +4,7 @@ import { ToolfoldError } from '../src/core/errors.ts';
 import { Analyst } from '../src/tui/analyst/analyst.ts';
 import { commandsOn } from './support/interactive.ts';
 import { isInteractive } from './support/io.ts';
+import { clientOption, type ScopeFlags } from './support/options.ts';
 import type { Program } from './support/program.ts';
 import type { Session } from './support/session.ts';
 import { withHeavyAside } from './tui/aside.ts';
@@ -11,7 +12,7 @@ import { withHeavyAside } from './tui/aside.ts';
 export const examples = ['tui', 'tui --workspace ../agent'];
 
 export function define(command: Command, session: Session, program: Program): void {
-  command.action(async () => {
+  command.addOption(clientOption()).action(async ({ client }: ScopeFlags) => {
     const { stdin, stdout, env, signal } = session.io;
     if (!isInteractive(session.io)) {
       const hint = 'In a script, use `toolfold render-instruction`, or pipe lines to `toolfold repl`.';
@@ -19,7 +20,7 @@ export function define(command: Command, session: Session, program: Program): vo
         hint,
       });
     }
-    const gateway = await session.gateway({ create: true, resident: true });
+    const gateway = await session.gateway({ create: true, resident: true, settings: client && { client } });
     // Its thread works while Ink loads.
     const analyst = new Analyst(gateway);
     try {

@@ -85,7 +85,7 @@ export class Delivery {
   async #printData({ ok, pages }: CallResult, output: ToolOutput): Promise<void> {
     const { out } = this.session;
     const isData = ok || pages !== undefined;
-    if (isData && (this.#hasPrinted || this.options.onItems)) return;
+    if (isData && this.#hasPrinted) return;
     const [data] = candidatesOf(output);
     if (isData && this.flags.table) await printTable(out, data, this.select !== undefined);
     else if (isData && this.flags.jsonl) await this.#printLines(await rowsOf(data));

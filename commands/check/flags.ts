@@ -1,13 +1,17 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { CLIENT_NAMES, type ClientName } from '../../src/core/clients.ts';
 import { ToolfoldError } from '../../src/core/errors.ts';
 import { STAGES, type Stage } from '../../src/core/tool.ts';
 import { FORMATS, type Format } from '../../src/view/formats/formats.ts';
 import { type Checks, type FindCase, PERCENTAGE } from '../../src/workspace/config/checks.ts';
-import { choiceOption, flatOption, integerFrom, stageOption, type ViewFlags } from '../support/options.ts';
+import { choiceFrom, choiceOption, flatOption, integerFrom, stageOption, type ViewFlags } from '../support/options.ts';
 
 type SameAsKeys = 'maxTokens' | 'maxSourceTokens' | 'maxDetailTokens' | 'maxTripTokens' | 'maxUnfindable';
 
-export interface CheckFlags extends ViewFlags, Pick<Checks, SameAsKeys | 'maxGrowth' | 'base' | 'find' | 'findFile'> {
+export interface CheckFlags
+  extends Omit<ViewFlags, 'client'>,
+    Pick<Checks, SameAsKeys | 'maxGrowth' | 'base' | 'find' | 'findFile'> {
+  client?: ClientName[];
   expectStage?: Stage;
   within?: number;
   snapshot?: string;
@@ -18,6 +22,7 @@ export interface CheckFlags extends ViewFlags, Pick<Checks, SameAsKeys | 'maxGro
   failOnStale?: boolean;
 }
 
+const addClient = (text: string, earlier: ClientName[] = []) => [...earlier, choiceFrom(CLIENT_NAMES)(text)];
 const amount = integerFrom(0);
 
 function sourceLimit(text: string, earlier: Record<string, number> = {}): Record<string, number> {
@@ -49,6 +54,11 @@ export function addCheckFlags(command: Command): void {
     .option('--find-file <file>', 'a YAML or JSON list of {query, tool, within}')
     .option('--max-unfindable <n>', 'the most tools that their own summary does not find', amount)
     .option('--snapshot <file>', 'the view must equal this file')
+    .option(
+      '--client <name>',
+      `this client must get the whole view (repeatable): ${CLIENT_NAMES.join(', ')}`,
+      addClient,
+    )
     .option('--lint', 'look for poor descriptions, refused schemas and unused rules')
     .optionsGroup('What those checks look at:')
     .option('--within <k>', 'how many first results --find takes; 5 by default', integerFrom(1))
@@ -69,7 +79,7 @@ export function addCheckFlags(command: Command): void {
 /** A flag that would change nothing is refused, as whoever gave it believes that it is being checked. */
 function refuseIdleFlags(flags: CheckFlags, base: string | undefined): void {
   const { snapshot, lint, maxTokens, maxTripTokens } = flags;
-  const hasView = [snapshot, lint, maxTokens, maxTripTokens].some((flag) => flag !== undefined);
+  const hasView = [snapshot, lint, maxTokens, maxTripTokens, flags.client].some((flag) => flag !== undefined);
   const views = '--snapshot, --max-tokens, --max-trip-tokens or --lint';
   const needs: [unknown, unknown, string][] = [
     [flags.stage, hasView, `--stage needs ${views}. To hold the catalog at a stage, give --expect-stage.`],
@@ -98,6 +108,7 @@ export function checksFor(
   const named: Checks = {
     ...{ maxTokens, maxSourceTokens, maxDetailTokens, maxTripTokens, maxUnfindable },
     stage: flags.expectStage,
+    clients: flags.client,
     find: flags.find?.map((each) => ({ ...each, within: flags.within })),
     findFile: flags.findFile && resolve(flags.findFile),
     snapshots:

@@ -1,35 +1,44 @@
 import { isIPv6 } from 'node:net';
 import { stringify as stringifyToml } from 'smol-toml';
+import type { ClientName } from '../../src/core/clients.ts';
 import { ToolfoldError } from '../../src/core/errors.ts';
-import { type ClientName, clientConfig, FORMATS, type ServerAddress } from '../../src/serve/mcp/client-config.ts';
+import { CLIENT_FILES, entryFor, filesOf, type ServerAddress } from '../../src/sources/mcp/clients/files.ts';
+import { isToml } from '../../src/sources/mcp/import/settings.ts';
 import type { ScopeFlags } from '../support/options.ts';
 import type { Session } from '../support/session.ts';
 
 interface Options extends ScopeFlags {
   http?: number;
-  host: string;
+  host?: string;
+  flat?: boolean;
   refreshEvery?: number;
 }
 
 /** Every path is absolute, because a desktop app has neither the shell's PATH nor its folder. */
-function commandOf(
+export function serveCommandOf(
   session: Session,
-  { source = [], tenant, readOnly, instructionIn, refreshEvery }: Options,
-): ServerAddress {
+  { source = [], tenant, readOnly, instructionIn, client, flat, refreshEvery }: Options,
+) {
   const args = [
     [session.io.bin ?? '', 'serve', '--workspace', session.workspaceDir()],
     source.flatMap((name) => ['--source', name]),
     tenant ? ['--tenant', tenant] : [],
     readOnly ? ['--read-only'] : [],
     instructionIn ? ['--instruction-in', instructionIn] : [],
+    client ? ['--client', client] : [],
+    flat ? ['--flat'] : [],
     refreshEvery ? ['--refresh-every', `${refreshEvery / 1000}s`] : [],
   ];
   return { command: process.execPath, args: args.flat() };
 }
 
-async function addressOf(session: Session, client: ClientName, { http: port, host }: Options): Promise<ServerAddress> {
-  if (!FORMATS[client].keyed) {
-    throw new ToolfoldError('usage', `${FORMATS[client].file} takes a command, and no URL.`, {
+async function addressOf(
+  session: Session,
+  client: ClientName,
+  { http: port, host = '' }: Options,
+): Promise<ServerAddress> {
+  if (CLIENT_FILES[client].takesNoUrl) {
+    throw new ToolfoldError('usage', `The settings file of ${client} takes a command, and no URL.`, {
       hint: 'Leave out --http.',
     });
   }
@@ -42,10 +51,11 @@ async function addressOf(session: Session, client: ClientName, { http: port, hos
 
 export async function printConfig(session: Session, client: ClientName, options: Options): Promise<void> {
   const { out } = session;
-  const { file } = FORMATS[client];
-  const target = options.http === undefined ? commandOf(session, options) : await addressOf(session, client, options);
-  const config = clientConfig(client, target);
+  const [file = ''] = filesOf(client, session.io.cwd, session.io.env);
+  const target =
+    options.http === undefined ? serveCommandOf(session, options) : await addressOf(session, client, options);
+  const config = { [CLIENT_FILES[client].section]: { toolfold: entryFor(client, target) } };
   if (out.isJson) out.json(config);
-  else out.print(file.endsWith('.toml') ? stringifyToml(config).trim() : JSON.stringify(config, null, 2));
+  else out.print(isToml(file) ? stringifyToml(config).trim() : JSON.stringify(config, null, 2));
   out.note(`Add this to ${file}.`);
 }

@@ -23,7 +23,7 @@ export const SECTIONS: Record<string, Record<string, CommandEntry>> = {
     'add-mcp': entry('Add an MCP server, by its command or its URL', () => import('../add-mcp.ts')),
     'add-tools': entry('Add tools from a module, YAML or a saved tools/list', () => import('../add-tools.ts')),
     'add-skills': entry('Add skills: procedures that chain tools', () => import('../add-skills.ts')),
-    import: entry('Add the MCP servers of Claude, Cursor, VS Code or Codex', () => import('../import.ts')),
+    import: entry('Add the MCP servers that your MCP clients have', () => import('../import.ts')),
     login: entry('Sign in to an API or an MCP server with OAuth', () => import('../login.ts')),
     secret: entry('Keep a secret encrypted, for ${secret:NAME}', () => import('../secret.ts')),
     sources: entry('List the sources', () => import('../sources.ts')),
@@ -44,6 +44,8 @@ export const SECTIONS: Record<string, Record<string, CommandEntry>> = {
   },
   'Call tools': {
     call: entry('Call a tool', () => import('../call.ts')),
+    resources: entry("List or read the MCP servers' resources", () => import('../resources.ts')),
+    prompts: entry("List or get the MCP servers' prompts", () => import('../prompts.ts')),
     trace: entry('Show recent calls, or the steps of one', () => import('../trace.ts')),
     doctor: entry("Test every source's connection and credentials", () => import('../doctor.ts')),
     daemon: entry('Show or stop the process that keeps MCP servers running', () => import('../daemon.ts')),
@@ -60,6 +62,8 @@ export const SECTIONS: Record<string, Record<string, CommandEntry>> = {
   },
   'Serve agents': {
     serve: entry('Serve the tools over MCP and HTTP', () => import('../serve.ts')),
+    install: entry("Add toolfold to an MCP client's settings", () => import('../install.ts')),
+    uninstall: entry('Take it out again, and put back what it replaced', () => import('../uninstall.ts')),
     tenant: entry('Add users or teams to the server, each with an API key', () => import('../tenant.ts')),
   },
   'Work interactively': {

@@ -1,5 +1,7 @@
+import type { Command } from 'commander';
 import { InvalidArgumentError, Option } from 'commander';
 import type { Scope } from '../../src/catalog/scope.ts';
+import { CLIENT_NAMES } from '../../src/core/clients.ts';
 import { STAGES, type Stage } from '../../src/core/tool.ts';
 import { TOKENIZERS, type Tokenizer } from '../../src/view/tokens.ts';
 import type { Settings } from '../../src/workspace/config/settings.ts';
@@ -49,6 +51,7 @@ export interface ScopeFlags {
   tenant?: string;
   readOnly?: boolean;
   instructionIn?: Settings['instructionIn'];
+  client?: Settings['client'];
 }
 
 export const sourceOption = (): Option =>
@@ -65,11 +68,24 @@ export const instructionOption = (): Option =>
     ['instructions', 'tool'],
   );
 
-export const scopeOf = ({ source, tenant, readOnly, instructionIn }: ScopeFlags): Scope => ({
+export const clientOption = (description = 'fit the view to this MCP client'): Option =>
+  choiceOption('--client <name>', description, [...CLIENT_NAMES, 'none']);
+
+export interface RecordingFlags {
+  record?: string;
+  replay?: string;
+}
+
+export const withRecordingOptions = (command: Command, what = 'each call and its result'): Command =>
+  command
+    .option('--record <file>', `add ${what} to this file`)
+    .addOption(new Option('--replay <file>', 'answer from a recorded file, and reach no source').conflicts('record'));
+
+export const scopeOf = ({ source, tenant, readOnly, instructionIn, client }: ScopeFlags): Scope => ({
   sources: source,
   tenant,
   readOnly,
-  settings: instructionIn && { instructionIn },
+  settings: (instructionIn || client) && { ...(instructionIn && { instructionIn }), ...(client && { client }) },
 });
 
 /** The options that choose a view. */

@@ -1,15 +1,16 @@
 import path from 'node:path';
 import { answerStep } from '../../src/agent/answer-step.ts';
+import type { Recording } from '../../src/call/recording/recording.ts';
 import { type ErrorReport, exitCodeOf, ToolfoldError } from '../../src/core/errors.ts';
 import { Gateway, type GatewayOptions } from '../../src/gateway/gateway.ts';
 import type { ScopedGateway } from '../../src/gateway/scoped-gateway.ts';
 import { DiskWorkspace } from '../../src/workspace/disk.ts';
 import { CONFIG_FILE, findWorkspace, isWorkspace } from '../../src/workspace/layout.ts';
 import type { Io } from './io.ts';
-import { type ScopeFlags, scopeOf } from './options.ts';
+import { type RecordingFlags, type ScopeFlags, scopeOf } from './options.ts';
 import { Output } from './output.ts';
 
-interface OpenOptions extends Pick<GatewayOptions, 'resident' | 'state'> {
+interface OpenOptions extends Pick<GatewayOptions, 'resident' | 'state' | 'settings' | 'recording'> {
   /** Goes on where there is no workspace yet. The first change creates it. */
   create?: boolean;
 }
@@ -49,6 +50,15 @@ export class Session {
       if (problem && config.enabled !== false) this.out.warn(`${problem.message} ${problem.details.hint ?? ''}`);
     }
     return scoped;
+  }
+
+  async recording({ record, replay }: RecordingFlags): Promise<Recording | undefined> {
+    const file = record ?? replay;
+    if (file === undefined) return undefined;
+    return new (await import('../../src/call/recording/recording.ts')).Recording(
+      this.resolve(file),
+      replay !== undefined,
+    );
   }
 
   /** A path as the person typed it, made absolute. */

@@ -1,4 +1,5 @@
 import type { CallRecord } from '../../src/call/audit/record.ts';
+import type { HeldRecord } from '../../src/call/pinning.ts';
 import { stringifyJson } from '../../src/core/json.ts';
 import { formatNumber, oneLine, plural } from '../../src/core/text.ts';
 import type { ToolStats, TracedRun } from '../../src/gateway/trace.ts';
@@ -77,3 +78,6 @@ export function describeTurn({ group, model, elapsedMs, usage, stop, error }: Tu
     : `${error?.code}: ${error?.message}`;
   return `  ${oneLine(`turn: ${model} of ${group}, ${formatNumber(elapsedMs)} ms, ${ending}`)}`;
 }
+
+export const describeHeld = ({ time, tools }: HeldRecord): string[] =>
+  tools.map(({ name, change, description }) => oneLine(`${time} held back ${name} (${change}): ${description}`));

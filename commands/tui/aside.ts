@@ -27,8 +27,10 @@ export const withHeavyAside = (commands: Commands, gateway: Gateway, { env, cwd 
   ...commands,
   async run(argv, line) {
     if (!isHeavy(argv, gateway)) return commands.run(argv, line);
+    const { client } = gateway.settings ?? {};
+    const isView = ['mode', 'render-instruction'].includes(argv[commandIndex(argv)] ?? '');
     const workerData: LineSetup = {
-      argv,
+      argv: client && isView && !argv.includes('--client') ? [...argv, '--client', client] : argv,
       cwd,
       env: { ...env, TOOLFOLD_WORKSPACE: gateway.runtime.workspace.dir },
       columns: line.stdout.columns,

@@ -7,6 +7,7 @@ import type { Connection, Invocation } from '../sources/source.ts';
 import type { AuditLog } from './audit/log.ts';
 import type { Trail } from './audit/trail.ts';
 import type { CallPolicy } from './policy.ts';
+import type { Recording } from './recording/recording.ts';
 import type { Caller, CallOptions, CallResult } from './types.ts';
 
 /** What the pipeline needs of the gateway. */
@@ -15,6 +16,7 @@ export interface CallHost {
   secrets: Secrets;
   state: StateStore;
   audit: AuditLog;
+  recording?: Recording;
   askModel?: Invocation['askModel'];
   onWarning(message: string): void;
   connect<T>(source: string, caller: Caller, work: (connection: Connection) => Promise<T>): Promise<T>;

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../core/json.ts';
 import type { ToolOutput } from '../core/output.ts';
+import type { Secrets } from '../core/secrets.ts';
 import type { Invocation } from '../sources/source.ts';
 import type { Call } from './context.ts';
 import { maskedStream } from './mask.ts';
@@ -18,6 +19,24 @@ export type CallNested = (
 /** These are meant for the call that they were given to, and not for those that it makes. */
 const OWN_ONLY: CallOptions = { timeoutMs: undefined, validate: undefined, pages: undefined, onItems: undefined };
 
+/** What a server says to its caller is masked, and the clock stops while the caller answers. */
+export function tiesOf({ onInput, client, ...options }: CallOptions, secrets: Secrets, deadline: Deadline) {
+  const ties: Pick<Invocation, 'signal' | 'onProgress' | 'onInput' | 'client'> = {
+    signal: deadline.signal,
+    onProgress(progress) {
+      deadline.extend();
+      options.onProgress?.(secrets.maskDeep(progress));
+    },
+    onInput: onInput && ((request) => deadline.hold(onInput(secrets.maskDeep(request)))),
+    client: client && {
+      ...client,
+      request: (method, params, key) => deadline.hold(client.request(method, secrets.maskDeep(params), key)),
+      log: (message) => client.log(secrets.maskDeep(message)),
+    },
+  };
+  return ties;
+}
+
 /** What a source is handed for one try. */
 export function invocationOf(
   call: Call,
@@ -27,34 +46,26 @@ export function invocationOf(
   nest: CallNested,
 ): Invocation {
   const { options, host } = call;
-  const { confirm, onInput } = options;
-  const onProgress: Invocation['onProgress'] = (progress) => {
-    deadline.extend();
-    options.onProgress?.(host.secrets.maskDeep(progress));
-  };
-  const asking: CallOptions = {
-    confirm: confirm && ((tool, asked) => deadline.hold(confirm(tool, asked))),
-    onInput: onInput && ((request) => deadline.hold(onInput(host.secrets.maskDeep(request)))),
-  };
+  const ties = tiesOf(options, host.secrets, deadline);
+  const confirm: CallOptions['confirm'] =
+    options.confirm && ((tool, asked) => deadline.hold(options.confirm?.(tool, asked) ?? Promise.resolve(false)));
   return {
+    ...ties,
     tool: call.tool,
     definition: call.definition,
     args,
     route,
     requestId: call.trail.requestId,
     traceparent: call.trail.span.traceparent,
-    signal: deadline.signal,
     maxResponseBytes: call.policy.maxResponseBytes,
     pageUrl,
     stream: options.stream && maskedStream(options.stream, host.secrets, deadline.extend),
     context: call.caller.context ?? {},
-    onProgress,
-    onInput: asking.onInput,
     askModel: host.askModel,
     callTool: (name, nestedArgs, own) => {
       const stream = options.stream && { windowMs: options.stream.windowMs };
       const signal = own ? AbortSignal.any([own, deadline.signal]) : deadline.signal;
-      return nest(call, name, nestedArgs, { ...options, ...asking, ...OWN_ONLY, stream, onProgress, signal });
+      return nest(call, name, nestedArgs, { ...options, ...ties, ...OWN_ONLY, confirm, stream, signal });
     },
   };
 }

@@ -7,7 +7,7 @@ const DEEPEST = 16;
 export function permit({ host, tool, definition, options, parent }: Call): void {
   if (options.readOnly && tool.risk !== 'read') {
     throw new ToolfoldError('read_only', `${tool.name} can change things, and only reading is allowed here.`, {
-      hint: 'Use a tool that only reads.',
+      hint: 'Use a tool that only reads, or the call proxy that may write if you were given it.',
       delivery: 'not-sent',
     });
   }

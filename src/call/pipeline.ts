@@ -56,7 +56,7 @@ async function audited(host: CallHost, spelling: string, given: unknown, options
   let args = given;
   let failure: ToolfoldError | undefined;
   try {
-    const tool = lookUp(host.catalog, spelling);
+    const tool = await lookUp(host, spelling, options);
     Object.assign(result, { tool: tool.name, version: tool.version });
     const policy = { ...policyOf(host.catalog, tool), ...(options.timeoutMs && { timeoutMs: options.timeoutMs }) };
     const definition = host.catalog.definition(tool);
@@ -84,14 +84,19 @@ async function audited(host: CallHost, spelling: string, given: unknown, options
 
 /** Puts what came into `result`, so that it is there even when a later page fails. */
 async function send(call: Call, first: PageRequest, result: CallResult): Promise<void> {
+  const { tool, definition, options, host } = call;
+  const recording = options.recording ?? host.recording;
   await confirm(call, first.args);
   const identity = call.options.pages || first.url ? { ...first, pages: call.options.pages } : first.args;
   try {
     const { failure, ...paged } = await fetchPages(call, first, async (request, number) => {
       if (number > 1) await admitTenant(call.host.catalog, call.host.state);
-      return execute(call, request, callNested, number > 1);
+      const live = () => execute(call, request, callNested, number > 1);
+      // A skill runs in a replay too, so that the rules for its steps apply.
+      if (!recording || (tool.uses && !definition.routes)) return live();
+      return (await import('./recording/calls.ts')).recordedCall(recording, call, request, live);
     });
-    Object.assign(result, paged, { fallback: call.fallback });
+    Object.assign(result, paged, { fallback: call.fallback }, recording && { isRecorded: true });
     if (failure) throw failure;
     if (!call.fallback && !call.options.onItems) await remember(call, identity, paged.output);
   } catch (thrown) {

@@ -5,7 +5,7 @@ import { parseJson, stringifyJson } from '../core/json.ts';
 import type { StateStore } from '../core/stores.ts';
 import { formatNumber } from '../core/text.ts';
 import type { Policy } from '../core/tool.ts';
-import type { Caller } from './types.ts';
+import type { Caller, CallResult } from './types.ts';
 
 /** @limit The minutes for which a stored result can be read by its `result_id`. */
 const KEPT_MINUTES = 30;
@@ -30,7 +30,9 @@ interface Entry {
 
 const keyOf = ({ tenant, run }: Caller, id: string) => `result/${hashOf(JSON.stringify([tenant, run, id]), 32)}`;
 
-export const newResultId = (): string => `r${randomBytes(6).toString('hex')}`;
+/** A recorded turn of a model may name a result, so a recorded result gets the same id in every run. */
+export const resultIdOf = ({ isRecorded, tool, output }: CallResult): string =>
+  `r${isRecorded ? hashOf(stringifyJson([tool, output?.kind === 'binary' ? hashOf(output.bytes) : output?.value]), 12) : randomBytes(6).toString('hex')}`;
 
 /**
  * The entries that stay when `added` joins them. The oldest go first, but only from a tenant that holds more than an

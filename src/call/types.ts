@@ -5,6 +5,8 @@ import type { InputRequest, InputResponse, Progress, RequestPreview, ToolOutput 
 
 import type { PageCount, PagesReport } from '../core/paging.ts';
 import type { StreamOptions } from '../net/stream.ts';
+import type { DownstreamClient } from '../sources/source.ts';
+import type { Recording } from './recording/recording.ts';
 
 /** Who is calling. What the pipeline keeps for one caller is never given to another. */
 export interface Caller {
@@ -39,6 +41,11 @@ export interface CallOptions {
   confirm?(tool: Tool, args: JsonObject): Promise<boolean>;
   /** Hears of the call once its arguments are repaired and valid. Not of nested calls. */
   onValid?(tool: Tool, args: JsonObject): void;
+  client?: DownstreamClient;
+  /** In place of the gateway's. */
+  recording?: Recording;
+  /** The sources whose instructions the model has had with a detail. A face that has conversations keeps one for each. */
+  introduced?: Set<string>;
   onProgress?(progress: Progress): void;
   onInput?(request: InputRequest): Promise<InputResponse>;
 }
@@ -66,6 +73,8 @@ export interface CallResult {
   /** Set when there is another page. */
   next?: { args: JsonObject };
   pages?: PagesReport;
+  /** Set when it was recorded or replayed, so that nothing made from it may differ between runs. */
+  isRecorded?: boolean;
   /** What the tool gave, with a failure too. */
   output?: ToolOutput;
   /** What a dry run would send. */

@@ -14,6 +14,8 @@ export interface Scope {
   tools?: readonly string[];
   /** Hides every tool whose risk is not `read`. */
   readOnly?: boolean;
+  /** Gives every visible tool as a tool of its own. */
+  flat?: boolean;
   /** Whose catalog it is. The gateway narrows the rest to what that tenant may use. */
   tenant?: string;
   /** In place of the workspace's. */

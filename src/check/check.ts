@@ -10,6 +10,7 @@ import { baseAt } from './base.ts';
 import { checkBreaking } from './breaking.ts';
 import { checkDetail, checkSources, checkTrip, checkView } from './budgets.ts';
 import { builtInChecks, checkSavedTools } from './built-in.ts';
+import { checkClient } from './clients.ts';
 import { checkDrift } from './drift.ts';
 import { checkFind, checkUnfindable, readFindCases } from './findability.ts';
 import { checkGrowth } from './growth.ts';
@@ -65,6 +66,7 @@ async function* listedChecks(gateway: Gateway, subject: CheckSubject, checks: Ch
       ? skipped(snapshotName(dir, snapshot), OUT_OF_SCOPE)
       : checkSnapshot(scoped, snapshot, options.update);
   }
+  for (const client of checks.clients ?? []) yield* await checkClient(gateway, subject, client);
   if (checks.lint) yield* await lint(subject, checks.lint === true ? {} : checks.lint);
   if (checks.failOnStale) yield* await checkStale(gateway, subject, options, true);
   if (options.live) yield* await checkDrift(gateway, scoped.catalog, options);

@@ -39,3 +39,11 @@ export function stringifyJson(value: unknown, indent?: number): string {
     return stringify(value, null, indent) ?? 'null';
   }
 }
+
+/** The same text for the same data, whatever the order of its keys. */
+export function canonicalJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonicalJson)}]`;
+  if (!isObject(value)) return stringifyJson(value);
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return `{${keys.sort().map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`)}}`;
+}

@@ -30,3 +30,10 @@ export function refuseRepeatedKeys(text: string, origin: string): void {
     },
   });
 }
+
+/** How to write an edit so that it looks like the text around it. */
+export function formattingOf(text: string): { insertSpaces: boolean; tabSize: number; eol: string } {
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const isTabbed = indent.startsWith('\t');
+  return { insertSpaces: !isTabbed, tabSize: isTabbed ? 4 : indent.length, eol: text.includes('\r\n') ? '\r\n' : '\n' };
+}

@@ -7,6 +7,8 @@ export interface SourceInfo {
   description?: string;
   /** An MCP server's advice on how to use its tools. */
   instructions?: string;
+  /** What an MCP server has besides tools: `resources`, `prompts`, `completions`, `logging`. */
+  offers?: string[];
   /** Rises when toolfold starts to save more of this kind of source. Absent for 1. */
   revision?: number;
   /** What the source keeps for its own connections, such as servers or a protocol revision. No machine paths. */

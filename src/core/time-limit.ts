@@ -1,5 +1,5 @@
 import { type Context, createContext, Script } from 'node:vm';
-import { systemCodeOf } from './errors.ts';
+import { isObject } from './json.ts';
 
 export const TIMED_OUT = Symbol('timed out');
 
@@ -16,7 +16,8 @@ export function withTimeLimit<T>(ms: number, work: () => T): T | typeof TIMED_OU
   try {
     return script.runInContext(context, { timeout: ms, displayErrors: false });
   } catch (error) {
-    if (systemCodeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return TIMED_OUT;
+    // It is made in the other context, so it is no instance of this one's Error.
+    if (isObject(error) && error.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return TIMED_OUT;
     throw error;
   } finally {
     context.work = undefined;

@@ -61,6 +61,7 @@ export class KeptConnections {
     return {
       execute: (invocation) => use((connection) => connection.execute(invocation)),
       probe: (signal, tools) => use((connection) => connection.probe(signal, tools)),
+      listed: (signal) => use(async (connection) => connection.listed?.(signal)),
       preview: (invocation) => driver.connect(context, snapshot).preview(invocation),
       close: async () => undefined,
     };

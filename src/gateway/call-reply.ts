@@ -1,5 +1,5 @@
 import { policyOf } from '../call/policy.ts';
-import { loadResult, newResultId, type StoredResult, storeResult } from '../call/stored.ts';
+import { loadResult, resultIdOf, type StoredResult, storeResult } from '../call/stored.ts';
 import type { Caller, CallResult } from '../call/types.ts';
 import { asToolfoldError } from '../core/errors.ts';
 import { failureReply, type ReplyLimits, resultReply } from '../view/result/reply.ts';
@@ -25,6 +25,34 @@ const limitsOf = ({ catalog }: ScopedGateway, truncate: StoredResult['truncate']
   maxFieldChars: truncate?.maxFieldChars,
 });
 
+async function withReadableLinks({ catalog }: ScopedGateway, result: CallResult, source?: string): Promise<CallResult> {
+  const { output } = result;
+  if (!source || output?.kind !== 'mcp' || !output.value.content.some(({ uri, resource }) => uri ?? resource))
+    return result;
+  const { withPublicUri } = await import('./passthrough/resources.ts');
+  const content = output.value.content.map((block) => withPublicUri(catalog, source, block));
+  return { ...result, output: { kind: 'mcp', value: { ...output.value, content } } };
+}
+
+/** For a model whose client cannot read resources: a link's URI stands for a `result_id`. */
+async function resourceReply(scoped: ScopedGateway, uri: string, asked: CallReplyOptions): Promise<Reply> {
+  const { contents } = await (await import('./passthrough/resources.ts')).readResource(scoped, uri, {
+    caller: asked.caller,
+  });
+  const content = contents.map((resource) =>
+    typeof resource.text === 'string' ? { type: 'text', text: resource.text } : { type: 'resource', resource },
+  );
+  const result: CallResult = {
+    ok: true,
+    tool: '',
+    requestId: '',
+    elapsedMs: 0,
+    repairs: [],
+    output: { kind: 'mcp', value: { content } },
+  };
+  return callReply(scoped, result, { ...asked, canReadOn: true });
+}
+
 /** What a model gets back from a call. `canReadOn` says that it has the call proxy, to read a stored result with. */
 export async function callReply(
   scoped: ScopedGateway,
@@ -34,8 +62,8 @@ export async function callReply(
   const { catalog, runtime } = scoped;
   const tool = catalog.lookup.find(result.version ? `${result.tool}@${result.version}` : result.tool);
   const truncate = tool && policyOf(catalog, tool).resultTruncate;
-  const resultId = newResultId();
-  const { reply, withheld } = await resultReply(result, {
+  const resultId = resultIdOf(result);
+  const { reply, withheld } = await resultReply(await withReadableLinks(scoped, result, tool?.source), {
     ...limitsOf(scoped, truncate),
     ...asked,
     resultId,
@@ -61,6 +89,7 @@ export async function storedReply(
   { caller, ...asked }: CallReplyOptions & { offset?: number },
 ): Promise<Reply> {
   try {
+    if (resultId.includes(':')) return await resourceReply(scoped, resultId, { ...asked, caller });
     const { value, truncate } = await loadResult(scoped.runtime.state, scoped.callerFor(caller), resultId);
     const { text } = await shape([value], { ...limitsOf(scoped, truncate), ...asked, resultId, canReadOn: true }, true);
     return { text, isError: false };

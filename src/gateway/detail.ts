@@ -1,3 +1,4 @@
+import type { CallOptions } from '../call/types.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { hashOf } from '../core/hash.ts';
 import type { JsonSchema, ToolDefinition } from '../core/tool.ts';
@@ -50,11 +51,19 @@ export function detailJson({ catalog }: ScopedGateway, spelling: string): Detail
 export async function detailReply(
   scoped: ScopedGateway,
   spelling: string,
-  options: DetailOptions = {},
+  { introduced, ...asked }: DetailOptions & Pick<CallOptions, 'introduced'> = {},
 ): Promise<string> {
   const { catalog, runtime } = scoped;
   const tool = catalog.lookup.get(spelling);
-  const request = JSON.stringify([tool.name, tool.version, options.path ?? '', options.schema ?? false]);
+  const options = { ...asked, isIntroduced: introduced?.has(tool.source) ?? false };
+  if (!asked.path && !asked.schema) introduced?.add(tool.source);
+  const request = JSON.stringify([
+    tool.name,
+    tool.version,
+    options.path ?? '',
+    options.schema ?? false,
+    options.isIntroduced,
+  ]);
   const [slot, key] = [`detail-${hashOf(request, SLOT_DIGITS)}`, hashOf(catalog.id + request)];
   const saved = runtime.workspace.cache.read(slot, key);
   if (saved) return saved.toString();

@@ -1,3 +1,4 @@
+import { type HeldTool, heldBackOf, isPinned } from '../call/pinning.ts';
 import { withDeadline } from '../call/protect/deadline.ts';
 import type { CatalogSource } from '../catalog/catalog.ts';
 import { asToolfoldError, type ErrorReport } from '../core/errors.ts';
@@ -12,6 +13,7 @@ export interface Diagnosis {
   elapsedMs: number;
   /** What was found, for a source that works. */
   detail?: string;
+  heldBack?: HeldTool[];
   error?: ErrorReport;
 }
 
@@ -31,9 +33,13 @@ async function diagnose(
   const timeoutMs = options.timeoutMs ?? config.policy?.timeoutMs ?? catalog.config.policy?.timeoutMs;
   const outcome = await withDeadline({ timeoutMs }, options.signal, async ({ signal }) => {
     if (problem) throw problem;
-    return connections.use(catalog, name, {}, (connection) => connection.probe(signal, tools));
+    return connections.use(catalog, name, {}, async (connection) => {
+      const detail = await connection.probe(signal, tools);
+      const live = isPinned(catalog.config, name) && (await connection.listed?.(signal));
+      return { detail, heldBack: live ? await heldBackOf({ ...runtime, catalog }, name, live) : undefined };
+    });
   }).then(
-    (detail) => ({ ok: true, detail }),
+    (found) => ({ ok: true, ...found }),
     (thrown) => {
       const error = asToolfoldError(thrown).toJSON();
       return { ok: false, error: error.code === 'timeout' ? { ...error, hint: TIMEOUT_HINT } : error };

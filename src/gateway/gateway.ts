@@ -1,11 +1,13 @@
 import pLimit from 'p-limit';
 import { AuditLog } from '../call/audit/log.ts';
+import { heldBackOf, isPinned } from '../call/pinning.ts';
 import { Catalog } from '../catalog/catalog.ts';
 import type { Scope } from '../catalog/scope.ts';
 import { messageOf } from '../core/errors.ts';
 import { type Environment, Secrets, withEnvFile } from '../core/secrets.ts';
 import type { Discovery } from '../core/snapshot.ts';
 import type { StateStore } from '../core/stores.ts';
+import type { SettingsConfig } from '../workspace/config/settings.ts';
 import { driverOf } from '../workspace/config/source.ts';
 import { openStore } from '../workspace/state/open.ts';
 import { findTenant } from '../workspace/tenants.ts';
@@ -15,11 +17,15 @@ import { type GatewayRuntime, ScopedGateway } from './scoped-gateway.ts';
 import { runtimeFor, tenantWorld } from './tenancy.ts';
 
 export interface GatewayOptions
-  extends Partial<Pick<GatewayRuntime, 'answerStep' | 'driverFor' | 'authenticator' | 'resolveDocument'>> {
+  extends Partial<
+    Pick<GatewayRuntime, 'answerStep' | 'driverFor' | 'authenticator' | 'resolveDocument' | 'recording'>
+  > {
   env: Environment;
   /** Set by a process that stays up. It follows changes to the workspace, and keeps limits and breakers in memory. */
   resident?: boolean;
   state?: StateStore;
+  /** In place of the workspace's, and never saved. */
+  settings?: SettingsConfig;
   onWarning?(message: string): void;
 }
 
@@ -46,17 +52,19 @@ export class Gateway {
       authenticator: options.authenticator,
       resolveDocument: options.resolveDocument,
       answerStep: options.answerStep,
+      recording: options.recording,
       onWarning,
     };
-    return new Gateway(runtime, state, resident);
+    return new Gateway(runtime, state, resident, options.settings);
   }
 
   private constructor(
     readonly runtime: GatewayRuntime,
     state: WorkspaceState,
     resident: boolean,
+    readonly settings?: SettingsConfig,
   ) {
-    this.#state = state;
+    this.#state = this.#withSettings(state);
     const follow = (source: string, list: () => Promise<Discovery>) => this.#inBackground(this.#refresh(source, list));
     this.connections = new Connections(runtime, resident ? follow : undefined);
     if (resident) this.#stopWatching = runtime.workspace.watch(() => this.#inBackground(this.reload()));
@@ -104,9 +112,13 @@ export class Gateway {
     await this.runtime.state.close();
   }
 
+  #withSettings(state: WorkspaceState): WorkspaceState {
+    return this.settings ? { ...state, config: { ...state.config, ...this.settings } } : state;
+  }
+
   #swap(next: () => Promise<WorkspaceState>): Promise<void> {
     return this.#inTurn(async () => {
-      const state = await next();
+      const state = this.#withSettings(await next());
       if (fingerprintOf(state) === fingerprintOf(this.#state)) return;
       this.#state = state;
       this.#byScope = new Map();
@@ -117,6 +129,9 @@ export class Gateway {
   }
 
   async #refresh(source: string, list: () => Promise<Discovery>): Promise<void> {
+    const { catalog } = this.scoped();
+    if (isPinned(catalog.config, source))
+      return void (await heldBackOf({ ...this.runtime, catalog }, source, await list()));
     const [outcome] = await (await import('./manage/refresh.ts')).refreshSources(this, [source], { list });
     if (outcome?.error) throw outcome.error;
   }

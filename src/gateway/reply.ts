@@ -1,7 +1,10 @@
 import type { CallOptions } from '../call/types.ts';
 import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
+import { isObject, jsonIn } from '../core/json.ts';
 import { clip, oneLine } from '../core/text.ts';
+import { omit } from '../schema/keywords.ts';
 import { hasProxy, type Plan } from '../view/plan.ts';
+import { profileOf } from '../view/profiles.ts';
 import { ProxyArguments } from '../view/proxy-arguments.ts';
 import { failureReply } from '../view/result/reply.ts';
 import type { Reply } from '../view/types.ts';
@@ -19,6 +22,18 @@ export async function reply(
   args: unknown,
   options: ReplyOptions = {},
 ): Promise<Reply> {
+  const { addedArguments, needsObjectReply } = profileOf(scoped.catalog) ?? {};
+  const answered = await answer(
+    scoped,
+    name,
+    addedArguments && isObject(args) ? omit(args, ...addedArguments) : args,
+    options,
+  );
+  const data = needsObjectReply ? jsonIn(answered.text) : undefined;
+  return data === undefined || isObject(data) ? answered : { ...answered, text: `{"result":${answered.text}}` };
+}
+
+async function answer(scoped: ScopedGateway, name: string, args: unknown, options: ReplyOptions): Promise<Reply> {
   const { proxyStyle, settings } = scoped.catalog;
   try {
     const plan = await planOf(scoped, options);

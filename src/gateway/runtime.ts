@@ -1,4 +1,5 @@
 import type { AuditLog } from '../call/audit/log.ts';
+import type { Recording } from '../call/recording/recording.ts';
 import type { CallResult } from '../call/types.ts';
 import { decrypt, encrypt, isEncrypted, keyOf } from '../core/age.ts';
 import type { Secrets } from '../core/secrets.ts';
@@ -10,12 +11,13 @@ import { literalSecrets } from '../workspace/credentials.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** What outlasts any one catalog, and every part of the gateway shares. */
-export interface Runtime extends Pick<SourceContext, 'authenticator' | 'resolveDocument'> {
+export interface Runtime extends Pick<SourceContext, 'authenticator' | 'resolveDocument' | 'listRoots'> {
   workspace: Workspace;
   secrets: Secrets;
   state: StateStore;
   audit: AuditLog;
   driverFor(name: string, config: SourceConfig): Promise<Driver>;
+  recording?: Recording;
   /** Set by the REPL and the TUI, for `$_` and `next`. */
   lastCall?: { result?: CallResult };
   onWarning(message: string): void;
@@ -61,5 +63,6 @@ export function sourceContext(
     state: encrypting(state, secrets),
     authenticator,
     resolveDocument,
+    listRoots: runtime.listRoots,
   };
 }

@@ -1,4 +1,5 @@
 import type { CallRecord } from '../call/audit/record.ts';
+import type { HeldRecord } from '../call/pinning.ts';
 import { ToolfoldError } from '../core/errors.ts';
 import { compareText } from '../core/text.ts';
 import type { Config } from '../workspace/config/config.ts';
@@ -24,6 +25,10 @@ export function ownCallsOf(runtime: Runtime, config: Config, tenant?: string): C
   const added = findTenant(config, tenant)?.added;
   return callsOf(runtime, tenant).filter(({ time }) => !added || Date.parse(time) >= Date.parse(added));
 }
+
+/** Each time that a pinned source was found to differ, oldest first. */
+export const heldOf = ({ audit }: Runtime, tenant?: string): HeldRecord[] =>
+  audit.read<HeldRecord>('held_back', tenant);
 
 /** A tenant's turns of models, oldest first. */
 export const turnsOf = ({ audit }: Runtime, tenant?: string): TurnRecord[] => audit.read<TurnRecord>('turn', tenant);

@@ -1,5 +1,6 @@
-import type { Stage } from '../core/tool.ts';
+import { STAGES, type Stage } from '../core/tool.ts';
 import { type Layout, type Plan, planAt } from '../view/plan.ts';
+import { profileOf } from '../view/profiles.ts';
 import { chooseStage, type StageChoice } from '../view/stage.ts';
 import { loadCounter, type Tokenizer, type ViewTokens, viewTokens } from '../view/tokens.ts';
 import type { View } from '../view/types.ts';
@@ -17,10 +18,31 @@ export interface ViewOptions {
 
 /** The stage that the catalog is at. Tokens are counted only when there is a token budget. */
 export const foldOf = (scoped: ScopedGateway): Promise<StageChoice> =>
-  scoped.memo('fold', () => chooseStage(scoped.catalog, async (stage) => (await tokensAt(scoped, stage)).total));
+  scoped.memo('fold', async (): Promise<StageChoice> => {
+    const choice = await chooseStage(scoped.catalog, async (stage) => (await tokensAt(scoped, stage)).total);
+    const { stage, cut } = await fittedFrom(scoped, choice.stage);
+    if (stage === choice.stage) return choice;
+    const reason = `${choice.stage} does not fit: ${cut}. ${stage} is the first stage that does.`;
+    return { stage, toolCount: choice.toolCount, decidedBy: 'client', reason };
+  });
 
-export const layoutOf = async (scoped: ScopedGateway, { stage, flat }: ViewOptions = {}): Promise<Layout> =>
-  scoped.pin?.layout ?? (flat ? 'FLAT' : (stage ?? (await foldOf(scoped)).stage));
+/** The first stage from this one on that the catalog's client takes whole, and what it would cut of this one. */
+export async function fittedFrom({ catalog }: ScopedGateway, first: Stage): Promise<{ stage: Stage; cut?: string }> {
+  if (!profileOf(catalog)) return { stage: first };
+  const { cutOf } = await import('../view/view.ts');
+  const cutAt = (stage: Stage) => cutOf(catalog, planAt(catalog, stage, PROXIES));
+  const cut = cutAt(first);
+  return {
+    stage: (cut ? STAGES.slice(STAGES.indexOf(first) + 1).find((stage) => !cutAt(stage)) : first) ?? 'SEARCH',
+    cut,
+  };
+}
+
+export async function layoutOf(scoped: ScopedGateway, options: ViewOptions = {}): Promise<Layout> {
+  const { stage, flat = scoped.catalog.scope.flat } = options;
+  if (scoped.pin || flat) return scoped.pin?.layout ?? 'FLAT';
+  return (await (stage ? scoped.memo(`fitted ${stage}`, () => fittedFrom(scoped, stage)) : foldOf(scoped))).stage;
+}
 
 /** A tool that was hidden since the run began is in neither list. */
 function pinnedPlan(scoped: ScopedGateway, { layout, proxies, own }: RunView): Plan<ProxyTool> {

@@ -1,5 +1,7 @@
 import * as z from 'zod/mini';
 import { answerStep } from '../agent/answer-step.ts';
+import { Recording } from '../call/recording/recording.ts';
+import { ToolfoldError } from '../core/errors.ts';
 import { checkShape } from '../core/shape.ts';
 import { Gateway as Core } from '../gateway/gateway.ts';
 import { Runs } from '../gateway/runs/runs.ts';
@@ -23,6 +25,8 @@ const optionsSchema = z.partial(
     resolveDocument: z.function(),
     confirm: z.function(),
     runIdleMs: z.int().check(z.gte(1), z.lte(LONGEST_MS)),
+    record: z.string(),
+    replay: z.string(),
     onWarning: z.function(),
   } satisfies Record<keyof GatewayOptions, unknown>),
 );
@@ -32,6 +36,12 @@ const needsOtherSources = (config: SourceConfig) => Boolean(config && kindOf(con
 
 const emitWarning = (message: string) => process.emitWarning(message, 'ToolfoldWarning');
 
+function recordingOf({ record, replay }: GatewayOptions): Recording | undefined {
+  if (replay === undefined) return record === undefined ? undefined : new Recording(record, false);
+  if (record === undefined) return new Recording(replay, true);
+  throw new ToolfoldError('usage', 'record and replay cannot be used together.', { hint: 'Give one of them.' });
+}
+
 /** Opens a gateway over a workspace, or with none in memory. Close it when done. */
 export async function openGateway(options: GatewayOptions = {}): Promise<Gateway> {
   checkShape(optionsSchema, options, 'openGateway', 'usage');
@@ -39,7 +49,7 @@ export async function openGateway(options: GatewayOptions = {}): Promise<Gateway
   const functions = new FunctionTools();
   const workspace = overlay(await workspaceFor(options), () => functions.sources);
   const hooks = { answerStep, driverFor: functions.driverFor, authenticator, resolveDocument, onWarning };
-  const core = await Core.open(workspace, { env, resident: true, ...hooks });
+  const core = await Core.open(workspace, { env, resident: true, recording: recordingOf(options), ...hooks });
   const runs = new Runs(core, { idleMs: options.runIdleMs });
   const gateway = facade({ gateway: core, runs, lifetime: new Lifetime(core.runtime.secrets), confirm }, functions);
   try {

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { CLIENT_NAMES } from '../core/clients.ts';
 import { ToolfoldError } from '../core/errors.ts';
 import { checkShape } from '../core/shape.ts';
 import { STAGES } from '../core/tool.ts';
@@ -27,11 +28,13 @@ const optionsSchema = z.partial(
     readOnly: z.boolean(),
     stage: z.enum(STAGES),
     flat: z.boolean(),
+    client: z.enum([...CLIENT_NAMES, 'none']),
   }),
 );
 
 export function scopeFacade({ gateway, runs, lifetime, confirm }: Shared, options: ScopeOptions): Scoped {
-  const { stage, flat, ...scope } = checkShape(optionsSchema, options, 'The scope', 'usage');
+  const { stage, flat, client, ...part } = checkShape(optionsSchema, options, 'The scope', 'usage');
+  const scope = { ...part, settings: client && { client } };
   const layout = { stage, flat };
   const current: WithScoped = (work, given) => lifetime.during((signal) => work(gateway.scoped(scope), signal), given);
 

@@ -1,10 +1,10 @@
+import { SocksProxyAgent } from 'socks-proxy-agent';
 import { sendDirect } from './direct.ts';
 import type { Hop, OpenResponse } from './message.ts';
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
 
 export async function sendBySocks(hop: Hop, proxy: URL): Promise<OpenResponse> {
-  const { SocksProxyAgent } = await import('socks-proxy-agent');
   let isConnected = false;
   const onConnected = () => {
     isConnected = true;

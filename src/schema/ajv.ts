@@ -1,7 +1,6 @@
 import type { SchemaValidateFunction, ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { isObject, stringifyJson } from '../core/json.ts';
-import { compareText } from '../core/text.ts';
+import { canonicalJson } from '../core/json.ts';
 import { TIMED_OUT, withTimeLimit } from '../core/time-limit.ts';
 import type { JsonSchema } from '../core/tool.ts';
 import type { Fault } from './faults.ts';
@@ -14,19 +13,11 @@ const MAY_BACKTRACK = /\)[*+{]|(?:[*+{?][^*+{?]*){4}/;
 /** @limit The milliseconds that one `pattern` may take on one text. A slower one is left for the server to judge. */
 const PATTERN_TIMEOUT_MS = 100;
 
-/** The same text for the same data, whatever the order of its keys. */
-function canonical(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
-  if (!isObject(value)) return stringifyJson(value);
-  const keys = Object.keys(value).sort(compareText);
-  return `{${keys.map((key) => JSON.stringify(key) + canonical(value[key]))}}`;
-}
-
 /** Ajv's own compares every pair of objects. */
 const uniqueItems: SchemaValidateFunction = (isWanted: boolean, items: unknown[]) => {
   const seen = new Map<string, number>();
   for (const [i, item] of isWanted ? items.entries() : []) {
-    const text = canonical(item);
+    const text = canonicalJson(item);
     const j = seen.get(text);
     uniqueItems.errors = [{ keyword: 'uniqueItems', params: { i, j }, message: 'must not have duplicate items' }];
     if (j !== undefined) return false;

@@ -17,6 +17,10 @@ export const commonKeys = {
   policy: z.optional(policySchema),
   defaults: described(overrideSchema, 'Overrides for every tool of the source.'),
   tools: described(z.record(z.string(), overrideSchema), 'Overrides by remote name or glob.'),
+  pinned: described(
+    z.boolean(),
+    'Only `refresh` changes its tools. One that differs upstream is held back until then.',
+  ),
   perRun: described(z.boolean(), 'Gives each run a connection of its own, closed with it.'),
   snapshot: described(z.string().check(z.regex(/^[0-9a-f]+$/)), 'Which file in .toolfold/catalog holds its tools.'),
 };

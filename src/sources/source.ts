@@ -26,6 +26,8 @@ export interface SourceContext<C extends BaseSourceConfig = BaseSourceConfig> {
   authenticator?: Authenticator;
   /** A library user's own way to get API documents. */
   resolveDocument?: DocumentResolver;
+  /** Asks the one client that a process serves for its roots. Absent unless there is one, and it has them. */
+  listRoots?(): Promise<JsonObject | undefined>;
   /** Tells a running gateway that the source's tools may differ from its snapshot. `list` asks the live connection. */
   onToolsChanged?(list: () => Promise<Discovery>): void;
 }
@@ -54,6 +56,24 @@ export interface ModelRequest {
   signal: AbortSignal;
 }
 
+/** The MCP client that a request came from, for what a server wants of it. */
+export interface DownstreamClient {
+  /** Of `sampling` and `roots`, those that it has. */
+  capabilities: readonly string[];
+  cannotElicit?: boolean;
+  /** Gives nothing if it does not answer. `key` is the server's name for the request. */
+  request(method: string, params: JsonObject, key?: string): Promise<JsonObject | undefined>;
+  /** The least level that it asked for, if it did. */
+  logLevel?: string;
+  log(message: JsonObject): void;
+}
+
+/** The ties of one request to its caller. */
+export type RequestTies = Pick<
+  Invocation,
+  'signal' | 'requestId' | 'traceparent' | 'onProgress' | 'onInput' | 'client'
+>;
+
 /** One attempt at one tool, with arguments that are already valid. */
 export interface Invocation {
   tool: ToolSummary;
@@ -76,6 +96,7 @@ export interface Invocation {
   onProgress(progress: Progress): void;
   /** Absent when there is no user to ask. */
   onInput?(request: InputRequest): Promise<InputResponse>;
+  client?: DownstreamClient;
   /** Calls another catalog tool through the pipeline, as part of this request. Throws when that call fails. */
   callTool(name: string, args: JsonObject, signal?: AbortSignal): Promise<ToolOutput>;
   /** Runs a model until it answers, and gives that text. Absent when no model is set up. */
@@ -93,6 +114,12 @@ export interface Connection {
   preview(invocation: Invocation): Promise<RequestPreview>;
   /** Tries the connection and credentials harmlessly. Says what it found, or throws an error with the fix. */
   probe(signal: AbortSignal, tools: readonly GovernedTool[]): Promise<string>;
+  /** For a source whose tools can change under it: those that it has now. The same object until they change. */
+  listed?(signal: AbortSignal): Promise<Discovery | undefined>;
+  /** For an MCP server: any request but a call, such as `resources/read`. */
+  request?(method: string, params: JsonObject, ties: RequestTies): Promise<JsonObject>;
+  /** Calls `listener` when a resource changes, until `signal` aborts. */
+  subscribe?(uri: string, listener: () => void, signal: AbortSignal): Promise<void>;
   close(): Promise<void>;
 }
 

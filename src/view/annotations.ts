@@ -6,11 +6,16 @@ import type { Risk } from '../core/tool.ts';
 /** Hints of a source's own that no rule of the workspace overrules. */
 const PASSED_ON = { title: 'string', idempotentHint: 'boolean', openWorldHint: 'boolean' };
 
-export const hintsFor = (risk: Risk) => ({ readOnlyHint: risk === 'read', destructiveHint: risk === 'destructive' });
+/** A write may well destroy something. Clients run one unasked that is said not to, so that is said only if known. */
+export const hintsFor = (risk: Risk, isKnown = false): JsonObject => ({
+  readOnlyHint: risk === 'read',
+  ...((risk !== 'write' || isKnown) && { destructiveHint: risk === 'destructive' }),
+});
 
 /** MCP's annotations for a tool that is given directly. */
 export function annotationsOf(catalog: Catalog, tool: Tool): JsonObject {
   const own = catalog.definition(tool).annotations ?? {};
   const kept = Object.entries(PASSED_ON).flatMap(([key, type]) => (typeof own[key] === type ? [[key, own[key]]] : []));
-  return { ...Object.fromEntries(kept), ...hintsFor(tool.risk) };
+  const isKnown = own.destructiveHint === false || tool.override.risk === 'write';
+  return { ...Object.fromEntries(kept), ...hintsFor(tool.risk, isKnown) };
 }

@@ -2,7 +2,9 @@ import type { Catalog, CatalogSource } from '../catalog/catalog.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { clip, compareText, oneLine, summarize } from '../core/text.ts';
 import type { Stage } from '../core/tool.ts';
+import { inEdition } from './editions.ts';
 import type { Plan } from './plan.ts';
+import { profileOf } from './profiles.ts';
 import { PROXY_WORDS } from './proxy-tools.ts';
 
 /** The paragraphs before and after the full definitions, which only FULL has. */
@@ -21,15 +23,21 @@ export const DIRECT_FRAME: Frame = { before: [`${ON_ERROR} If a result is cut, a
 const SOURCES_LENGTH = 480;
 const SOURCE_DESCRIPTION_LENGTH = 80;
 
+/** Under a profile, the first line: in some clients it is all that a model reads before it chooses a server. */
+export function openingOf(catalog: Catalog, { proxies }: Plan): string {
+  const search = proxies.find(({ role }) => role === 'search')?.names[catalog.proxyStyle];
+  return `Tools for ${sourcesLine(catalog)}.${search ? ` Find them with ${search}.` : ''}`;
+}
+
 /** A model reads this on every turn: say the next step, and what to do when it goes wrong. */
 export function frameAt(catalog: Catalog, stage: Stage, { proxies, proxied: folded }: Plan): Frame {
-  const { search, detail, call } = Object.fromEntries(
+  const { search, detail, call, readonly } = Object.fromEntries(
     proxies.map(({ role, names }) => [role, names[catalog.proxyStyle]]),
   );
   const { noun, args } = PROXY_WORDS[catalog.proxyStyle];
   const frame = (before: string[], ...advice: string[]) => ({
     before,
-    after: [[...advice, ON_ERROR, ON_CUT].join(' ')],
+    after: [[...(readonly ? [`Use ${readonly} for one that only reads.`] : []), ...advice, ON_ERROR, ON_CUT].join(' ')],
   });
   const steps = `read its arguments with ${detail}, then run it with ${call}`;
   switch (stage) {
@@ -46,7 +54,7 @@ export function frameAt(catalog: Catalog, stage: Stage, { proxies, proxied: fold
     }
     case 'SEARCH': {
       const how = `You have ${noun}s that are not listed. Find one with ${search} (an action and its object work best), ${steps}. Never guess a name.`;
-      return frame([how, `Sources: ${sourcesLine(catalog)}`], ON_NOTHING);
+      return frame(profileOf(catalog) ? [how] : [how, `Sources: ${sourcesLine(catalog)}`], ON_NOTHING);
     }
   }
 }
@@ -75,13 +83,34 @@ function aboutOf({ name, config, snapshot: { info } }: CatalogSource): string {
   );
 }
 
+/** From edition 2: a document's introduction is often a welcome or a licence, and its groups say what it can do. */
+function groupsOf({ name, config, snapshot, tools }: CatalogSource, room: number): string {
+  if (config.description) return clip(oneLine(config.description), room);
+  const sizes = new Map<string, number>();
+  for (const { group, exposure } of tools) {
+    // `chat.scheduledMessages` and `chat` are one subject.
+    const subject = oneLine(group).replace(/[./].*/, '');
+    if (exposure !== 'hidden' && group !== name) sizes.set(subject, (sizes.get(subject) ?? 0) + 1);
+  }
+  const title = oneLine(snapshot.info.title ?? '');
+  let text = title.toLowerCase() === name.toLowerCase() ? '' : clip(title, Math.min(room, 30));
+  const largest = [...sizes].sort(([a, few], [b, many]) => many - few || compareText(a, b));
+  for (const [at, [group]] of largest.entries()) {
+    const longer = text + (at > 0 ? ', ' : text && ': ') + group;
+    if (longer.length > room) break;
+    text = longer;
+  }
+  return text;
+}
+
 /** Bounded however many sources there are, and free of counts, so that a prompt cache outlasts a refresh. */
 function sourcesLine(catalog: Catalog): string {
   const sources = catalog.sources.filter(({ tools }) => tools.some(({ exposure }) => exposure !== 'hidden'));
   const namesLength = sources.reduce((sum, { name }) => sum + `${name} (), `.length, 0);
   const room = Math.min(SOURCE_DESCRIPTION_LENGTH, Math.floor((SOURCES_LENGTH - namesLength) / sources.length));
   const described = sources.map((source) => {
-    const about = room < 20 ? '' : clip(aboutOf(source), room);
+    const about =
+      room < 20 ? '' : inEdition(catalog, { since: 2 }) ? groupsOf(source, room) : clip(aboutOf(source), room);
     return about === '' ? source.name : `${source.name} (${about})`;
   });
   return clip(described.join(', '), SOURCES_LENGTH);

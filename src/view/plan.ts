@@ -1,7 +1,8 @@
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Tool } from '../catalog/tool.ts';
-import { compareText } from '../core/text.ts';
+import { compareText, formatNumber } from '../core/text.ts';
 import type { Stage } from '../core/tool.ts';
+import { profileOf } from './profiles.ts';
 import type { ProxyDefinition } from './proxy-tools.ts';
 import { isFolded } from './stage.ts';
 
@@ -20,6 +21,22 @@ export interface Plan<Proxy extends ProxyDefinition = ProxyDefinition> {
 
 export const hasProxy = ({ proxies }: Plan, role: string): boolean => proxies.some((proxy) => proxy.role === role);
 
+/** Room is kept for the proxy tools, through which the rest is then reached. */
+const MOST_PROXIES = 5;
+
+/** Of tools that would be given directly, those that the catalog's client would cut or drop, and why. */
+export function misfitsOf(catalog: Catalog, tools: readonly Tool[]): Map<Tool, string> {
+  const { maxNameChars = Infinity, maxDescriptionChars = Infinity, maxTools = Infinity } = profileOf(catalog) ?? {};
+  const reasonFor = (tool: Tool, at: number) => {
+    if (tools.length > maxTools && at >= maxTools - MOST_PROXIES) return `is past the first ${maxTools} tools`;
+    if (tool.name.length > maxNameChars) return `has a name of more than ${maxNameChars} characters`;
+    const isLong = catalog.definition(tool).description.length > maxDescriptionChars;
+    return isLong ? `has a description of more than ${formatNumber(maxDescriptionChars)} characters` : undefined;
+  };
+  const reasons = tools.map((tool, at) => [tool, reasonFor(tool, at)] as const);
+  return new Map(reasons.flatMap(([tool, reason]) => (reason ? [[tool, reason]] : [])));
+}
+
 /** `proxies` are all that there are. Each says whether it is offered. */
 export function planAt<Proxy extends ProxyDefinition>(
   catalog: Catalog,
@@ -27,7 +44,10 @@ export function planAt<Proxy extends ProxyDefinition>(
   proxies: readonly Proxy[],
 ): Plan<Proxy> {
   const unfoldsAuto = layout === 'FULL' && catalog.proxyStyle === 'tool';
-  const isOwn = (tool: Tool) => layout === 'FLAT' || !isFolded(tool) || (unfoldsAuto && tool.exposure === 'auto');
+  const isWanted = (tool: Tool) => layout === 'FLAT' || !isFolded(tool) || (unfoldsAuto && tool.exposure === 'auto');
+  const misfits =
+    layout === 'FLAT' || !profileOf(catalog) ? undefined : misfitsOf(catalog, catalog.tools.filter(isWanted));
+  const isOwn = (tool: Tool) => isWanted(tool) && !misfits?.has(tool);
   // By name, so that the order in which a source lists its tools changes no byte.
   const byName = (tools: Tool[]) => tools.sort((a, b) => compareText(a.name, b.name));
   const proxied = catalog.tools.filter((tool) => !isOwn(tool));

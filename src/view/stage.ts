@@ -10,7 +10,7 @@ export interface StageChoice {
   stage: Stage;
   /** The tools that are folded: those whose exposure is `auto` or `proxy-only`. */
   toolCount: number;
-  decidedBy: 'count' | 'budget' | 'pin';
+  decidedBy: 'count' | 'budget' | 'pin' | 'client';
   reason: string;
   /** The stage that more tools would bring, and how many more it takes. */
   next?: { stage: Stage; tools: number };

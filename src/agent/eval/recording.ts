@@ -1,20 +1,12 @@
 import * as z from 'zod/mini';
 import { parseData, readDataText } from '../../core/data.ts';
 import { ToolfoldError } from '../../core/errors.ts';
-import { hashOf } from '../../core/hash.ts';
-import { stringifyJson } from '../../core/json.ts';
 import { checkShape } from '../../core/shape.ts';
 import { STAGES } from '../../core/tool.ts';
 import { count } from '../../workspace/config/fields.ts';
-import type { Model, Prompt } from '../types.ts';
+import { fingerprintOf, recordOf, turnFrom, turnSchema } from '../recorded-turns.ts';
+import type { Model } from '../types.ts';
 import { isRefusal, type ModelFor } from './trial.ts';
-
-const turnSchema = z.strictObject({
-  text: z.string(),
-  calls: z.array(z.strictObject({ name: z.string(), arguments: z.string() })),
-  stop: z.enum(['end', 'tool_calls', 'length', 'filtered']),
-  usage: z.strictObject({ input: count, output: count }),
-});
 
 const trialSchema = z.strictObject({
   task: z.string(),
@@ -30,13 +22,11 @@ const recordingSchema = z.strictObject({
   version: z.literal(1),
   model: z.string(),
   trials: z.array(trialSchema).check(z.minLength(1)),
+  /** With `--live`: what the tools were asked, and gave. */
+  calls: z.optional(z.array(z.strictObject({ request: z.looseObject({}), response: z.looseObject({}) }))),
 });
 
 export type Recording = z.infer<typeof recordingSchema>;
-
-/** Later messages are left out: a live tool's replies hold ids and times. */
-const fingerprintOf = ({ instruction, tools, messages: [task] }: Prompt) =>
-  hashOf(stringifyJson([instruction, tools, task]), 16);
 
 export async function readRecording(file: string, origin: string): Promise<Recording> {
   return checkShape(recordingSchema, await parseData(readDataText(file), origin), origin);
@@ -54,9 +44,7 @@ export const recorded =
         if (isRefusal(error)) trial.refusal = { status: error.details.status ?? 400, message: error.message };
         throw error;
       });
-      const { message, stop, usage } = turn;
-      const calls = message.calls.map(({ name, arguments: written }) => ({ name, arguments: written }));
-      trial.turns.push({ text: message.text, calls, stop, usage });
+      trial.turns.push(recordOf(turn));
       return turn;
     };
   };
@@ -78,7 +66,6 @@ export const replayed =
       const turn = turns[taken++];
       if (!turn && refusal) throw new ToolfoldError('model_failed', refusal.message, { status: refusal.status });
       if (!turn) throw stale('it has no more turns');
-      const calls = turn.calls.map((call, at) => ({ id: `call_${taken}_${at}`, ...call }));
-      return { message: { role: 'assistant', text: turn.text, calls }, stop: turn.stop, usage: turn.usage };
+      return turnFrom(turn, taken);
     };
   };

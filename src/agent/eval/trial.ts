@@ -43,6 +43,7 @@ export async function runTrial(scoped: ScopedGateway, task: Task, options: Trial
   const { modelFor, callOptions, maxSteps, maxTokens } = options;
   const stage = await layoutOf(scoped);
   const calls: MadeCall[] = [];
+  const introduced = new Set<string>();
 
   async function answer(name: string, given: JsonObject) {
     let made: MadeCall | undefined;
@@ -50,7 +51,7 @@ export async function runTrial(scoped: ScopedGateway, task: Task, options: Trial
       made = { tool: tool.name, args, risk: tool.risk };
       calls.push(made);
     };
-    const reply = await answererOf(scoped, { ...callOptions, onValid })(name, given);
+    const reply = await answererOf(scoped, { ...callOptions, introduced, onValid })(name, given);
     const call = made as MadeCall | undefined;
     if (!call || !callOptions.dryRun) return reply;
     // The request that would be sent is no answer to the model, and differs from machine to machine.

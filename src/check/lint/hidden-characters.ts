@@ -1,8 +1,8 @@
 import type { Catalog } from '../../catalog/catalog.ts';
 import type { Tool } from '../../catalog/tool.ts';
+import { hiddenIn } from '../../core/hidden-characters.ts';
 import { stringifyJson } from '../../core/json.ts';
 import { plural } from '../../core/text.ts';
-import { hiddenIn } from '../hidden.ts';
 import { referencesIn } from '../references.ts';
 
 const MOST_NAMED = 4;
@@ -42,6 +42,10 @@ export function hiddenCharacters(catalog: Catalog, tools: readonly Tool[]): stri
     });
     for (const name of shared) findings.push(...inSchemas(`${source}: the schema ${name}`, snapshot.schema(name)));
     const about = config.description ?? [snapshot.info.title, snapshot.info.description];
-    return [...findingIn(`${source}: its description`, about), ...findings];
+    return [
+      ...findingIn(`${source}: its description`, about),
+      ...findingIn(`${source}: its instructions`, snapshot.info.instructions),
+      ...findings,
+    ];
   });
 }

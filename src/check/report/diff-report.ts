@@ -1,9 +1,9 @@
+import { revealed } from '../../core/hidden-characters.ts';
 import { clip } from '../../core/text.ts';
 import type { Effect } from '../diff/diff.ts';
 import type { SchemaChange } from '../diff/schema-changes.ts';
 import { type SourceDiff, sizeOf } from '../diff/source-diff.ts';
 import { countsText, effectText, entriesOf, excerpts, tagOf } from '../diff/text.ts';
-import { revealed } from '../hidden.ts';
 import { someOf } from './lines.ts';
 import { escaped, fenced } from './markdown-text.ts';
 import { type Palette, paintChange } from './terminal.ts';

@@ -1,5 +1,5 @@
+import { revealed } from '../../core/hidden-characters.ts';
 import type { Report } from '../check.ts';
-import { revealed } from '../hidden.ts';
 import type { CheckResult, Status } from '../result.ts';
 import { evidenceOf } from './lines.ts';
 

@@ -1,6 +1,6 @@
+import { revealed } from '../../core/hidden-characters.ts';
 import { clip, formatNumber, plural } from '../../core/text.ts';
 import type { Report } from '../check.ts';
-import { revealed } from '../hidden.ts';
 import type { CheckResult, Status } from '../result.ts';
 
 const MOST_FINDINGS = 10;

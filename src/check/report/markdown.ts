@@ -1,5 +1,5 @@
+import { revealed } from '../../core/hidden-characters.ts';
 import type { Report } from '../check.ts';
-import { revealed } from '../hidden.ts';
 import type { CheckResult } from '../result.ts';
 import { evidenceOf, needsAttention, tally } from './lines.ts';
 import { escaped, fenced } from './markdown-text.ts';

@@ -1,6 +1,6 @@
+import { revealed } from '../../core/hidden-characters.ts';
 import { wrapWords } from '../../core/text.ts';
 import type { Report } from '../check.ts';
-import { revealed } from '../hidden.ts';
 import type { CheckResult } from '../result.ts';
 import { evidenceOf, needsAttention, tally } from './lines.ts';
 

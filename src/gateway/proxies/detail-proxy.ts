@@ -1,3 +1,4 @@
+import { profileOf } from '../../view/profiles.ts';
 import { type ProxyTool, READS_CATALOG } from './proxy.ts';
 
 export const detailProxy: ProxyTool = {
@@ -10,12 +11,12 @@ export const detailProxy: ProxyTool = {
     schema: { schema: { type: 'boolean' }, description: 'Give the exact JSON Schema' },
   }),
   features: [{ since: 2, summary: 'shows the main fields first, repeats no shape, and says where an id comes from' }],
-  isOffered: (_, stage) => stage !== undefined && stage !== 'FULL',
+  isOffered: (catalog, stage) => stage !== undefined && (stage !== 'FULL' || profileOf(catalog) !== undefined),
   annotations: () => READS_CATALOG,
 
-  async handle(scoped, args) {
+  async handle(scoped, args, { introduced }) {
     const { detailReply } = await import('../detail.ts');
-    const options = { path: args.text('path'), schema: args.flag('schema') };
+    const options = { path: args.text('path'), schema: args.flag('schema'), introduced };
     return { text: await detailReply(scoped, args.requiredText(args.words.name), options), isError: false };
   },
 };

@@ -2,10 +2,11 @@ import type { Catalog } from '../../catalog/catalog.ts';
 import { callProxy } from './call-proxy.ts';
 import { detailProxy } from './detail-proxy.ts';
 import type { ProxyTool } from './proxy.ts';
+import { readonlyProxy } from './readonly-proxy.ts';
 import { searchProxy } from './search-proxy.ts';
 
 /** In the order that a view gives them. */
-export const PROXIES: readonly ProxyTool[] = [searchProxy, detailProxy, callProxy];
+export const PROXIES: readonly ProxyTool[] = [searchProxy, detailProxy, callProxy, readonlyProxy];
 
 /** The names, in both styles, of the proxy tools that a catalog has when it is folded furthest. */
 export const proxyNames = (catalog: Catalog): string[] =>

@@ -1,3 +1,4 @@
+import { profileOf } from '../../view/profiles.ts';
 import { type ProxyTool, READS_CATALOG } from './proxy.ts';
 
 export const searchProxy: ProxyTool = {
@@ -9,7 +10,7 @@ export const searchProxy: ProxyTool = {
     all_words: { schema: { type: 'boolean' }, description: 'Require every word' },
     page: { schema: { type: 'integer' } },
   }),
-  isOffered: (_, stage) => stage === 'LIST' || stage === 'SEARCH',
+  isOffered: (catalog, stage) => stage === 'LIST' || stage === 'SEARCH' || Boolean(stage && profileOf(catalog)),
   annotations: () => READS_CATALOG,
 
   async handle(scoped, args) {

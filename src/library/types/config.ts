@@ -1,4 +1,6 @@
 // toolfold.json as published types. They are written out because the schemas' own types would need zod.
+
+import type { ClientName } from '../../core/clients.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { Paging } from '../../core/paging.ts';
 import type { Exposure, Policy, Risk, Stage } from '../../core/tool.ts';
@@ -69,6 +71,8 @@ interface Common {
   tools?: Record<string, Override>;
   /** Gives each run a connection of its own, closed with it. */
   perRun?: boolean;
+  /** Only a refresh changes its tools. */
+  pinned?: boolean;
 }
 
 /** Paths of PEM files. */
@@ -93,6 +97,7 @@ interface McpSource extends Common, CredentialsConfig {
   args?: string[];
   env?: TextMap;
   cwd?: string;
+  sampling?: boolean;
   keepAlive?: boolean;
   tls?: Tls;
 }
@@ -119,7 +124,7 @@ interface Tenant {
 }
 
 interface ModelProvider {
-  kind: 'openai' | 'anthropic' | 'gemini';
+  kind: 'openai' | 'openai-responses' | 'anthropic' | 'gemini';
   model: string;
   url?: string;
   apiKey?: string;
@@ -144,6 +149,9 @@ export interface Config extends CredentialsConfig {
   /** Which wording and proxy arguments the view uses. Default 1. */
   edition?: 1 | 2;
   envFile?: string;
+  pinned?: boolean;
+  client?: ClientName | 'none';
+  scripts?: boolean;
   mode?: 'auto' | Lowercase<Stage>;
   proxyStyle?: 'auto' | 'api' | 'tool';
   dynamicThreshold?: number;

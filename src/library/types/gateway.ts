@@ -1,3 +1,4 @@
+import type { ClientName } from '../../core/clients.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { Stage } from '../../core/tool.ts';
 import type { Authenticator } from '../../sources/auth/authenticator.ts';
@@ -21,6 +22,10 @@ export interface GatewayOptions {
   confirm?: Confirm;
   /** A run that is not used for this long ends. Default 30 minutes. */
   runIdleMs?: number;
+  /** Adds each call and its result to this file. */
+  record?: string;
+  /** Answers calls from a recorded file, and reaches no source. */
+  replay?: string;
   /** Default `process.emitWarning`. */
   onWarning?(message: string): void;
 }
@@ -37,6 +42,8 @@ export interface ScopeOptions {
   stage?: Stage;
   /** Every visible tool as a tool of its own. */
   flat?: boolean;
+  /** Fits the view to this MCP client. */
+  client?: ClientName | 'none';
 }
 
 export interface Gateway extends Scoped {

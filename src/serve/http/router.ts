@@ -80,7 +80,7 @@ export class Router {
   #find({ method, url = '' }: IncomingMessage, response: ServerResponse): RouteMatch {
     const [path = '', search] = url.split(/\?(.*)/s);
     const atPath = this.routes.flatMap((route) => {
-      const params = paramsIn(path, route);
+      const params = paramsIn(path.replace(/(?<=.)\/$/, ''), route);
       return params ? { route, params, search } : [];
     });
     const found = atPath.find(({ route }) => route.method === method || route.method === '*');

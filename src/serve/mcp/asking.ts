@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import type { Tool } from '../../catalog/tool.ts';
 import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
 import type { InputRequest, InputResponse } from '../../core/output.ts';
 import { clip, escapeControls, formatNumber } from '../../core/text.ts';
+import { omit } from '../../schema/keywords.ts';
 
 /** How long a person has to answer. */
 export const ANSWER_MS = 10 * 60_000;
@@ -12,27 +14,43 @@ const SHOWN_CHARS = 8000;
 /** Puts a question to the client's user. `isFirstStep` says that nothing of the call has run yet. */
 export type Ask = (question: InputRequest, isFirstStep?: boolean) => Promise<InputResponse>;
 
-/** The kinds of question that a client can put to its user: `form`, `url`, both or none. */
-export function modesOf({ elicitation }: JsonObject): string[] {
-  if (!isObject(elicitation)) return [];
+/** What a client can be asked: a question for its user in the mode `form` or `url`, `sampling` and `roots`. */
+export function modesOf(capabilities: JsonObject): string[] {
+  const { elicitation } = capabilities;
+  const others = ['sampling', 'roots'].filter((name) => isObject(capabilities[name]));
+  if (!isObject(elicitation)) return others;
   const named = ['form', 'url'].filter((mode) => isObject(elicitation[mode]));
-  return named.length > 0 ? named : ['form'];
+  return [...(named.length > 0 ? named : ['form']), ...others];
 }
 
+/** A request for sampling or roots travels as a question, whose accepted content is its result. */
+export const clientRequest = (method: string, params: JsonObject, key?: string): InputRequest => ({
+  key,
+  message: method,
+  [FOR_CLIENT]: params,
+});
+
+/** No server can write this key, so a question of its own never passes for such a request. */
+const FOR_CLIENT = `for client ${randomUUID()}`;
+
 /** A question as a request. What tied it to the server that asked is left out. */
-export function elicitation({ key: _, _meta, task: _task, ...params }: InputRequest): JsonObject {
-  return { method: 'elicitation/create', params };
+export function requestOf({ key: _, _meta, task: _task, ...params }: InputRequest): JsonObject {
+  const forClient = params[FOR_CLIENT];
+  return isObject(forClient)
+    ? { method: params.message, params: omit(forClient, '_meta', 'task') }
+    : { method: 'elicitation/create', params };
 }
 
 /** Whatever is not a clear answer counts as none. */
-export function answerFrom(result: unknown): InputResponse {
+export function answerFrom(result: unknown, question: InputRequest): InputResponse {
   if (!isObject(result)) return UNANSWERED;
+  if (FOR_CLIENT in question) return { action: 'accept', content: result };
   const { action, content } = result;
   if (action === 'accept') return { action, ...(isObject(content) && { content }) };
   return action === 'decline' ? { action } : UNANSWERED;
 }
 
-/** A form with no fields: accepting it is the yes. */
+/** The yes is a required field, as some clients accept an empty form by themselves. */
 export function confirmationOf({ name, risk, endpoint }: Tool, args: JsonObject): InputRequest {
   const text = escapeControls(stringifyJson(args, 2));
   const cut =
@@ -40,6 +58,10 @@ export function confirmationOf({ name, risk, endpoint }: Tool, args: JsonObject)
   return {
     key: 'confirm',
     message: `Run ${name} (${endpoint ? `${endpoint}, ` : ''}risk: ${risk}) with these arguments?\n${clip(text, SHOWN_CHARS)}${cut}`,
-    requestedSchema: { type: 'object', properties: {} },
+    requestedSchema: {
+      type: 'object',
+      properties: { confirm: { type: 'boolean', title: `Run ${name}` } },
+      required: ['confirm'],
+    },
   };
 }

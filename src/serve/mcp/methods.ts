@@ -1,14 +1,18 @@
 import { isObject, type JsonObject } from '../../core/json.ts';
 import type { Progress } from '../../core/output.ts';
+import { clientCalled } from '../../view/profiles.ts';
 import type { Service, ServiceCaller } from '../service.ts';
 import { type Ask, modesOf } from './asking.ts';
+import { type CallChannel, type Caller, runFor } from './caller.ts';
 import type { Offer } from './offer.ts';
 import type { Peer, Send, Terms } from './peer.ts';
 import {
   CODES,
   capabilitiesIn,
   isId,
+  isModern,
   LEGACY,
+  LOG_LEVELS,
   META,
   MODERN,
   notification,
@@ -19,7 +23,7 @@ import {
 } from './protocol.ts';
 import type { Rounds } from './rounds.ts';
 import { firstAbort } from './signals.ts';
-import type { CallChannel, McpToolCall } from './tools-call.ts';
+import type { WORK } from './work.ts';
 
 /** How a transport ties one request to its client. */
 export interface RequestChannel {
@@ -27,6 +31,8 @@ export interface RequestChannel {
   peer: Peer;
   /** Sends a message ahead of the response. Absent if the client takes none. */
   send?: Send;
+  /** The header of an HTTP request. */
+  traceparent?: string;
   /** Aborts when nothing can reach the client any more. */
   gone?: AbortSignal;
   /** Aborts when the client may no longer listen. */
@@ -52,22 +58,25 @@ type Method = (request: RpcRequest, context: MethodContext) => Promise<JsonObjec
 
 export const LIST_CHANGED = 'notifications/tools/list_changed';
 
-const CAPABILITIES = { tools: { listChanged: true } };
 /** A view can change at any time, and is one tenant's. */
 const UNCACHED = { ttlMs: 0, cacheScope: 'private' };
 
 async function introduce({ server, client, peer }: MethodContext, terms: Terms): Promise<JsonObject> {
   // At once, for a script whose next request does not wait for this response.
   peer.terms = terms;
-  const { instruction, instructionHash, hash } = await server.offerFor(client);
+  const { instruction, instructionHash, hash, capabilities } = await server.offerFor({
+    ...client,
+    profile: terms.profile ?? client.profile,
+  });
   peer.terms = { ...terms, instructionHash };
   peer.seen = hash;
-  return { capabilities: CAPABILITIES, ...(instruction !== '' && { instructions: instruction }) };
+  return { capabilities, ...(instruction !== '' && { instructions: instruction }) };
 }
 
 const initialize: Method = async ({ params }, context) => {
   const revision = LEGACY.find((each) => each === params.protocolVersion) ?? LEGACY[0];
-  const told = await introduce(context, { revision, modes: modesOf(objectOr(params.capabilities)) });
+  const profile = clientCalled(objectOr(params.clientInfo).name);
+  const told = await introduce(context, { revision, profile, modes: modesOf(objectOr(params.capabilities)) });
   return { protocolVersion: revision, serverInfo: SERVER_INFO, ...told };
 };
 
@@ -77,32 +86,37 @@ const discover: Method = async (_, context) => ({
   ...UNCACHED,
 });
 
-/** An instruction cannot be sent again, so a client that has an older one finds today's in a proxy tool. */
-const listTools: Method = async ({ params }, { server, client, peer }) => {
-  if (params.cursor) throw new RpcError(CODES.invalidParams, 'There is no such cursor: the list has one page.');
+/**
+ * In a session an instruction cannot be sent again, so a client that has an older one finds today's in a proxy tool.
+ * From revision 2026-07-28 the list must not depend on the connection.
+ */
+const listTools: Method = async (request, { server, client, peer }) => {
+  if (request.params.cursor) throw new RpcError(CODES.invalidParams, 'There is no such cursor: the list has one page.');
   const offer = await server.offerFor(client);
-  const { instructionHash = offer.instructionHash } = peer.terms;
+  const { instructionHash = offer.instructionHash } = isModern(request) ? {} : peer.terms;
   peer.seen = offer.hash;
   return { tools: instructionHash === offer.instructionHash ? offer.tools : offer.toolsWithInstruction };
 };
 
-function runnerOf(
-  { params }: RpcRequest,
-  { server, client }: MethodContext,
-  terms: Pick<McpToolCall, 'revision' | 'modes'>,
-) {
-  const { name, arguments: args } = params;
-  if (typeof name !== 'string') throw new RpcError(CODES.invalidParams, 'tools/call needs the name of a tool.');
-  return async (line: CallChannel) =>
-    (await loadCall()).callTool((work) => server.service.withScoped(client, work), { ...terms, name, args }, line);
-}
+let working: Promise<typeof import('./work.ts')> | undefined;
 
-/** The pipeline loads at the first call, which keeps it out of the time to the first list. */
-let calling: Promise<typeof import('./tools-call.ts')> | undefined;
-const loadCall = () => {
-  calling ??= import('./tools-call.ts');
-  return calling;
-};
+function runnerOf(
+  { method, params, meta }: RpcRequest,
+  context: MethodContext,
+  terms: Pick<Caller, 'revision' | 'modes' | 'logLevel'>,
+) {
+  const { server, client, peer, send } = context;
+  const caller: Caller = {
+    ...terms,
+    traceparent: typeof meta.traceparent === 'string' ? meta.traceparent : context.traceparent,
+    introduced: peer.introduced,
+    log: (message) => send?.(notification('notifications/message', message)),
+    withScoped: (work) => server.service.withScoped(client, work),
+  };
+  working ??= import('./work.ts');
+  const loading = working;
+  return async (line: CallChannel) => runFor(caller, line, (await loading).WORK[method as keyof typeof WORK](params));
+}
 
 const reporterOf =
   ({ meta: { progressToken } }: RpcRequest, { send }: MethodContext) =>
@@ -112,7 +126,7 @@ const reporterOf =
 
 const callAsking: Method = async (request, context) => {
   const { server, peer, send, signal, gone } = context;
-  const run = runnerOf(request, context, { revision: peer.terms.revision, modes: send ? peer.terms.modes : [] });
+  const run = runnerOf(request, context, { ...peer.terms, modes: send ? peer.terms.modes : [] });
   const ended = new AbortController();
   const signals = [signal, ended.signal, server.closing, ...(gone ? [gone] : [])];
   let hasAsked = false;
@@ -130,7 +144,11 @@ const callAsking: Method = async (request, context) => {
 
 const callInRounds: Method = async (request, context) => {
   const { server, client, signal } = context;
-  const run = runnerOf(request, context, { revision: MODERN, modes: modesOf(capabilitiesIn(request)) });
+  const run = runnerOf(request, context, {
+    revision: MODERN,
+    modes: modesOf(capabilitiesIn(request)),
+    logLevel: LOG_LEVELS.find((level) => level === request.meta[META.logLevel]),
+  });
   return server.rounds.play(client, request.params, { signal, onProgress: reporterOf(request, context) }, run);
 };
 
@@ -153,16 +171,65 @@ const listen: Method = async ({ id, params: { notifications } }, { server, clien
   return { _meta };
 };
 
+const setLevel: Method = async ({ params }, { peer }) => {
+  const logLevel = LOG_LEVELS.find((level) => level === params.level);
+  if (!logLevel) throw new RpcError(CODES.invalidParams, `The level must be one of ${LOG_LEVELS.join(', ')}.`);
+  peer.terms = { ...peer.terms, logLevel };
+  return {};
+};
+
+/** @limit The resources that one client may subscribe to. */
+const MOST_SUBSCRIPTIONS = 1000;
+
+const unsubscribe: Method = async ({ params: { uri } }, { peer }) => {
+  peer.subscriptions.get(String(uri))?.abort();
+  peer.subscriptions.delete(String(uri));
+  return {};
+};
+
+const subscribe: Method = async (request, context) => {
+  const { server, client, peer, signal } = context;
+  const [uri, ending] = [String(request.params.uri), new AbortController()];
+  await unsubscribe(request, context);
+  if (peer.subscriptions.size >= MOST_SUBSCRIPTIONS)
+    throw new RpcError(CODES.refused, 'There are too many subscriptions.');
+  const { atResource } = await import('../../gateway/passthrough/resources.ts');
+  const tell = () => peer.notify?.(notification('notifications/resources/updated', { uri }));
+  await server.service.withScoped(client, (scoped) =>
+    atResource(scoped, uri, { signal }, ({ name }, own) =>
+      scoped.connections.use(scoped.catalog, name, scoped.callerFor(), async (connection) =>
+        connection.subscribe?.(own, tell, ending.signal),
+      ),
+    ),
+  );
+  peer.subscriptions.set(uri, ending);
+  return {};
+};
+
+const CACHEABLE = ['resources/list', 'resources/templates/list', 'resources/read', 'prompts/list'] as const;
+const OTHER_WORK = ['tools/call', 'prompts/get', 'completion/complete'] as const;
+
+const uncached =
+  (method: Method): Method =>
+  async (request, context) => {
+    const result = await method(request, context);
+    return result.resultType ? result : { ...result, ...UNCACHED };
+  };
+
 export const LEGACY_METHODS = new Map<string, Method>([
   ['initialize', initialize],
   ['ping', async () => ({})],
+  ['logging/setLevel', setLevel],
+  ['resources/subscribe', subscribe],
+  ['resources/unsubscribe', unsubscribe],
   ['tools/list', listTools],
-  ['tools/call', callAsking],
+  ...[...CACHEABLE, ...OTHER_WORK].map((name) => [name, callAsking] as const),
 ]);
 
 export const MODERN_METHODS = new Map<string, Method>([
   ['server/discover', discover],
   ['subscriptions/listen', listen],
-  ['tools/list', async (request, context) => ({ ...(await listTools(request, context)), ...UNCACHED })],
-  ['tools/call', callInRounds],
+  ['tools/list', uncached(listTools)],
+  ...CACHEABLE.map((name) => [name, uncached(callInRounds)] as const),
+  ...OTHER_WORK.map((name) => [name, callInRounds] as const),
 ]);

@@ -3,6 +3,7 @@ import { type JsonObject, stringifyJson } from '../../core/json.ts';
 import type { ScopedGateway } from '../../gateway/scoped-gateway.ts';
 import { planOf, viewOf } from '../../gateway/view.ts';
 import { annotationsOf } from '../../view/annotations.ts';
+import { profileOf } from '../../view/profiles.ts';
 import type { ViewTool } from '../../view/types.ts';
 import { PARAGRAPH_BREAK } from '../../view/view.ts';
 
@@ -15,22 +16,33 @@ export interface Offer {
   tools: McpTool[];
   /** The tools with the instruction in the first proxy tool's description, as `--instruction-in tool` gives them. */
   toolsWithInstruction: McpTool[];
+  capabilities: JsonObject;
   /** Of all the bytes. */
   hash: string;
 }
 
 async function build(scoped: ScopedGateway): Promise<Offer> {
   const { catalog } = scoped;
-  const [{ instruction, tools: viewed }, { proxies, own }] = await Promise.all([viewOf(scoped), planOf(scoped)]);
+  const [{ instruction, tools: viewed }, { layout, proxies, own }] = await Promise.all([
+    viewOf(scoped),
+    planOf(scoped),
+  ]);
   const ownByName = new Map(own.map((tool) => [tool.name, tool]));
+  // A flat view is for the client's own search.
+  const _meta = layout === 'FLAT' ? undefined : profileOf(catalog)?.toolMeta;
+  const offers = catalog.sources.flatMap(({ config, snapshot }) =>
+    config.enabled === false ? [] : (snapshot.info.offers ?? []),
+  );
+  const passed = offers.map((part) => [part, part === 'resources' ? { subscribe: true } : {}]);
   const tools = viewed.map((viewTool, at) => {
     const [proxy, tool] = [proxies[at], ownByName.get(viewTool.name)];
-    if (proxy) return { ...viewTool, annotations: proxy.annotations(catalog) };
+    if (proxy) return { ...viewTool, _meta, annotations: proxy.annotations(catalog) };
     // A run still lists a tool that was hidden after it began.
-    return { ...viewTool, annotations: tool ? annotationsOf(catalog, tool) : {} };
+    return { ...viewTool, _meta, annotations: tool ? annotationsOf(catalog, tool) : {} };
   });
   const canCarry = proxies.length > 0 && instruction !== '';
   return {
+    capabilities: { tools: { listChanged: true }, ...Object.fromEntries(passed) },
     instruction,
     instructionHash: hashOf(instruction),
     tools,

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../core/json.ts';
 import type { InputRequest, InputResponse } from '../../core/output.ts';
 import { UNANSWERED } from './asking.ts';
-import type { CallChannel } from './tools-call.ts';
+import type { CallChannel } from './caller.ts';
 
 export interface PendingElicitation {
   request: InputRequest;
@@ -34,6 +34,13 @@ export class PausedCall {
     });
   }
 
+  /** One question of each name, as a round's answers come by name. */
+  get asked(): PendingElicitation[] {
+    return this.#questions.filter(
+      ({ request }, at) => this.#questions.findIndex((each) => each.request.key === request.key) === at,
+    );
+  }
+
   /** Goes on until the call ends, or has a question. That stays the next one until it is answered. */
   async proceed(round: Round): Promise<{ result: JsonObject } | { question: PendingElicitation }> {
     const cancel = () => this.cancel();
@@ -56,8 +63,10 @@ export class PausedCall {
   }
 
   answerWith(answerTo: (request: InputRequest) => InputResponse | undefined): void {
-    const response = this.#questions[0] && answerTo(this.#questions[0].request);
-    if (response) this.#questions.shift()?.answer(response);
+    for (const question of this.asked) {
+      const response = answerTo(question.request);
+      if (response) this.#questions.splice(this.#questions.indexOf(question), 1)[0]?.answer(response);
+    }
   }
 
   cancel(): void {

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import type { ClientName } from '../../core/clients.ts';
 import { type JsonObject, stringifyJson } from '../../core/json.ts';
 import type { InputRequest, InputResponse } from '../../core/output.ts';
-import { ANSWER_MS, answerFrom, elicitation, UNANSWERED } from './asking.ts';
+import { ANSWER_MS, answerFrom, requestOf, UNANSWERED } from './asking.ts';
 import { type Id, notification, type OneWayMessage } from './protocol.ts';
 
 export type Send = (message: JsonObject) => void;
@@ -11,6 +12,8 @@ export interface Terms {
   revision: string;
   /** The kinds of question that it can put to its user. */
   modes: string[];
+  profile?: ClientName;
+  logLevel?: string;
   /** Of the instruction that it was given, which cannot be sent again. */
   instructionHash?: string;
 }
@@ -20,7 +23,13 @@ export class Peer {
   /** The hash of the view that it last had, or was told to fetch. */
   seen: string | undefined;
   readonly #working = new Map<string, AbortController>();
-  readonly #questions = new Map<unknown, (answer: InputResponse) => void>();
+  readonly #questions = new Map<unknown, (result: unknown) => void>();
+  /** The sources whose instructions came with a detail. */
+  readonly introduced = new Set<string>();
+  /** Ends each subscription, by its URI. */
+  readonly subscriptions = new Map<string, AbortController>();
+  /** Sends a message outside any request, while there is a way to. */
+  notify: Send | undefined;
 
   /** A client that names no revision is taken to speak the first that had streamable HTTP. */
   constructor(public terms: Terms = { revision: '2025-03-26', modes: [] }) {}
@@ -44,7 +53,7 @@ export class Peer {
   hear(message: OneWayMessage): boolean {
     if (message.kind === 'response') {
       const settle = this.#questions.get(message.id);
-      settle?.(answerFrom(message.result));
+      settle?.(message.result);
       return settle !== undefined;
     }
     if (message.method !== 'notifications/cancelled') return true;
@@ -54,7 +63,7 @@ export class Peer {
   }
 
   cancelAll(): void {
-    for (const cancelling of this.#working.values()) cancelling.abort();
+    for (const cancelling of [...this.#working.values(), ...this.subscriptions.values()]) cancelling.abort();
   }
 
   /** Sends a question as a request of our own. It is withdrawn when any of `signals` aborts, or its time is up. */
@@ -62,20 +71,20 @@ export class Peer {
     if (signals.some(({ aborted }) => aborted)) return Promise.resolve(UNANSWERED);
     const id = randomUUID();
     return new Promise((resolve) => {
-      const settle = (answer: InputResponse) => {
+      const settle = (result: unknown) => {
         this.#questions.delete(id);
         clearTimeout(timer);
         for (const signal of signals) signal.removeEventListener('abort', withdraw);
-        resolve(answer);
+        resolve(answerFrom(result, question));
       };
       const withdraw = () => {
         send(notification('notifications/cancelled', { requestId: id }));
-        settle(UNANSWERED);
+        settle(undefined);
       };
       const timer = setTimeout(withdraw, ANSWER_MS).unref();
       for (const signal of signals) signal.addEventListener('abort', withdraw);
       this.#questions.set(id, settle);
-      send({ jsonrpc: '2.0', id, ...elicitation(question) });
+      send({ jsonrpc: '2.0', id, ...requestOf(question) });
     });
   }
 }

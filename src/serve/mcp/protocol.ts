@@ -15,6 +15,7 @@ export const META = {
   revision: 'io.modelcontextprotocol/protocolVersion',
   capabilities: 'io.modelcontextprotocol/clientCapabilities',
   clientInfo: 'io.modelcontextprotocol/clientInfo',
+  logLevel: 'io.modelcontextprotocol/logLevel',
   serverInfo: 'io.modelcontextprotocol/serverInfo',
   subscription: 'io.modelcontextprotocol/subscriptionId',
 } as const;
@@ -26,9 +27,21 @@ export const CODES = {
   invalidParams: -32602,
   internal: -32603,
   refused: -32000,
+  noResource: -32002,
   headerMismatch: -32020,
+  missingCapability: -32021,
   unknownRevision: -32022,
 } as const;
+
+export const LOG_LEVELS = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency'];
+
+/** @limit The messages in one JSON-RPC batch to `serve`. */
+const LARGEST_BATCH = 100;
+
+export const batchRefusal = (body: unknown): RpcResponse | undefined =>
+  Array.isArray(body) && body.length > LARGEST_BATCH
+    ? failure(null, new RpcError(CODES.invalidRequest, `A batch holds at most ${LARGEST_BATCH} messages.`))
+    : undefined;
 
 export type Id = string | number | bigint;
 

@@ -1,30 +1,22 @@
 import { randomUUID } from 'node:crypto';
 import { hashOf } from '../../core/hash.ts';
-import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
+import { canonicalJson, isObject, type JsonObject } from '../../core/json.ts';
 import type { InputRequest } from '../../core/output.ts';
 import type { StateStore } from '../../core/stores.ts';
-import { compareText } from '../../core/text.ts';
 import type { ServiceCaller } from '../service.ts';
-import { ANSWER_MS, answerFrom, elicitation } from './asking.ts';
+import { ANSWER_MS, answerFrom, requestOf } from './asking.ts';
+import type { CallChannel } from './caller.ts';
 import { Expiring } from './expiring.ts';
 import { PausedCall, type Round } from './paused-call.ts';
 import { CODES, objectOr, RpcError } from './protocol.ts';
-import type { CallChannel } from './tools-call.ts';
 
 const MOST_PAUSED = 1000;
 
 type RunningCall = (line: CallChannel) => Promise<JsonObject>;
 
-/** A client may write an object's keys in another order when it sends a call again. */
-function ordered(value: unknown): unknown {
-  if (!isObject(value)) return Array.isArray(value) ? value.map(ordered) : value;
-  const keys = Object.keys(value).sort(compareText);
-  return Object.fromEntries(keys.map((key) => [key, ordered(value[key])]));
-}
-
 /** A state leads to its call only together with the same client, tool and arguments. */
 const keyOf = (state: unknown, { tenant, run }: ServiceCaller, params: JsonObject) =>
-  `mcp/question/${hashOf(stringifyJson([state, tenant, run, params.name, ordered(params.arguments ?? {})]), 64)}`;
+  `mcp/question/${hashOf(canonicalJson([state, tenant, run, params.name ?? params.uri, params.arguments ?? {}]), 64)}`;
 
 const nameOf = ({ key = 'answer' }: InputRequest) => key;
 
@@ -58,7 +50,7 @@ export class Rounds {
     const key = keyOf(requestState, client, params);
     this.#paused.add(client.tenant, key, { call, isShared: isFirstStep && this.shared !== undefined });
     if (isFirstStep) await this.shared?.set(key, hashOf(request.message), ANSWER_MS);
-    const inputRequests = { [nameOf(request)]: elicitation(request) };
+    const inputRequests = Object.fromEntries(call.asked.map((each) => [nameOf(each.request), requestOf(each.request)]));
     return { resultType: 'input_required', inputRequests, requestState };
   }
 
@@ -70,7 +62,7 @@ export class Rounds {
     const key = keyOf(params.requestState, client, params);
     const answerTo = (request: InputRequest) => {
       const given = objectOr(params.inputResponses)[nameOf(request)];
-      return isObject(given) ? answerFrom(given) : undefined;
+      return isObject(given) ? answerFrom(given, request) : undefined;
     };
     const held = this.#paused.get(client.tenant, key);
     const asked = held && !held.isShared ? undefined : await this.#claim(key);

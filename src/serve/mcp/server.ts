@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { asToolfoldError, messageOf } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { clip } from '../../core/text.ts';
+import { clientCalled } from '../../view/profiles.ts';
 import type { Service, ServiceCaller } from '../service.ts';
 import { LEGACY_METHODS, type MethodContext, MODERN_METHODS, type RequestChannel } from './methods.ts';
 import { type Offer, offerOf } from './offer.ts';
@@ -12,6 +13,7 @@ import {
   failure,
   isModern,
   META,
+  objectOr,
   RpcError,
   type RpcMessage,
   type RpcRequest,
@@ -97,7 +99,8 @@ export class McpServer {
     if (modern) capabilitiesIn(request);
     const method = (modern ? MODERN_METHODS : LEGACY_METHODS).get(request.method);
     if (!method) throw new RpcError(CODES.unknownMethod, `This server has no method ${clip(request.method, 100)}.`);
-    const result = await method(request, context);
+    const profile = modern ? clientCalled(objectOr(request.meta[META.clientInfo]).name) : context.peer.terms.profile;
+    const result = await method(request, { ...context, client: { ...context.client, profile } });
     if (!modern) return result;
     return { resultType: 'complete', ...result, _meta: { ...(result._meta ?? {}), [META.serverInfo]: SERVER_INFO } };
   }

@@ -3,9 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/errors.ts';
 import { parseJson, stringifyJson } from '../../core/json.ts';
 import type { Service } from '../service.ts';
+import { clientRequest } from './asking.ts';
 import { LIST_CHANGED, type RequestChannel } from './methods.ts';
 import { Peer } from './peer.ts';
-import { CODES, failure, messageFrom, notification, RpcError } from './protocol.ts';
+import { batchRefusal, CODES, failure, messageFrom, notification, RpcError } from './protocol.ts';
 import { McpServer } from './server.ts';
 import { firstAbort } from './signals.ts';
 
@@ -50,18 +51,21 @@ export async function serveStdio(service: Service, { stdin, stdout, stderr, sign
 
   const server = new McpServer(service);
   const channel: RequestChannel = { client: {}, peer: new Peer(), send };
-  // A client may have had its instruction from a process that it started just before this one, to find the revision.
-  channel.peer.terms.instructionHash = (await server.offerFor({})).instructionHash;
+  channel.peer.notify = send;
   const inFlight = new Set<Promise<void>>();
   let stopWatching: (() => void) | undefined;
 
   async function receive(raw: unknown) {
     const message = messageFrom(raw);
     const response = await server.receive(message, channel);
-    const { seen } = channel.peer;
+    const { seen, terms } = channel.peer;
     // A client of an earlier revision gets notices without asking for them.
     if (message.kind === 'request' && message.method === 'initialize' && seen !== undefined) {
-      stopWatching ??= server.watch({}, seen, () => send(notification(LIST_CHANGED)));
+      stopWatching ??= server.watch({ profile: terms.profile }, seen, () => send(notification(LIST_CHANGED)));
+      // Servers ask for roots as they start, outside any call. Only here is there one client whose roots those are.
+      if (terms.modes.includes('roots'))
+        service.gateway.runtime.listRoots = async () =>
+          (await channel.peer.ask(clientRequest('roots/list', {}), send, [server.closing])).content;
     }
     return response;
   }
@@ -69,6 +73,7 @@ export async function serveStdio(service: Service, { stdin, stdout, stderr, sign
   async function answer(line: string) {
     const body = parseJson(line);
     if (!Array.isArray(body) || body.length === 0) return receive(body);
+    if (batchRefusal(body)) return batchRefusal(body);
     const responses = (await Promise.all(body.map(receive))).filter(Boolean);
     return responses.length > 0 ? responses : undefined;
   }

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { described, textMap, texts } from '../../workspace/config/fields.ts';
-import { type BaseSourceConfig, commonKeys, credentialKeys, tlsKeys } from '../config.ts';
+import { commonKeys, credentialKeys, tlsKeys } from '../config.ts';
 
 export const schema = z.strictObject({
   kind: z.literal('mcp'),
@@ -9,6 +9,7 @@ export const schema = z.strictObject({
   args: z.optional(texts),
   env: z.optional(textMap),
   cwd: described(z.string(), 'Where the server starts, relative to the workspace.'),
+  sampling: described(z.boolean(), "Lets the server ask the client's model for completions, through `serve`."),
   keepAlive: described(z.boolean(), 'Keeps the connection open between commands.'),
   ...credentialKeys,
   ...tlsKeys,
@@ -16,5 +17,3 @@ export const schema = z.strictObject({
 });
 
 export type McpConfig = z.infer<typeof schema>;
-
-export const isMcpSource = (config: BaseSourceConfig): config is McpConfig => config.kind === 'mcp';

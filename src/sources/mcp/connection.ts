@@ -1,8 +1,11 @@
 import { unlessAborted } from '../../core/abort.ts';
 import { ToolfoldError } from '../../core/errors.ts';
+import type { JsonObject } from '../../core/json.ts';
 import type { RequestPreview, ToolOutput } from '../../core/output.ts';
+import type { Discovery } from '../../core/snapshot.ts';
 import { plural } from '../../core/text.ts';
-import type { Connection, Invocation } from '../source.ts';
+import type { Connection, Invocation, RequestTies } from '../source.ts';
+import { converse } from './converse.ts';
 import { discoverTools } from './discover.ts';
 import { callTool } from './execute.ts';
 import { SessionLost } from './failures.ts';
@@ -20,6 +23,9 @@ export class McpConnection implements Connection {
   /** Every session that is not closed yet, with how many requests use it. */
   readonly #users = new Map<McpSession, number>();
   readonly #closing = new AbortController();
+  /** What each session listed, until it says that this has changed. */
+  readonly #lists = new WeakMap<McpSession, Promise<Discovery>>();
+  readonly #watched = new WeakSet<McpSession>();
   #announcement: NodeJS.Timeout | undefined;
 
   constructor(
@@ -29,6 +35,24 @@ export class McpConnection implements Connection {
 
   execute(invocation: Invocation): Promise<ToolOutput> {
     return this.#use(invocation.signal, (session) => callTool(session, invocation));
+  }
+
+  request(method: string, params: JsonObject, ties: RequestTies): Promise<JsonObject> {
+    return this.#use(ties.signal, (session) => converse(session, method, params, ties));
+  }
+
+  subscribe(uri: string, listener: () => void, signal: AbortSignal): Promise<void> {
+    return this.#use(signal, (session) => session.subscribe(uri, listener, signal));
+  }
+
+  listed(signal: AbortSignal): Promise<Discovery> {
+    return this.#use(signal, (session) => {
+      const known = this.#lists.get(session);
+      const list = known ?? this.#watch(session).then(() => discoverTools(session, this.#closing.signal));
+      this.#lists.set(session, list);
+      if (!known) list.catch(() => this.#lists.delete(session));
+      return unlessAborted(list, signal);
+    });
   }
 
   async preview({ tool, args }: Invocation): Promise<RequestPreview> {
@@ -95,11 +119,20 @@ export class McpConnection implements Connection {
     this.dialect = session.dialect;
     this.#count(session, 0);
     if (this.context.onToolsChanged) {
-      session.watchTools(() => this.#announce());
+      void this.#watch(session);
       // What came back may be another version of the server.
       if (isRestart) this.#announce();
     }
     return session;
+  }
+
+  async #watch(session: McpSession): Promise<void> {
+    if (this.#watched.has(session)) return;
+    this.#watched.add(session);
+    void session.watchTools(() => {
+      this.#lists.delete(session);
+      this.#announce();
+    });
   }
 
   #announce(): void {
@@ -107,7 +140,7 @@ export class McpConnection implements Connection {
     if (signal.aborted) return;
     this.#announcement ??= setTimeout(() => {
       this.#announcement = undefined;
-      this.context.onToolsChanged?.(() => this.#use(signal, (session) => discoverTools(session, signal)));
+      this.context.onToolsChanged?.(() => this.listed(signal));
     }, SETTLE_MS).unref();
   }
 }

@@ -2,12 +2,15 @@ import { unlessAborted } from '../../core/abort.ts';
 import { messageOf, ToolfoldError } from '../../core/errors.ts';
 import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
 import type { Discovery } from '../../core/snapshot.ts';
-import { formatNumber, summarize } from '../../core/text.ts';
+import { clip, formatNumber, summarize } from '../../core/text.ts';
 import { setupTimeoutOf } from './open.ts';
 import type { McpSession } from './session.ts';
 import { toolFrom } from './tool.ts';
 
 const MOST_PAGES = 10_000;
+/** @limit The characters of an MCP server's instructions that are kept. */
+const LONGEST_INSTRUCTIONS = 20_000;
+const PASSED_THROUGH = ['resources', 'prompts', 'completions', 'logging'] as const;
 
 export async function discoverTools(session: McpSession, signal: AbortSignal): Promise<Discovery> {
   const warnings: string[] = [];
@@ -28,7 +31,17 @@ export async function discoverTools(session: McpSession, signal: AbortSignal): P
 
   const server = session.client.getServerVersion();
   const description = summarize(server?.description ?? '') || undefined;
-  const info = { title: server?.title ?? server?.name, description, meta: session.dialect };
+  const instructions = clip(session.client.getInstructions()?.trim() ?? '', LONGEST_INSTRUCTIONS) || undefined;
+  const offers = PASSED_THROUGH.filter((part) => session.client.getServerCapabilities()?.[part]);
+  const title = server?.title ?? server?.name;
+  const info = {
+    title,
+    description,
+    instructions,
+    offers: offers.length > 0 ? offers : undefined,
+    revision: 2,
+    meta: session.dialect,
+  };
   return { info, tools: [...tools.values()], warnings: [...new Set(warnings)] };
 }
 

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { Client, type RequestOptions, type StandardSchemaV1 } from '@modelcontextprotocol/client';
 import { unlessAborted } from '../../core/abort.ts';
 import type { JsonObject } from '../../core/json.ts';
@@ -14,10 +15,29 @@ const AS_IT_CAME: StandardSchemaV1<unknown, JsonObject> = {
   '~standard': { version: 1, vendor: 'toolfold', validate: (value) => ({ value: value as JsonObject }) },
 };
 
+const METHODS = [
+  'tools/list',
+  'tools/call',
+  'resources/list',
+  'resources/templates/list',
+  'resources/read',
+  'prompts/list',
+  'prompts/get',
+  'completion/complete',
+];
+
+async function answered(answer: Promise<JsonObject | undefined> | undefined): Promise<never> {
+  const result = await answer;
+  if (!result) throw new Error('The client gave no answer.');
+  return result as never;
+}
+
 /** One handshake with one server, until either side ends it. */
 export class McpSession {
   readonly client: Client;
   readonly calls = new CallsInFlight();
+  readonly #updates = new EventEmitter().setMaxListeners(0);
+  #isLogging = false;
   #isClosed = false;
 
   constructor(
@@ -28,16 +48,33 @@ export class McpSession {
     this.client = new Client(
       { name: 'toolfold', version: VERSION },
       {
-        capabilities: { elicitation: { form: {} } },
+        capabilities: {
+          elicitation: { form: {} },
+          ...(context.config.sampling && { sampling: {} }),
+          ...(context.listRoots && { roots: {} }),
+        },
         versionNegotiation: { mode: tried.handshake === 'discover' ? 'auto' : 'legacy' },
         logger: {},
       },
     );
-    this.client.acceptResultType('tools/list', 'complete');
-    this.client.acceptResultType('tools/call', 'complete');
-    this.client.acceptResultType('tools/call', 'input_required');
-    this.client.setNotificationHandler('notifications/progress', ({ params }) => this.calls.report(params));
-    this.client.setRequestHandler('elicitation/create', ({ params }) => this.calls.ask(params) as never);
+    const { client, calls } = this;
+    for (const method of METHODS)
+      for (const type of ['complete', 'input_required']) client.acceptResultType(method, type);
+    client.setNotificationHandler('notifications/progress', ({ params }) => calls.report(params));
+    client.setNotificationHandler('notifications/message', ({ params }) => calls.log(params));
+    client.setNotificationHandler(
+      'notifications/resources/updated',
+      ({ params }) => void this.#updates.emit(`uri ${params.uri}`),
+    );
+    client.setRequestHandler(
+      'elicitation/create',
+      async ({ params }) => ((await calls.ask(({ onInput }) => onInput?.(params))) ?? { action: 'cancel' }) as never,
+    );
+    if (context.config.sampling)
+      client.setRequestHandler('sampling/createMessage', ({ method, params }) =>
+        answered(calls.ask((ties) => ties.client?.request(method, params))),
+      );
+    if (context.listRoots) client.setRequestHandler('roots/list', () => answered(context.listRoots?.()));
     this.client.onclose = () => {
       this.#isClosed = true;
     };
@@ -67,11 +104,31 @@ export class McpSession {
     }
   }
 
-  watchTools(listener: () => void): void {
+  /** Before revision 2026-07-28 the level is the session's. It is set to the lowest, and each caller filters. */
+  async startLogging(signal: AbortSignal): Promise<void> {
+    if (this.#isLogging || !this.client.getServerCapabilities()?.logging) return;
+    this.#isLogging = true;
+    await this.request('logging/setLevel', { level: 'debug' }, { signal }).catch(() => undefined);
+  }
+
+  /** A server that takes no subscription has no updates to pass on. */
+  async subscribe(uri: string, listener: () => void, signal: AbortSignal): Promise<void> {
+    if (!this.client.getServerCapabilities()?.resources?.subscribe) return;
+    const isModern = this.dialect.handshake === 'discover';
+    if (isModern) await this.client.listen({ resourceSubscriptions: [uri] }, { signal });
+    else await this.request('resources/subscribe', { uri }, { signal });
+    this.#updates.on(`uri ${uri}`, listener);
+    signal.addEventListener('abort', () => {
+      const isLast = this.#updates.off(`uri ${uri}`, listener).listenerCount(`uri ${uri}`) === 0;
+      if (isLast && !isModern) this.request('resources/unsubscribe', { uri }, {}).catch(() => undefined);
+    });
+  }
+
+  async watchTools(listener: () => void): Promise<void> {
     this.client.setNotificationHandler('notifications/tools/list_changed', listener);
     if (this.dialect.handshake === 'initialize' || !this.client.getServerCapabilities()?.tools?.listChanged) return;
     // Calls work without the subscription, so its failure is no failure of theirs.
-    this.client.listen({ toolsListChanged: true }).catch(() => undefined);
+    await this.client.listen({ toolsListChanged: true }).catch(() => undefined);
   }
 
   close(): Promise<void> {

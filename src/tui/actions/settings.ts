@@ -9,7 +9,15 @@ import { formOf } from '../model/form.ts';
 import { draftOf } from '../model/select.ts';
 import { openForm } from './form.ts';
 
-const KEYS = ['dynamicThreshold', 'listThreshold', 'searchThreshold', 'tokenBudget', 'mode', 'proxyStyle'] as const;
+const KEYS = [
+  'dynamicThreshold',
+  'listThreshold',
+  'searchThreshold',
+  'tokenBudget',
+  'mode',
+  'proxyStyle',
+  'client',
+] as const;
 
 function schemaFor({ proxyStyle }: Catalog): JsonSchema {
   const defaults = { ...settingsOf({}), listThreshold: thresholdsOf({ settings: settingsOf({}), proxyStyle }).SUMMARY };

@@ -9,7 +9,7 @@ import type { TuiState } from '../state.ts';
 import { compact } from './parts.ts';
 
 const NAME = ' toolfold  ';
-const DECIDED_BY = { count: '', budget: 'by budget', pin: 'pinned' };
+const DECIDED_BY = { count: '', budget: 'by budget', pin: 'pinned', client: 'folded' };
 
 /** A stage and its threshold. Brackets mark the current one, and round ones a preview, where colour cannot. */
 function rung({ answers, preview }: TuiState, stage: Stage, hasThreshold: boolean): Line {
@@ -38,7 +38,12 @@ function ladder(state: TuiState, width: number): Line[] {
     const answer = isCurrent ? tokens : costs;
     const price = isCurrent ? tokens?.result : costs?.result?.[stage];
     const cells = lineWidth(rungs[at] ?? []);
-    const forms = price === undefined || answer?.isStale ? ['…'] : [formatNumber(price), compact(price)];
+    const forms =
+      state.catalog.tools.length === 0
+        ? ['']
+        : price === undefined || answer?.isStale
+          ? ['…']
+          : [formatNumber(price), compact(price)];
     return fit(
       firstFitting(
         forms.map((text) => [
@@ -49,7 +54,9 @@ function ladder(state: TuiState, width: number): Line[] {
       cells,
     );
   });
-  const why = [span(`${DECIDED_BY[fold?.result?.decidedBy ?? 'count']} `, 'caution')];
+  const { client = 'none' } = draftOf(state);
+  const reasons = [DECIDED_BY[fold?.result?.decidedBy ?? 'count'], client === 'none' ? '' : `for ${client}`];
+  const why = [span(`${reasons.filter(Boolean).join(' ')} `, 'caution')];
   const under = [
     span(hasName ? ' tokens'.padEnd(NAME.length) : ' ', 'faint'),
     ...joined(prices, gap(arrow.text.length)),
@@ -82,6 +89,7 @@ function gauge(label: string, used: number | undefined, whole: number | undefine
 /** The view's tokens against the budget, and against giving the model every tool. */
 function gauges(state: TuiState, width: number): Line {
   const { tokens, costs } = state.answers;
+  if (state.catalog.tools.length === 0) return [];
   const budget = draftOf(state).tokenBudget;
   const half = Math.floor(width / 2);
   const unset = [span(' budget ', 'faint'), span('none', 'plain'), span('  b sets one', 'faint')];

@@ -1,3 +1,4 @@
+import { clip } from '../../core/text.ts';
 import { fittedSchema } from './exact.ts';
 import { cutToFit, type Fits, largestFitting } from './fit.ts';
 import { type DetailFold, FOLDS, UNFOLDED } from './fold.ts';
@@ -5,25 +6,41 @@ import { lengthOf, openedFields, openedLeaf } from './opened.ts';
 import { partAt, type ToolPart } from './path.ts';
 import { foldedSignature } from './signature.ts';
 import type { DetailSubject } from './subject.ts';
+import { descriptionOf } from './writer.ts';
 
 export interface DetailOptions {
   /** Opens one part of the tool, such as `body.labels` or `response`. */
   path?: string;
   /** Asks for the exact JSON Schema. */
   schema?: boolean;
+  /** The model has had the instructions of the tool's server. */
+  isIntroduced?: boolean;
 }
 
 const SCHEMA_TOO_LARGE = 'The JSON Schema is too large to show. Ask for it with a path.\n';
 
 /** The reply of the detail proxy tool: the least folded text that fits. */
-export function detailText(subject: DetailSubject, { path = '', schema }: DetailOptions, fits: Fits): string {
+export function detailText(
+  subject: DetailSubject,
+  { path = '', schema, isIntroduced }: DetailOptions,
+  fits: Fits,
+): string {
   const part = partAt(subject, path);
   const exact = schema ? fittedSchema(part.field, fits) : undefined;
   if (exact) return exact;
-  const preface = schema ? SCHEMA_TOO_LARGE : '';
+  const preface = schema ? SCHEMA_TOO_LARGE : path || isIntroduced ? '' : introduction(subject, fits);
   const fitsAfter: Fits = (text) => fits(preface + text);
   if (path.trim() === '') return preface + folded(FOLDS, (fold) => foldedSignature(subject, fold), fitsAfter);
   return preface + opened(part, fitsAfter);
+}
+
+/** The server's instructions take at most half of the reply. */
+function introduction({ instructions }: DetailSubject, fits: Fits): string {
+  if (!instructions) return '';
+  const text = descriptionOf(instructions);
+  const rest = ` Read it all with path ${JSON.stringify(instructions.name)}.`;
+  const write = (size: number) => `${size < text.length ? clip(text, size + 1) + rest : text}\n\n`;
+  return largestFitting(text.length, write, (part) => fits(part + part)) ?? '';
 }
 
 function opened(part: ToolPart, fits: Fits): string {

@@ -17,12 +17,15 @@ const OFFSET = /\[(\d+):\]$/;
 const INDEX = /^(?:\[\d*\])*(?:\.|$)/;
 
 /** Follows a path such as `body.labels.name`, `response.user` or `body.country[200:]`. Arrays need no step. */
-export function partAt({ tool, input, output, description }: DetailSubject, text: string): ToolPart {
+export function partAt({ tool, input, output, description, instructions }: DetailSubject, text: string): ToolPart {
   const path = text.trim().replace(OFFSET, '');
   let field = input;
   let rest = path;
   while (rest !== '') {
-    const fields = [...candidatesIn(field), ...(field === input ? [description, output ?? []].flat() : [])];
+    const fields = [
+      ...candidatesIn(field),
+      ...(field === input ? [description, output ?? [], instructions ?? []].flat() : []),
+    ];
     // The longest name wins, since a name can hold a dot.
     const [next] = fields
       .filter(({ name }) => name !== '' && rest.startsWith(name) && INDEX.test(rest.slice(name.length)))

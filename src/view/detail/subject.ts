@@ -3,6 +3,7 @@ import type { Tool } from '../../catalog/tool.ts';
 import type { JsonSchema } from '../../core/tool.ts';
 import { type Direction, lookupFor } from '../../schema/resolve.ts';
 import { inEdition } from '../editions.ts';
+import { instructionsOf } from '../server-instructions.ts';
 import { SchemaField } from './field.ts';
 
 /** A tool, ready to be described. */
@@ -10,6 +11,8 @@ export interface DetailSubject {
   tool: Tool;
   /** As a field, so that a path can open it as it opens the others. */
   description: SchemaField;
+  /** Those of the tool's server. */
+  instructions: SchemaField | undefined;
   input: SchemaField;
   output: SchemaField | undefined;
 }
@@ -25,8 +28,10 @@ export function subjectOf(catalog: Catalog, tool: Tool): DetailSubject {
   const input = root('', inputSchema, 'input');
   /** An argument keeps its name in a path, so these give way. */
   const free = (name: string): string => (input.fields.some((field) => field.name === name) ? free(`_${name}`) : name);
+  const instructions = instructionsOf(catalog, tool.source);
   return {
     tool,
+    instructions: instructions ? root(free('instructions'), { description: instructions }, 'output') : undefined,
     description: root(free('description'), { description }, 'output'),
     input,
     output: outputSchema && root(free('response'), outputSchema, 'output'),

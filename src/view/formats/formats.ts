@@ -1,7 +1,5 @@
 import { ToolfoldError } from '../../core/errors.ts';
 import { formatNumber } from '../../core/text.ts';
-import type { JsonSchema } from '../../core/tool.ts';
-import { mapNested } from '../../schema/keywords.ts';
 import type { View, ViewTool } from '../types.ts';
 import { anthropic } from './anthropic.ts';
 import { gemini } from './gemini.ts';
@@ -9,6 +7,7 @@ import { mcp } from './mcp.ts';
 import { openai } from './openai.ts';
 import { openaiResponses } from './openai-responses.ts';
 import type { ProviderFormat, Rule } from './provider.ts';
+import { withFixes } from './rules.ts';
 
 const PROVIDERS = { openai, 'openai-responses': openaiResponses, anthropic, gemini, mcp };
 
@@ -28,17 +27,6 @@ export interface Rejection {
   /** Absent when it is the number of tools. */
   tool?: string;
   message: string;
-}
-
-/** Applies the rules to a schema and to all inside it. */
-function withFixes(schema: JsonSchema, rules: Rule[], onBroken?: (rule: Rule) => void): JsonSchema {
-  const kept = rules.reduce((current, rule) => {
-    if (!rule.isBroken(current)) return current;
-    onBroken?.(rule);
-    return rule.fix(current);
-  }, schema);
-  const inner = rules.filter(({ isForRoot }) => !isForRoot);
-  return mapNested(kept, (child) => withFixes(child, inner, onBroken));
 }
 
 /** The tools with their schemas rewritten to keep a provider's rules. */

@@ -3,6 +3,7 @@ import {
   asSchema,
   branchesOf,
   listOf,
+  mapNested,
   mapValues,
   omit,
   propertiesOf,
@@ -12,6 +13,17 @@ import {
 import { portableKey } from '../../schema/portable.ts';
 import { lookupFor, resolve } from '../../schema/resolve.ts';
 import type { Rule } from './provider.ts';
+
+/** Applies the rules to a schema and to all inside it. */
+export function withFixes(schema: JsonSchema, rules: Rule[], onBroken?: (rule: Rule) => void): JsonSchema {
+  const kept = rules.reduce((current, rule) => {
+    if (!rule.isBroken(current)) return current;
+    onBroken?.(rule);
+    return rule.fix(current);
+  }, schema);
+  const inner = rules.filter(({ isForRoot }) => !isForRoot);
+  return mapNested(kept, (child) => withFixes(child, inner, onBroken));
+}
 
 const NOT_AT_ROOT = ['anyOf', 'oneOf', 'allOf', 'enum', 'const', 'not'];
 
@@ -77,6 +89,14 @@ export const patternsInWords: Rule = {
     ...rest,
     description: [description, `Must match /${pattern}/.`].filter(Boolean).join(' '),
   }),
+};
+
+/** Providers compile patterns with engines that lack Unicode properties, lookarounds and backreferences. */
+export const portablePatterns: Rule = {
+  problem: 'a pattern has \\p{…}, a lookaround or a backreference',
+  isBroken: ({ pattern }) =>
+    typeof pattern === 'string' && /\\[pP]\{|\(\?<?[=!]|\\[1-9k]/.test(pattern.replaceAll('\\\\', '')),
+  fix: patternsInWords.fix,
 };
 
 /** `restoreArguments` maps a rewritten key back. */

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { CLIENT_NAMES } from '../../core/clients.ts';
 import { STAGES } from '../../core/tool.ts';
 import { count, described, positiveCount, texts } from './fields.ts';
 
@@ -63,6 +64,10 @@ export const checksSchema = z.strictObject({
     'Fails, and does not only warn, when a local file no longer matches its snapshot.',
   ),
   stage: described(z.enum(STAGES), 'The stage that the catalog must be at.'),
+  clients: described(
+    z.array(z.enum(CLIENT_NAMES)),
+    'Fails when one of these would cut or drop a pinned stage or a direct tool.',
+  ),
   find: described(z.array(findCaseSchema), 'Queries, and the tool that each must find.'),
   findFile: described(z.string(), 'A YAML or JSON list of more of them, relative to the workspace.'),
   maxUnfindable: described(count, 'The most tools that their own summary does not find.'),

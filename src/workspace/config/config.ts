@@ -17,6 +17,7 @@ export const configSchema = z.strictObject({
   $schema: z.optional(z.string()),
   version: z.literal(FORMAT_VERSION),
   ...settingsShape,
+  pinned: described(z.boolean(), "The default for each source's `pinned`."),
   envFile: described(
     z.string(),
     'A .env file, read at start, whose variables `${NAME}` can use. The real environment wins.',

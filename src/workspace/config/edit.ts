@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify } from 'jsonc-parser';
 import { isObject } from '../../core/json.ts';
+import { formattingOf } from '../../core/jsonc.ts';
 
 type JsonEdit = { path: string[]; value: unknown };
 
@@ -16,12 +17,7 @@ function* changesBetween(before: unknown, after: unknown, path: string[] = []): 
 
 /** Rewrites only the values that differ, so that a person's comments, order and layout stay. */
 export function editJsonText(text: string, before: unknown, after: unknown): string {
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const formattingOptions = {
-    insertSpaces: !indent.startsWith('\t'),
-    tabSize: indent.startsWith('\t') ? 4 : indent.length,
-    eol: text.includes('\r\n') ? '\r\n' : '\n',
-  };
+  const formattingOptions = formattingOf(text);
   let edited = text;
   for (const { path, value } of changesBetween(before, after)) {
     edited = applyEdits(edited, modify(edited, path, value, { formattingOptions }));

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { CLIENT_NAMES } from '../../core/clients.ts';
 import { count, described, positiveCount } from './fields.ts';
 
 export const LATEST_EDITION = 2;
@@ -44,6 +45,11 @@ const SETTINGS = {
   maxDetailTokens: { schema: z.int().check(z.gte(200)), default: 2000, help: 'The most tokens in a detail reply.' },
   directWarning: { schema: count, default: 20, help: 'More tools than this given directly is a warning.' },
   directLimit: { schema: count, default: 40, help: 'More tools than this given directly fails `check`.' },
+  client: {
+    schema: z.enum([...CLIENT_NAMES, 'none']),
+    help: 'The MCP client that the view is fitted to. `--client` and the name that a client gives to `serve` win over it.',
+  },
+  scripts: { schema: z.boolean(), default: false, help: 'Gives the model run_script, to call many tools in one turn.' },
   instructionIn: {
     schema: z.enum(['instructions', 'tool']),
     default: 'instructions',

@@ -1,17 +1,13 @@
-import { hashOf } from '../../../core/hash.ts';
-import { stringifyJson } from '../../../core/json.ts';
 import { readJsonBody } from '../../http/body.ts';
 import { Refusal } from '../../http/errors.ts';
 import type { HttpExchange, HttpRoute } from '../../http/route.ts';
-import type { ServiceCaller } from '../../service.ts';
-import { Expiring } from '../expiring.ts';
 import { LIST_CHANGED, type RequestChannel } from '../methods.ts';
-import { Peer, type Terms } from '../peer.ts';
+import { Peer } from '../peer.ts';
 import {
+  batchRefusal,
   CODES,
   failure,
   isModern,
-  META,
   messageFrom,
   notification,
   RpcError,
@@ -24,7 +20,7 @@ import { checkHeaders } from './headers.ts';
 import { ResponseWriter } from './response-writer.ts';
 import { type HttpSession, Sessions } from './sessions.ts';
 
-const DAY_MS = 86_400_000;
+const STATUSES: Record<number, number> = { [CODES.unknownMethod]: 404, [CODES.missingCapability]: 400 };
 
 /** Streamable HTTP: `/mcp`, for every revision. */
 export function mcpRoute(server: McpServer, sessionIdleMs?: number): HttpRoute {
@@ -45,9 +41,6 @@ export function mcpRoute(server: McpServer, sessionIdleMs?: number): HttpRoute {
 }
 
 class Endpoint {
-  /** Modern requests have no session. The name that a client gives itself is all that says which instruction it has. */
-  readonly #introduced = new Expiring<Terms>({ idleMs: DAY_MS, most: 1000 });
-
   constructor(
     private readonly server: McpServer,
     private readonly sessions: Sessions,
@@ -70,6 +63,7 @@ class Endpoint {
   async #post(exchange: HttpExchange, sessionId: string | undefined): Promise<void> {
     const { request, response, client } = exchange;
     const body = await readJsonBody(request);
+    if (batchRefusal(body)) return new ResponseWriter(request, response).end(batchRefusal(body), 400);
     const isBatch = Array.isArray(body) && body.length > 0;
     const messages = (isBatch ? body : [body]).map(messageFrom);
     const requests = messages.filter((message) => message.kind === 'request');
@@ -91,6 +85,7 @@ class Endpoint {
       peer: new Peer(),
       send: outlet.canStream ? outlet.send : undefined,
       gone: exchange.signal,
+      traceparent: request.headers.traceparent?.toString(),
     };
     const [first] = requests;
     if (first && isModern(first)) return this.#alone(exchange, first, channel, outlet);
@@ -123,27 +118,22 @@ class Endpoint {
     channel: RequestChannel,
     outlet: ResponseWriter,
   ): Promise<void> {
-    const { client, peer } = channel;
-    const isListing = request.method === 'tools/list';
-    if (isListing) peer.terms = this.#introduced.get(client.tenant, nameOf(client, request)) ?? peer.terms;
     const dismissed = request.method === 'subscriptions/listen' ? dismissal(exchange) : undefined;
     const answer = await this.server.receive(request, { ...channel, dismissed });
-    if (request.method === 'server/discover' && answer?.result) {
-      this.#introduced.drop(client.tenant, nameOf(client, request));
-      this.#introduced.add(client.tenant, nameOf(client, request), peer.terms);
-    }
-    outlet.end(answer, answer?.error?.code === CODES.unknownMethod ? 404 : undefined);
+    outlet.end(answer, STATUSES[answer?.error?.code ?? 0]);
   }
 
   /** A session's stream of notices. A newer one replaces it. */
   async #notify(exchange: HttpExchange, session: HttpSession): Promise<void> {
-    const { client, request, response, signal } = exchange;
+    const { request, response, signal } = exchange;
     const dismissed = dismissal(exchange);
     const { peer } = session;
+    const client = { ...exchange.client, profile: peer.terms.profile };
     const hash = peer.seen ?? (await this.server.offerFor(client)).hash;
     const [outlet, stream] = [new ResponseWriter(request, response), new AbortController()];
     session.stream?.abort();
     session.stream = stream;
+    peer.notify = outlet.send;
     outlet.keepAlive();
     const stop = this.server.watch(client, hash, (changed) => {
       peer.seen = changed;
@@ -155,8 +145,6 @@ class Endpoint {
     outlet.end();
   }
 }
-
-const nameOf = ({ run }: ServiceCaller, { meta }: RpcRequest) => hashOf(stringifyJson([run, meta[META.clientInfo]]));
 
 /** Aborts once the request's key would no longer let it in. */
 function dismissal({ service, response, isAdmitted }: HttpExchange): AbortSignal {

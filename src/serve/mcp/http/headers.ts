@@ -39,7 +39,7 @@ export function checkHeaders(request: RpcRequest, headers: IncomingHttpHeaders):
   expectHeaders(headers, {
     'MCP-Protocol-Version': meta[META.revision],
     'Mcp-Method': method,
-    'Mcp-Name': method === 'tools/call' ? params.name : undefined,
+    'Mcp-Name': { 'tools/call': params.name, 'prompts/get': params.name, 'resources/read': params.uri }[method],
   });
   capabilitiesIn(request);
 }

@@ -3,7 +3,7 @@ import { messageOf, ToolfoldError } from '../../../core/errors.ts';
 import type { Environment } from '../../../core/secrets.ts';
 import { type BaseSourceConfig, SOURCE_NAME } from '../../config.ts';
 import type { McpConfig } from '../types.ts';
-import { projectOf, usualSettingsFiles } from './places.ts';
+import { projectOf, switchFilesOf, usualSettingsFiles } from './places.ts';
 import { sourceFrom } from './server.ts';
 import { objectAt, readSettings } from './settings.ts';
 
@@ -32,10 +32,15 @@ export function findServers(options: FindOptions): { servers: FoundServer[]; war
   for (const file of options.file === undefined ? usualSettingsFiles(cwd, env) : [options.file]) {
     const project = projectOf(file, cwd, env);
     try {
-      const { servers: entries, inputs } = readSettings(file, project);
+      const { servers: entries, inputs, disabled } = readSettings(file, project);
+      const switches = /\.(?:mcp|claude)\.json$/.test(file) ? switchFilesOf(project, env) : [];
+      const off = [...disabled, ...switches.flatMap((other) => turnedOffIn(other, project))];
       for (const [name, entry] of Object.entries(entries)) {
         try {
-          const config = usable(objectAt(entry), { dir, project, inputs });
+          const config = usable(
+            { ...objectAt(entry), ...(off.includes(name) && { disabled: true }) },
+            { dir, project, inputs },
+          );
           const wanted = asSourceName(name);
           if (servers.some((each) => each.source.startsWith(wanted) && isDeepStrictEqual(each.config, config)))
             continue;
@@ -52,6 +57,15 @@ export function findServers(options: FindOptions): { servers: FoundServer[]; war
   return { servers, warnings };
 }
 
+/** A broken file is reported when it is itself imported. */
+function turnedOffIn(file: string, project: string): unknown[] {
+  try {
+    return readSettings(file, project).disabled;
+  } catch {
+    return [];
+  }
+}
+
 const usable: typeof sourceFrom = (entry, around) => {
   if (entry.disabled === true || entry.enabled === false) throw new Error('It is turned off there.');
   const config = sourceFrom(entry, around);
@@ -61,7 +75,7 @@ const usable: typeof sourceFrom = (entry, around) => {
   return config;
 };
 
-function asSourceName(name: string): string {
+export function asSourceName(name: string): string {
   if (SOURCE_NAME.test(name)) return name;
   const plain = name.normalize('NFKD').replace(/\p{M}/gu, '');
   const words = (plain.split('/').at(-1) ?? '').match(/[A-Za-z0-9-]+/g) ?? ['server'];

@@ -20,6 +20,7 @@ type Translate = (value: unknown) => string;
 const listOf = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat());
 const isText = (value: unknown) => typeof value === 'string' && value.trim() !== '';
 const reference = (name: unknown) => `\${${name}}`;
+const fromHome = (text: string) => text.replace(/^~(?=$|[\\/])/, () => HOME);
 const unlessEmpty = <T extends object>(value: T) => (Object.keys(value).length > 0 ? value : undefined);
 
 const mapValues = (map: unknown, change: Translate): Record<string, string> =>
@@ -28,16 +29,19 @@ const mapValues = (map: unknown, change: Translate): Record<string, string> =>
   );
 
 /** A client's entry for a server, as a source. It throws a sentence that says why it cannot be one. */
-export function sourceFrom(entry: JsonObject, around: ImportContext): McpConfig {
+export function sourceFrom(given: JsonObject, around: ImportContext): McpConfig {
+  // opencode has the arguments in the command.
+  const [command, ...args] = listOf(given.command);
+  const entry = Array.isArray(given.command) ? { ...given, command, args, env: given.environment } : given;
   const translate: Translate = (value) => translateVariables(String(value), around.project, around.inputs);
-  const url = entry.url ?? entry.serverUrl;
+  const url = entry.httpUrl ?? entry.url ?? entry.serverUrl;
   if (!isText(entry.command) && !isText(url)) throw new Error('It has no command and no URL.');
   const timeoutMs = Math.round(Number(entry.tool_timeout_sec) * 1000);
   return {
     kind: 'mcp',
     ...(isText(entry.command) ? local(entry, translate, around) : remote(translate(url).trim(), entry, translate)),
-    allow: unlessEmpty(listOf(entry.enabled_tools).map(String)),
-    deny: unlessEmpty(listOf(entry.disabled_tools ?? entry.disabledTools).map(String)),
+    allow: unlessEmpty(listOf(entry.enabled_tools ?? entry.includeTools).map(String)),
+    deny: unlessEmpty(listOf(entry.disabled_tools ?? entry.disabledTools ?? entry.excludeTools).map(String)),
     policy: timeoutMs > 0 ? { timeoutMs } : undefined,
   };
 }
@@ -56,19 +60,18 @@ function remote(url: string, entry: JsonObject, translate: Translate): Partial<M
 }
 
 function local(entry: JsonObject, translate: Translate, { dir, project }: ImportContext): Partial<McpConfig> {
-  const line = translate(entry.command)
-    .trim()
-    .replace(/^~(?=[\\/])/, () => HOME);
+  const line = fromHome(translate(entry.command).trim());
   // Cursor takes a whole command line here. A path with spaces in it is one word.
   const [command, ...first] = entry.args === undefined && /^[\w.-]+ /.test(line) ? split(line) : [line];
-  const args = [...first, ...listOf(entry.args).map(translate)];
+  const args = [...first, ...listOf(entry.args).map(translate)].map(fromHome);
   const passedOn = listOf(entry.env_vars).map((each) => String(objectAt(each).name ?? each));
   const env = {
     ...Object.fromEntries(passedOn.map((name) => [name, `\${${name}:-}`])),
     ...(entry.envFile ? mapValues(parseEnv(readText(path.resolve(project, translate(entry.envFile)))), String) : {}),
-    ...mapValues(entry.env, translate),
+    // Gemini CLI takes `$NAME` too.
+    ...mapValues(entry.env, (value) => fromHome(translate(value)).replace(/^\$([A-Z_][A-Z\d_]*)$/, '${$1}')),
   };
-  const cwd = translate(entry.cwd ?? '.').replace(/^~(?=$|[\\/])/, () => HOME);
+  const cwd = fromHome(translate(entry.cwd ?? '.'));
   const config = portable({ command, args: unlessEmpty(args), env: unlessEmpty(env) }, dir, path.resolve(project, cwd));
   return cwd.startsWith('${') ? { ...config, cwd } : config;
 }

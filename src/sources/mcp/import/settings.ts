@@ -9,14 +9,20 @@ export interface ClientSettings {
   servers: JsonObject;
   /** What VS Code would ask for. */
   inputs: JsonObject[];
+  /** The names that it turns off. */
+  disabled: unknown[];
 }
 
 export const objectAt = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
+export const isToml = (file: string): boolean => /\.toml$/i.test(file);
+
+export const parseSettings = (text: string, file: string): JsonObject =>
+  objectAt(isToml(file) ? toml(text, file) : text.trim() && parseJsonc(text, file));
+
 /** The MCP part of any client's settings file. */
 export function readSettings(file: string, project: string): ClientSettings {
-  const text = readText(file);
-  const root = objectAt(/\.toml$/i.test(file) ? toml(text, file) : text.trim() && parseJsonc(text, file));
+  const root = parseSettings(readText(file), file);
   const vscode = objectAt(root.mcp ?? objectAt(root.settings).mcp);
   const ofProject = objectAt(root.projects)[project] ?? objectAt(root.projects)[project.replaceAll('\\', '/')];
   const sections = [
@@ -26,11 +32,20 @@ export function readSettings(file: string, project: string): ClientSettings {
     vscode.servers,
     root['mcp.servers'],
     root.mcp_servers,
+    // opencode's, which is VS Code's key for something else.
+    Object.values(vscode).some((entry) => objectAt(entry).type) && vscode,
   ].filter(isObject);
   // Claude Code also takes a file that is nothing but its servers.
   const isBare = Object.values(root).every((value) => objectAt(value).command ?? objectAt(value).url);
   const servers = Object.fromEntries((sections.length === 0 && isBare ? [root] : sections).flatMap(Object.entries));
-  return { servers, inputs: [root.inputs, vscode.inputs].flat().filter(isObject) };
+  const disabled = [root, objectAt(ofProject)].flatMap((part) =>
+    [part.disabledMcpServers, part.disabledMcpjsonServers].flat(),
+  );
+  return {
+    servers,
+    inputs: [root.inputs, vscode.inputs].flat().filter(isObject),
+    disabled: [...disabled, ...[vscode.excluded].flat()],
+  };
 }
 
 function toml(text: string, file: string): unknown {

@@ -14,14 +14,17 @@ export function translateVariables(text: string, project: string, inputs: readon
     ['pathSeparator', path.sep],
     ['/', path.sep],
   ]);
-  return text.replace(/\$\{([^{}]+)\}/g, (whole, variable: string) => {
-    const [, scope, name = ''] = /^(\w+):(?!-)(.*)$/s.exec(variable) ?? [];
-    if (scope === 'env') return `\${${name}}`;
-    if (scope === 'input') return inputReference(name, inputs);
-    // In toolfold.json `${file:…}` would read a file, which no client lets its settings do.
-    if (scope !== undefined) throw new Error(`Only its client knows the value of ${whole}.`);
-    return fixed.get(variable) ?? whole;
-  });
+  // opencode writes `{env:NAME}` and `{file:PATH}`.
+  return text
+    .replace(/(?<!\$)\{(?:env|file):[^{}]+\}/g, '$$$&')
+    .replace(/\$\{([^{}]+)\}/g, (whole, variable: string) => {
+      const [, scope, name = ''] = /^(\w+):(?!-)(.*)$/s.exec(variable) ?? [];
+      if (scope === 'env') return `\${${name}}`;
+      if (scope === 'input') return inputReference(name, inputs);
+      // In toolfold.json `${file:…}` would read a file, which no client lets its settings do.
+      if (scope !== undefined) throw new Error(`Only its client knows the value of ${whole}.`);
+      return fixed.get(variable) ?? whole;
+    });
 }
 
 /** What VS Code would prompt for comes from the environment: `api-key` from API_KEY. */

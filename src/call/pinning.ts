@@ -1,0 +1,94 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Catalog } from '../catalog/catalog.ts';
+import { nameTools } from '../catalog/names.ts';
+import { ToolfoldError } from '../core/errors.ts';
+import { revealed } from '../core/hidden-characters.ts';
+import { stringifyJson } from '../core/json.ts';
+import type { Discovery, Snapshot } from '../core/snapshot.ts';
+import type { StateStore } from '../core/stores.ts';
+import { clip, plural } from '../core/text.ts';
+import type { Config } from '../workspace/config/config.ts';
+import type { AuditLog, AuditRecord } from './audit/log.ts';
+
+/** A tool that waits for a refresh. Its description is for people alone, with hidden characters made visible. */
+export interface HeldTool {
+  name: string;
+  remoteName: string;
+  change: 'changed' | 'new';
+  description: string;
+}
+
+interface PinningHost {
+  catalog: Catalog;
+  state: StateStore;
+  audit: AuditLog;
+  onWarning(message: string): void;
+}
+
+export interface HeldRecord extends AuditRecord {
+  kind: 'held_back';
+  source: string;
+  tools: HeldTool[];
+}
+
+export const isPinned = ({ sources, pinned = false }: Config, source: string): boolean =>
+  sources?.[source]?.pinned ?? pinned;
+
+/** The key names the snapshot, so a refresh leaves nothing waiting. */
+const keyOf = (catalog: Catalog, source: string) => `held/${source}/${catalog.source(source).snapshot.id}`;
+
+/** What was held back when the source was last reached. */
+export const lastHeldBack = async (catalog: Catalog, state: StateStore, source: string): Promise<HeldTool[]> =>
+  (isPinned(catalog.config, source) && (await state.get<HeldTool[]>(keyOf(catalog, source)))) || [];
+
+function compare(catalog: Catalog, source: string, live: Discovery): HeldTool[] {
+  const { snapshot, config } = catalog.source(source);
+  const saved = new Map(snapshot.tools.map(({ remoteName }, index) => [remoteName, index]));
+  const names = nameTools(
+    config.prefix ?? source,
+    live.tools.map(({ summary }) => summary),
+  );
+  return live.tools.flatMap(({ summary: { remoteName }, definition }, at): HeldTool[] => {
+    const index = saved.get(remoteName);
+    if (index !== undefined && isDeepStrictEqual(snapshot.definition(index), JSON.parse(stringifyJson(definition))))
+      return [];
+    const description = clip(revealed(definition.description), 1000);
+    return [{ name: names[at] ?? '', remoteName, change: index === undefined ? 'new' : 'changed', description }];
+  });
+}
+
+const compared = new WeakMap<Discovery, { snapshot: Snapshot; held: HeldTool[] }>();
+
+/** The tools of a live list that differ from the snapshot. Each list is compared once, and what is news is logged. */
+export async function heldBackOf(host: PinningHost, source: string, live: Discovery): Promise<HeldTool[]> {
+  const { catalog, state, audit } = host;
+  const { snapshot } = catalog.source(source);
+  const known = compared.get(live);
+  if (known?.snapshot === snapshot) return known.held;
+  const held = compare(catalog, source, live);
+  compared.set(live, { snapshot, held });
+  if (isDeepStrictEqual(held, await lastHeldBack(catalog, state, source))) return held;
+  await state.set(keyOf(catalog, source), held, 30 * 86_400_000);
+  if (held.length === 0) return held;
+  const record: HeldRecord = {
+    kind: 'held_back',
+    time: new Date().toISOString(),
+    tenant: catalog.scope.tenant,
+    source,
+    tools: held,
+  };
+  audit.write(record);
+  host.onWarning(`Holding back ${plural(held.length, 'tool')} of ${source}. See why with \`toolfold diff ${source}\`.`);
+  return held;
+}
+
+/** It quotes nothing of the new definition, as a model reads it. */
+export const heldBackError = (name: string, source: string): ToolfoldError =>
+  new ToolfoldError(
+    'held_back',
+    `${name} is held back: it is not as it was when ${source} was pinned. Nothing was sent.`,
+    {
+      hint: `A person must review it first. See it with \`toolfold diff ${source}\`, and accept it with \`toolfold refresh ${source}\`.`,
+      delivery: 'not-sent',
+    },
+  );

@@ -1,0 +1,38 @@
+import type { ClientName } from '../core/clients.ts';
+import { STAGES } from '../core/tool.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { fittedFrom, planOf } from '../gateway/view.ts';
+import { misfitsOf } from '../view/plan.ts';
+import { PROFILES } from '../view/profiles.ts';
+import { asWarning, atMost, type CheckResult } from './result.ts';
+import type { CheckSubject } from './subject.ts';
+
+/** A profile folds whatever does not fit. This fails where that overrules what the workspace asks for. */
+export async function checkClient(
+  gateway: Gateway,
+  { scoped, view }: CheckSubject,
+  client: ClientName,
+): Promise<CheckResult[]> {
+  const { state, scope, settings, tools } = scoped.catalog;
+  const fitted = gateway.scopedOn(state, { ...scope, settings: { ...scope.settings, client } });
+  const { title, cannotConfirm } = PROFILES[client];
+  const asked = view.stage ?? STAGES.find((stage) => stage.toLowerCase() === settings.mode);
+  const { layout } = await planOf(fitted, view);
+  const { cut } = layout === 'FLAT' ? {} : await fittedFrom(fitted, asked ?? layout);
+  const direct = fitted.catalog.tools.filter(({ exposure }) => view.flat || exposure === 'direct');
+  const findings = [
+    ...(cut ? [`At ${asked ?? layout}, ${cut}.`] : []),
+    ...[...misfitsOf(fitted.catalog, direct)].map(([{ name }, reason]) => `${name} ${reason}.`),
+  ];
+  const hint = `\`serve\` folds these for ${title}. To accept that, run \`toolfold mode auto\`, or give the tools the exposure auto.`;
+  const result = atMost(`client:${client}`, findings.length, 0, 'finding', { findings, hint });
+  if (result.ok) result.message = `${title} gets the whole view, at ${layout}`;
+
+  const refused = cannotConfirm ? tools.filter(({ confirm }) => confirm).map(({ name }) => name) : [];
+  if (refused.length === 0) return [result];
+  const extras = {
+    findings: refused,
+    hint: `${title} cannot ask a person to confirm, so these are always refused there.`,
+  };
+  return [result, asWarning(atMost(`client:${client}:confirm`, refused.length, 0, 'tool', extras))];
+}

@@ -1,0 +1,91 @@
+import { randomUUID } from 'node:crypto';
+import { incoming, startSpan } from '../../call/audit/span.ts';
+import { tiesOf } from '../../call/invocation.ts';
+import { learnSecrets } from '../../call/mask.ts';
+import { withDeadline } from '../../call/protect/deadline.ts';
+import { admitTenant } from '../../call/tenant-limit.ts';
+import type { CallOptions } from '../../call/types.ts';
+import type { Catalog, CatalogSource } from '../../catalog/catalog.ts';
+import { type Matchable, toolMatcher } from '../../catalog/tool-matcher.ts';
+import { isTooDeep } from '../../core/depth.ts';
+import { asToolfoldError, ToolfoldError } from '../../core/errors.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
+import { listOf } from '../../schema/keywords.ts';
+import type { ScopedGateway } from '../scoped-gateway.ts';
+
+/** @limit The pages of one server's resources or prompts that are listed. */
+const MOST_PAGES = 100;
+
+export const sourcesOffering = (catalog: Catalog, part: string): CatalogSource[] =>
+  catalog.sources.filter(({ config, snapshot }) => config.enabled !== false && snapshot.info.offers?.includes(part));
+
+export const hasRules = ({ scope }: Catalog, { config }: CatalogSource): boolean =>
+  Boolean(scope.tools || config.allow?.length || config.deny?.length);
+
+/** The allow and deny lists and a tenant's globs hold for resources and prompts as they do for tools. */
+export function isAllowed({ scope }: Catalog, { config }: CatalogSource, item: Matchable): boolean {
+  const matches = (globs: readonly string[] = []) => globs.some((glob) => toolMatcher(glob)(item));
+  return (
+    !matches(config.deny) && (!config.allow?.length || matches(config.allow)) && (!scope.tools || matches(scope.tools))
+  );
+}
+
+export const prefixed = ({ name: source, config }: CatalogSource, name: unknown): string =>
+  [config.prefix ?? source, name].filter((part) => part !== '').join('_');
+
+/** Sends an MCP server a request other than a call, under its timeout and the tenant's limit, and masks the result. */
+export async function forward(
+  scoped: ScopedGateway,
+  source: CatalogSource,
+  method: string,
+  params: JsonObject,
+  options: CallOptions,
+): Promise<JsonObject> {
+  const {
+    catalog,
+    connections,
+    runtime: { secrets, state, recording },
+  } = scoped;
+  const request = { source: source.name, method, params };
+  if (recording?.isReplay) return recording.responseTo(request);
+  learnSecrets(catalog, secrets);
+  await admitTenant(catalog, state);
+  const requestId = options.requestId ?? randomUUID();
+  const { traceparent } = await startSpan(requestId, incoming(options.traceparent));
+  const result = await withDeadline({ ...catalog.config.policy, ...source.config.policy }, options.signal, (deadline) =>
+    connections.use(catalog, source.name, scoped.callerFor(options.caller), async (connection) =>
+      connection.request?.(method, params, { ...tiesOf(options, secrets, deadline), requestId, traceparent }),
+    ),
+  );
+  if (isTooDeep(result)) throw new ToolfoldError('too_large', `The answer of ${source.name} is nested too deeply.`);
+  // How long it may be cached is for the gateway to say.
+  const { ttlMs, cacheScope, _meta, ...masked } = secrets.maskDeep(result ?? {});
+  recording?.add(request, masked);
+  return masked;
+}
+
+/** Every page of a list. A source that fails is left out with a warning, so that the others' items still come. */
+export async function listAll(
+  scoped: ScopedGateway,
+  source: CatalogSource,
+  method: string,
+  key: string,
+  options: CallOptions,
+): Promise<JsonObject[]> {
+  const items: JsonObject[] = [];
+  const cursors = new Set<unknown>();
+  try {
+    for (let cursor: unknown; !cursors.has(cursor) && cursors.size < MOST_PAGES; ) {
+      cursors.add(cursor);
+      const page = await forward(scoped, source, method, { cursor }, options);
+      for (const item of listOf(page[key])) if (isObject(item)) items.push(item);
+      cursor = page.nextCursor || undefined;
+    }
+  } catch (thrown) {
+    options.signal?.throwIfAborted();
+    const { message } = asToolfoldError(thrown);
+    // Many servers that have resources have no method for templates.
+    if (!message.includes('-32601')) scoped.runtime.onWarning(`${method} of ${source.name} failed: ${message}`);
+  }
+  return items;
+}

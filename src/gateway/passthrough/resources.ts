@@ -1,0 +1,102 @@
+import type { CallOptions } from '../../call/types.ts';
+import type { Catalog, CatalogSource } from '../../catalog/catalog.ts';
+import { asToolfoldError, ToolfoldError } from '../../core/errors.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
+import { clip } from '../../core/text.ts';
+import { listOf } from '../../schema/keywords.ts';
+import type { ScopedGateway } from '../scoped-gateway.ts';
+import { forward, hasRules, isAllowed, listAll, prefixed, sourcesOffering } from './forward.ts';
+
+const QUALIFIED = /^toolfold:\/\/([\w-]+)\/(.*)$/s;
+
+const LISTS = {
+  resources: { method: 'resources/list', key: 'uri' },
+  resourceTemplates: { method: 'resources/templates/list', key: 'uriTemplate' },
+};
+
+/** Two servers can use one URI, so where several have resources, each URI names its source. */
+export const publicUri = (catalog: Catalog, source: string, uri: unknown): string =>
+  sourcesOffering(catalog, 'resources').length > 1 ? `toolfold://${source}/${uri}` : String(uri);
+
+/** A content block whose link or resource can be read through the gateway. */
+export function withPublicUri<Block>(catalog: Catalog, source: string, block: Block): Block {
+  if (!isObject(block)) return block;
+  if (isObject(block.resource)) return { ...block, resource: withPublicUri(catalog, source, block.resource) };
+  return typeof block.uri === 'string' ? { ...block, uri: publicUri(catalog, source, block.uri) } : block;
+}
+
+const matchable = (source: CatalogSource, name: unknown, uri: unknown) => ({
+  name: prefixed(source, name),
+  remoteName: String(name),
+  endpoint: String(uri),
+});
+
+export async function listResources(
+  scoped: ScopedGateway,
+  list: keyof typeof LISTS,
+  options: CallOptions,
+): Promise<JsonObject[]> {
+  const { catalog } = scoped;
+  const { method, key } = LISTS[list];
+  const lists = sourcesOffering(catalog, 'resources').map(async (source) =>
+    (await listAll(scoped, source, method, list, options))
+      .filter((item) => isAllowed(catalog, source, matchable(source, item.name, item[key])))
+      .map((item) => ({ ...item, [key]: publicUri(catalog, source.name, item[key]) })),
+  );
+  return (await Promise.all(lists)).flat();
+}
+
+/** A rule can name a resource by its name, which only the lists tell. */
+async function mayRead(
+  scoped: ScopedGateway,
+  source: CatalogSource,
+  uri: string,
+  options: CallOptions,
+): Promise<boolean> {
+  if (!hasRules(scoped.catalog, source)) return true;
+  const [resources = [], templates = []] = await Promise.all(
+    Object.entries(LISTS).map(([list, { method }]) => listAll(scoped, source, method, list, options)),
+  );
+  const item =
+    resources.find((each) => each.uri === uri) ??
+    templates.find(({ uriTemplate }) => uri.startsWith(String(uriTemplate).replace(/\{.*/s, '')));
+  // A server may read another spelling of a URI as the same one, so what is not listed stays out of reach.
+  return item !== undefined && isAllowed(scoped.catalog, source, matchable(source, item.name, uri));
+}
+
+/** Does `work` at the source that a URI names, or for a server's own URI at each source in turn until one has it. */
+export async function atResource<T>(
+  scoped: ScopedGateway,
+  given: string,
+  options: CallOptions,
+  work: (source: CatalogSource, uri: string) => Promise<T>,
+): Promise<T> {
+  const [, named, uri = given] = QUALIFIED.exec(given) ?? [];
+  let reason = '';
+  for (const source of sourcesOffering(scoped.catalog, 'resources').filter(({ name }) => name === (named ?? name))) {
+    try {
+      if (await mayRead(scoped, source, uri, options)) return await work(source, uri);
+    } catch (thrown) {
+      const error = asToolfoldError(thrown);
+      if (error.code !== 'tool_error') throw error;
+      reason = ` ${error.message}`;
+    }
+  }
+  throw new ToolfoldError('not_found', `There is no resource ${clip(given, 200)}.${reason}`, {
+    hint: 'See them with `toolfold resources`.',
+  });
+}
+
+export const readResource = (
+  scoped: ScopedGateway,
+  given: string,
+  options: CallOptions,
+): Promise<{ contents: JsonObject[] }> =>
+  atResource(scoped, given, options, async (source, uri) => {
+    const { contents } = await forward(scoped, source, 'resources/read', { uri }, options);
+    return {
+      contents: listOf(contents)
+        .filter(isObject)
+        .map((each) => (each.uri === uri ? { ...each, uri: given } : withPublicUri(scoped.catalog, source.name, each))),
+    };
+  });
