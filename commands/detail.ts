@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { ToolfoldError } from '../src/core/errors.ts';
 import { clip } from '../src/core/text.ts';
 import { detailJson, detailReply } from '../src/gateway/detail.ts';
+import { logDetail } from '../src/gateway/look-record.ts';
 import type { ScopedGateway } from '../src/gateway/scoped-gateway.ts';
 import { type DetailOptions, detailText } from '../src/view/detail/detail.ts';
 import { exactSchema } from '../src/view/detail/exact.ts';
@@ -42,6 +43,7 @@ async function printReply(
 async function run(session: Session, spelling: string, { llm, path, schema, ...scope }: Options): Promise<void> {
   const { out } = session;
   const scoped = await session.scoped(scope);
+  if (scoped.catalog.lookup.find(spelling)) await logDetail(scoped, spelling);
   if (llm) return printReply(session, scoped, spelling, { path, schema });
   const { catalog } = scoped;
   const subject = subjectOf(catalog, catalog.lookup.get(spelling));

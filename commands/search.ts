@@ -10,7 +10,7 @@ import type { Session } from './support/session.ts';
 export const examples = [
   'search refund an order',
   'search order --risk read --explain',
-  'search order --llm',
+  'search "refund an order | give money back" --llm',
   'search --batch queries.txt --limit 5',
 ];
 
@@ -41,7 +41,15 @@ async function run(session: Session, words: string[], options: Options): Promise
   }
   const { out, io } = session;
   const scoped = await session.scoped(options);
-  const common = { allWords, groups: options.group, risks: options.risk, signal: io.signal };
+  const onStatus = (text: string) => out.status(text);
+  const common = {
+    allWords,
+    groups: options.group,
+    risks: options.risk,
+    signal: io.signal,
+    onStatus,
+    isLogged: batch === undefined,
+  };
   const offset = (page - 1) * limit;
   const find = (query: string) => search(scoped, query, { ...common, limit, offset, explain });
 
@@ -55,7 +63,7 @@ async function run(session: Session, words: string[], options: Options): Promise
     }
     return;
   }
-  if (scoped.catalog.config.embeddings?.url) out.status('Searching');
+  if (scoped.catalog.config.embeddings) out.status('Searching');
   if (options.llm) {
     const text = await searchReply(scoped, words.join(' '), { ...common, page, limit: options.limit });
     return out.result({ text }, () => text);

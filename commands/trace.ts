@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Gateway } from '../src/gateway/gateway.ts';
 import { callsOf, callsOfRequest, heldOf, runsOf, statsOf, turnsOf } from '../src/gateway/trace.ts';
 import { integerFrom } from './support/options.ts';
@@ -14,15 +14,17 @@ import {
   runColumns,
   STATS_COLUMNS,
 } from './trace/print.ts';
+import { listSearches } from './trace/searches.ts';
 
 interface Options {
   limit: number;
   tool?: string;
   errors?: boolean;
+  searches?: boolean;
   tenant?: string;
 }
 
-export const examples = ['trace', 'trace --errors --tool shop_get_order', 'trace 3f2a9c1e'];
+export const examples = ['trace', 'trace --errors --tool shop_get_order', 'trace 3f2a9c1e', 'trace --searches'];
 
 export function define(command: Command, session: Session): void {
   command
@@ -30,8 +32,12 @@ export function define(command: Command, session: Session): void {
     .option('--limit <n>', 'how many recent calls and runs to list', integerFrom(1), 20)
     .option('--tool <name>', 'only the calls of this tool')
     .option('--errors', 'only the calls that failed')
+    .addOption(
+      new Option('--searches', 'what was searched for, and what was then called').conflicts(['tool', 'errors']),
+    )
     .option('--tenant <name>', "a tenant's calls, in place of those that had none")
     .action(async (id: string | undefined, options: Options) => {
+      if (options.searches) return listSearches(session.out, await session.scoped(options), options.limit);
       const gateway = await session.gateway();
       await (id === undefined ? list(session.out, gateway, options) : show(session.out, gateway, id, options));
     });

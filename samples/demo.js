@@ -40,7 +40,7 @@ say('An API, and a part of another: only names.');
 await toolfold(`add-api samples/shop/openapi.yaml --name shop --base-url ${shop.url}`);
 await toolfold(`add-api ${shop.url}/back-office.json --name office --allow list_*`);
 say('All of that API: the model gets a way to search, whatever the size of the catalog.');
-await toolfold(`add-api ${shop.url}/back-office.json --name office`);
+await toolfold('config unset sources.office.allow');
 await toolfold('mode');
 
 say('One trip, as the model makes it: search, detail, call.');

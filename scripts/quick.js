@@ -15,10 +15,13 @@ const only = (commands) => ({
       const name = path.basename(file, '.ts');
       const isOtherCommand = importer === path.resolve('commands/support/commands.ts') && !commands.includes(name);
       const isOnlyForCalls =
-        (file.endsWith('/sources/drivers.ts') || file === './step.ts') && !commands.includes('call');
+        kind === 'dynamic-import' && ['./driver.ts', './step.ts'].includes(file) && !commands.includes('call');
       const isProxyHandler =
         kind === 'dynamic-import' && path.dirname(importer) === path.resolve('src/gateway/proxies');
-      return isOtherCommand || isOnlyForCalls || isProxyHandler ? { path: file, external: true } : undefined;
+      const isOnlyForAdding = file === './discover/discover.ts';
+      return isOtherCommand || isOnlyForAdding || isOnlyForCalls || isProxyHandler
+        ? { path: file, external: true }
+        : undefined;
     });
   },
 });

@@ -21,7 +21,8 @@ const LAYERS = [
 ];
 
 /** The parts of a workspace that the kinds of source are built from. */
-const SHARED = /^src\/workspace\/(config\/(fields|auth|policy|override)|credentials|secret-patterns|layout)\.ts$/;
+const SHARED =
+  /^src\/workspace\/(config\/(fields|auth|policy|override|policy-defaults)|credentials|secret-patterns|layout)\.ts$/;
 
 const folderOf = (file) =>
   SHARED.test(file) ? 'src/core' : LAYERS.flat().find((folder) => file === folder || file.startsWith(`${folder}/`));

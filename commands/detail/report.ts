@@ -76,6 +76,7 @@ export function detailReport(catalog: Catalog, subject: DetailSubject, style: Co
     `${`${style.bold(tool.name)}  ${oneLine(tool.endpoint ?? '')}`.trimEnd()}\n${style.dim(facts.join(' · '))}`,
     printable(descriptionOf(description)).trim(),
     ...(input.fields.length > 0 ? parameters : ['It takes no named arguments.']),
+    section('Where the ids come from', subject.idSources()),
     response || (output ? style.bold(`Response: ${responseWriter.type(output)}`) : ''),
     style.dim(
       [

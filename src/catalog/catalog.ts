@@ -1,44 +1,36 @@
 import { ToolfoldError } from '../core/errors.ts';
 import { quickHashOf } from '../core/hash.ts';
-import type { Snapshot } from '../core/snapshot.ts';
 import { didYouMean } from '../core/suggest.ts';
 import { compareText, printable } from '../core/text.ts';
 import type { SchemaLookup, ToolDefinition } from '../core/tool.ts';
 import type { Config } from '../workspace/config/config.ts';
 import { type Settings, settingsOf } from '../workspace/config/settings.ts';
-import { kindOf, type SourceConfig } from '../workspace/config/source.ts';
+import { kindOf } from '../workspace/config/source.ts';
 import { SavedSnapshot } from '../workspace/snapshot-file.ts';
 import type { WorkspaceState } from '../workspace/workspace.ts';
 import { Lookup } from './lookup.ts';
 import type { ProxyStyle } from './names.ts';
-import { sourceRules } from './rules.ts';
-import { applyScope, hideStranded, inheritFromUsed, type Scope } from './scope.ts';
-import { toolsOf } from './source-tools.ts';
+import { hideStranded, inheritFromUsed, type Scope } from './scope.ts';
+import { CatalogSource } from './source-tools.ts';
 import { configuredParameters, type FixedArgument, fixedArguments, withoutProperty } from './supplied.ts';
 import type { Tool } from './tool.ts';
 
-export interface CatalogSource {
-  name: string;
-  config: SourceConfig;
-  snapshot: Snapshot;
-  /** Hidden ones too, in the snapshot's order. */
-  tools: readonly Tool[];
-  /** Why its snapshot could not be read. It then has no tools. */
-  problem?: ToolfoldError;
-}
+export type { CatalogSource };
 
-/** The tools of a workspace at one moment, after naming and exposure. It never changes, and touches no file. */
+const isVisible = ({ exposure }: Tool) => exposure !== 'hidden';
+/** `flatMap` is several times slower. */
+const joined = (lists: (readonly Tool[])[]) => ([] as Tool[]).concat(...lists);
+
+/** The tools of a workspace at one moment, after naming and exposure. It never changes. */
 export class Catalog {
   readonly config: Config;
   readonly settings: Settings;
   /** Those in scope, disabled ones too, by name. */
   readonly sources: readonly CatalogSource[];
-  /** Hidden ones too. */
-  readonly all: readonly Tool[];
-  /** What a model can reach: by source, then in each source's own order. */
-  readonly tools: readonly Tool[];
   /** Finds visible tools. */
   readonly lookup: Lookup;
+  #all: readonly Tool[] | undefined;
+  #tools: readonly Tool[] | undefined;
   #id: string | undefined;
   readonly #definitions = new WeakMap<Tool, ToolDefinition>();
 
@@ -50,15 +42,27 @@ export class Catalog {
     this.settings = settingsOf({ ...state.config, ...scope.settings });
     const everySource = sourcesOf(state);
     for (const name of scope.sources ?? []) sourceNamed(everySource, name);
-    const everyTool = ([] as Tool[]).concat(...everySource.map(({ tools }) => tools));
-    inheritFromUsed(everyTool, this.lookupAmong(everyTool), this.config);
+    const composedIn = (sources: readonly CatalogSource[]) =>
+      sources.flatMap((source) => (source.snapshot.isPlain ? [] : source.tools));
+    inheritFromUsed(composedIn(everySource), this.#lookupIn(everySource), this.config);
 
     this.sources = everySource.filter(({ name }) => scope.sources?.includes(name) ?? true);
-    this.all = scope.sources ? this.sources.flatMap(({ tools }) => tools) : everyTool;
-    applyScope(this.all, scope);
-    if (scope.tenant !== undefined) hideStranded(this.all, (tools) => this.lookupAmong(tools));
-    this.tools = this.all.filter(({ exposure }) => exposure !== 'hidden');
-    this.lookup = this.lookupAmong(this.tools);
+    for (const source of this.sources) source.narrow(scope);
+    const lookUpVisible = () => this.#lookupIn(this.sources, isVisible);
+    if (scope.tenant !== undefined) hideStranded(composedIn(this.sources), lookUpVisible);
+    this.lookup = lookUpVisible();
+  }
+
+  /** Hidden ones too. This and `tools` read every source whole, which search, detail and call must not. */
+  get all(): readonly Tool[] {
+    this.#all ??= joined(this.sources.map(({ tools }) => tools));
+    return this.#all;
+  }
+
+  /** What a model can reach: by source, then in each source's own order. */
+  get tools(): readonly Tool[] {
+    this.#tools ??= this.all.filter(isVisible);
+    return this.#tools;
   }
 
   /** Equal for two catalogs that hold the same tools under the same settings. */
@@ -81,7 +85,18 @@ export class Catalog {
 
   /** For a person's commands: `lookupAmong(catalog.all)` finds hidden tools too. */
   lookupAmong(tools: readonly Tool[]): Lookup {
-    return new Lookup(tools, this.config.sources);
+    return new Lookup({ all: () => tools, candidates: () => tools }, this.config.sources);
+  }
+
+  #lookupIn(sources: readonly CatalogSource[], isWanted: (tool: Tool) => boolean = () => true): Lookup {
+    const from = (toolsOf: (source: CatalogSource) => readonly Tool[]) => joined(sources.map(toolsOf)).filter(isWanted);
+    return new Lookup(
+      {
+        all: () => from(({ tools }) => tools),
+        candidates: (spelling, text) => from((source) => source.candidates(spelling, text)),
+      },
+      this.config.sources,
+    );
   }
 
   /** A tool as a model sees it: with the workspace's description, and without the arguments that it supplies. */
@@ -126,13 +141,7 @@ function sourcesOf({ config, snapshots }: WorkspaceState): CatalogSource[] {
       const saved = snapshots.get(name);
       const snapshot = saved instanceof SavedSnapshot ? saved : SavedSnapshot.of({ info: {}, tools: [] });
       const problem = saved instanceof ToolfoldError ? saved : undefined;
-      return {
-        name,
-        config: source,
-        snapshot,
-        tools: toolsOf(name, source, snapshot, sourceRules(source, config.rules)),
-        problem,
-      };
+      return new CatalogSource(name, source, snapshot, config.rules, problem);
     });
 }
 

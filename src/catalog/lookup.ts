@@ -2,14 +2,25 @@ import { ToolfoldError } from '../core/errors.ts';
 import { nearest, suggestion } from '../core/suggest.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { kindOf, type SourceConfig } from '../workspace/config/source.ts';
+import type { Spelling } from './directory.ts';
 import type { Tool } from './tool.ts';
+
+/** The tools to look among. */
+export interface ToolPool {
+  all(): readonly Tool[];
+  /** Every tool that is spelled so, and perhaps others. */
+  candidates(spelling: Spelling, text: string): readonly Tool[];
+}
+
+/** What may come before a remote name: its source, its kind, or both. */
+const QUALIFIERS = [/^/, /^[^.]*\./, /^[^:]*:/, /^[^:]*:[^:]*:/];
 
 /** Finds tools by any spelling of their names. Given only the visible tools, it cannot tell of a hidden one. */
 export class Lookup {
   readonly #found = new Map<string, Tool>();
 
   constructor(
-    private readonly tools: readonly Tool[],
+    private readonly pool: ToolPool,
     private readonly sources: Record<string, SourceConfig> = {},
   ) {}
 
@@ -34,7 +45,9 @@ export class Lookup {
       const message = `${quoted} could be ${matches.slice(0, 5).join(' or ')}.`;
       throw new ToolfoldError('unknown_tool', message, { hint: 'Use the full name.' });
     }
-    const near = nearest(spelling, this.tools, ({ name, remoteName }) => [name, remoteName]).map(({ name }) => name);
+    const near = nearest(spelling, this.pool.all(), ({ name, remoteName }) => [name, remoteName]).map(
+      ({ name }) => name,
+    );
     const message = [`No tool is named ${quoted}.`, suggestion(near) ?? []].flat().join(' ');
     const hint = 'Find it with `toolfold search <words>`. `toolfold list --all` shows hidden tools too.';
     throw new ToolfoldError('unknown_tool', message, { hint });
@@ -54,9 +67,16 @@ export class Lookup {
 
   #unversioned(spelling: string): Tool[] {
     const wanted = spelling.toLowerCase();
-    const named = this.tools.find(({ name }) => name.length === wanted.length && name.toLowerCase() === wanted);
+    const named = this.pool
+      .candidates('name', wanted)
+      .find(({ name }) => name.length === wanted.length && name.toLowerCase() === wanted);
     if (named) return [named];
-    const matches = this.tools.filter((tool) => this.#isSpelled(tool, wanted));
+    const remoteNames = [...new Set(QUALIFIERS.map((qualifier) => wanted.replace(qualifier, '')))];
+    const lists = [
+      this.pool.candidates('endpoint', wanted),
+      ...remoteNames.map((remoteName) => this.pool.candidates('remoteName', remoteName)),
+    ];
+    const matches = [...new Set(lists.flatMap((tools) => tools.filter((tool) => this.#isSpelled(tool, wanted))))];
     if (matches.length < 2) return matches;
     // Remote names may differ only in case.
     const exact = matches.filter((tool) => spelling.endsWith(tool.remoteName) || spelling === tool.endpoint);

@@ -27,6 +27,10 @@ function prefixer(prefix: string): (rest: string) => string {
   return (rest) => start + (doubled.test(rest) ? rest.slice(prefix.length + 1) : rest);
 }
 
+/** What every name under a prefix starts with, in lower case. */
+export const nameStartOf = (prefix: string): string =>
+  prefix === '' ? '' : prefixer(clean(prefix))('').toLowerCase().slice(0, 20);
+
 /** What makes a tool itself. The versions of one tool share it. */
 export const identityOf = ({ remoteName, endpoint = '' }: Named): string => `${remoteName}\n${endpoint}`;
 

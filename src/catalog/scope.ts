@@ -28,14 +28,15 @@ function hide(tool: Tool, rule: string): void {
   for (const version of withVersions(tool)) Object.assign(version, { exposure: 'hidden', rule });
 }
 
-export function applyScope(tools: readonly Tool[], { tools: globs, readOnly }: Scope): void {
-  if (!globs && !readOnly) return;
+/** Gives the function that hides a tool which is out of a scope, if the scope leaves any out. */
+export function scopeRule({ tools: globs, readOnly }: Scope): ((tool: Tool) => void) | undefined {
+  if (!globs && !readOnly) return undefined;
   const matchers = globs?.map(toolMatcher);
-  for (const tool of tools) {
-    if (tool.exposure === 'hidden') continue;
+  return (tool) => {
+    if (tool.exposure === 'hidden') return;
     if (matchers && !matchers.some((matches) => matches(tool))) hide(tool, 'out of scope');
     else if (readOnly && withVersions(tool).some(({ risk }) => risk !== 'read')) hide(tool, 'read-only');
-  }
+  };
 }
 
 /** The workspace's rules can depend on the risk, so they are applied again. */
@@ -64,12 +65,12 @@ export function inheritFromUsed(tools: readonly Tool[], lookup: Lookup, config: 
 }
 
 /** Hides each tool that calls one which is not visible. It could only fail, and in doing so name that tool. */
-export function hideStranded(tools: readonly Tool[], lookupAmong: (tools: readonly Tool[]) => Lookup): void {
+export function hideStranded(tools: readonly Tool[], lookUpVisible: () => Lookup): void {
   const visible = tools.filter(({ exposure }) => exposure !== 'hidden');
-  const lookup = lookupAmong(visible);
+  const lookup = lookUpVisible();
   const stranded = visible.filter((tool) =>
     withVersions(tool).some(({ uses, exposure }) => exposure !== 'hidden' && uses?.some((used) => !lookup.find(used))),
   );
   for (const tool of stranded) hide(tool, 'calls a tool that is out of scope');
-  if (stranded.length > 0) hideStranded(visible, lookupAmong);
+  if (stranded.length > 0) hideStranded(visible, lookUpVisible);
 }

@@ -1,8 +1,15 @@
+import type { ToolfoldError } from '../core/errors.ts';
+import { quickHashOf } from '../core/hash.ts';
+import { integersIn } from '../core/packed.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { summarize } from '../core/text.ts';
+import type { ToolSummary } from '../core/tool.ts';
+import type { WorkspaceRule } from '../workspace/config/override.ts';
 import type { SourceConfig } from '../workspace/config/source.ts';
-import { nameTools } from './names.ts';
-import type { Judge } from './rules.ts';
+import { Directory, directoryOf, type Spelling } from './directory.ts';
+import { nameStartOf, nameTools } from './names.ts';
+import { type Judge, sourceRules } from './rules.ts';
+import { type Scope, scopeRule } from './scope.ts';
 import type { Tool } from './tool.ts';
 import { compareVersions } from './versions.ts';
 
@@ -16,23 +23,103 @@ function namesIn(snapshot: Snapshot, prefix: string): string[] {
   return names;
 }
 
-/** One source's tools, named and judged, in the snapshot's order. */
-export function toolsOf(source: string, config: SourceConfig, snapshot: Snapshot, judge: Judge): Tool[] {
-  const names = namesIn(snapshot, config.prefix ?? source);
-  const tools = snapshot.tools.map((summary, index): Tool => {
+/** One source's tools, named and judged. Of a large source, it makes only those that are asked for. */
+export class CatalogSource {
+  readonly #judge: Judge;
+  readonly #made = new Map<number, Tool>();
+  #all: Tool[] | undefined;
+  #directory: Directory | undefined;
+  #scope: Scope = {};
+  #applyScope: ((tool: Tool) => void) | undefined;
+
+  constructor(
+    readonly name: string,
+    readonly config: SourceConfig,
+    readonly snapshot: Snapshot,
+    private readonly rules?: readonly WorkspaceRule[],
+    /** Why its snapshot could not be read. It then has no tools. */
+    readonly problem?: ToolfoldError,
+  ) {
+    this.#judge = sourceRules(config, rules);
+  }
+
+  get prefix(): string {
+    return this.config.prefix ?? this.name;
+  }
+
+  /** Hidden ones too, in the snapshot's order. */
+  get tools(): readonly Tool[] {
+    if (this.#all) return this.#all;
+    const names = namesIn(this.snapshot, this.prefix);
+    const tools = this.snapshot.tools.map(
+      (summary, index) => this.#made.get(index) ?? this.#make(summary, index, names[index] ?? ''),
+    );
+    this.#all = this.snapshot.isPlain ? tools : withVersionsFolded(tools);
+    return this.#all;
+  }
+
+  /** The tool at a place in the snapshot, which must not be that of an older version. */
+  toolAt(index: number): Tool {
+    if (!this.snapshot.isPlain) return this.tools.find((tool) => tool.index === index) as Tool;
+    const directory = this.#openDirectory();
+    if (!directory) return this.tools[index] as Tool;
+    const tool = this.#made.get(index) ?? this.#make(this.snapshot.summary(index), index, directory.nameAt(index));
+    this.#made.set(index, tool);
+    return tool;
+  }
+
+  /** Every tool that is spelled so, and perhaps others. `text` is in lower case. */
+  candidates(spelling: Spelling, text: string): readonly Tool[] {
+    if (spelling === 'name' && !text.startsWith(nameStartOf(this.prefix))) return [];
+    const places = this.#openDirectory()?.find(spelling, text);
+    return places?.map((index) => this.toolAt(index)) ?? this.tools;
+  }
+
+  /** The places in the snapshot that hold no visible tool. */
+  hiddenPlaces(): Uint32Array {
+    const find = () => {
+      const isVisible = new Uint8Array(this.snapshot.toolCount);
+      for (const { index, exposure } of this.tools) if (exposure !== 'hidden') isVisible[index] = 1;
+      return Uint32Array.from(isVisible.keys()).filter((index) => !isVisible[index]);
+    };
+    const { cached, isPlain } = this.snapshot;
+    if (!cached || !isPlain || this.#all) return find();
+    const { enabled, allow, deny, defaults, tools } = this.config;
+    const { tenant = '', tools: globs, readOnly } = this.#scope;
+    const key = JSON.stringify([this.prefix, enabled, allow, deny, defaults, tools, this.rules, globs, readOnly]);
+    return integersIn(cached(`hidden.${tenant}`, quickHashOf(key), () => Buffer.from(find().buffer)));
+  }
+
+  /** Hides what is out of a scope, among the tools that are made and those to come. The catalog calls it once. */
+  narrow(scope: Scope): void {
+    this.#scope = scope;
+    this.#applyScope = scopeRule(scope);
+    if (this.#applyScope) for (const tool of this.#all ?? this.#made.values()) this.#applyScope(tool);
+  }
+
+  /** Nothing where it is as quick to go through all the tools. */
+  #openDirectory(): Directory | undefined {
+    const { snapshot, prefix } = this;
+    if (!snapshot.cached || !snapshot.isPlain || this.#all) return undefined;
+    this.#directory ??= new Directory(
+      snapshot.cached('names', prefix, () => directoryOf(snapshot.tools, namesIn(snapshot, prefix))),
+    );
+    return this.#directory;
+  }
+
+  #make(summary: ToolSummary, index: number, name: string): Tool {
     const { remoteName, endpoint, deprecated, risk } = summary;
-    const name = names[index] ?? '';
-    const { exposure, rule, override, decidedBy } = judge({ name, remoteName, endpoint, deprecated, risk });
-    // Spelled out: a spread is several times slower, and this runs for every tool in every command.
-    return {
+    const { exposure, rule, override, decidedBy } = this.#judge({ name, remoteName, endpoint, deprecated, risk });
+    // Spelled out: a spread is several times slower, and this may run for every tool.
+    const tool: Tool = {
       name,
-      source,
+      source: this.name,
       index,
       remoteName,
       endpoint,
       deprecated,
       summary: override.description === undefined ? summary.summary : summarize(override.description),
-      group: override.group ?? summary.group ?? source,
+      group: override.group ?? summary.group ?? this.name,
       risk: override.risk ?? risk,
       idempotent: summary.idempotent,
       version: summary.version,
@@ -44,12 +131,14 @@ export function toolsOf(source: string, config: SourceConfig, snapshot: Snapshot
       confirm: override.confirm ?? false,
       override,
     };
-  });
-  return tools.some((tool) => tool.version !== undefined) ? withVersionsFolded(tools) : tools;
+    this.#applyScope?.(tool);
+    return tool;
+  }
 }
 
 /** One tool a name: the pinned version, else the highest that is not on trial. */
 function withVersionsFolded(tools: Tool[]): Tool[] {
+  if (tools.every((tool) => tool.version === undefined)) return tools;
   const byName = new Map<string, Tool[]>();
   for (const tool of tools) byName.set(tool.name, [...(byName.get(tool.name) ?? []), tool]);
   return [...byName.values()].flatMap((versions) => {

@@ -10,10 +10,13 @@ function folded(text: string, multiplier: number): number {
   return hash;
 }
 
+/** FNV-1a, for finding a text among many. */
+export const numberHashOf = (text: string): number => folded(text, 0x01000193) >>> 0;
+
 const hex = (value: number) => (value >>> 0).toString(16).padStart(8, '0');
 
 /**
  * Sixteen hex digits from two multiplicative hashes, the last eight being FNV-1a. For short text that nobody picks in
  * order to collide, on paths where loading `node:crypto` would be a tenth of the command's time.
  */
-export const quickHashOf = (text: string): string => hex(folded(text, 0x5bd1e995)) + hex(folded(text, 0x01000193));
+export const quickHashOf = (text: string): string => hex(folded(text, 0x5bd1e995)) + hex(numberHashOf(text));

@@ -1,4 +1,5 @@
 import type { JsonObject } from './json.ts';
+import type { Ranges } from './ranges.ts';
 import type { JsonSchema, SchemaLookup, ToolDefinition, ToolSummary } from './tool.ts';
 
 /** What a source says of itself. */
@@ -9,6 +10,8 @@ export interface SourceInfo {
   instructions?: string;
   /** What an MCP server has besides tools: `resources`, `prompts`, `completions`, `logging`. */
   offers?: string[];
+  /** By a tool's endpoint and then its argument: the endpoint whose response gives a value for it. */
+  links?: Record<string, Record<string, string>>;
   /** Rises when toolfold starts to save more of this kind of source. Absent for 1. */
   revision?: number;
   /** What the source keeps for its own connections, such as servers or a protocol revision. No machine paths. */
@@ -26,7 +29,10 @@ export interface Discovery {
   warnings?: string[];
 }
 
-/** A saved discovery, whose definitions and schemas are parsed on demand. */
+/** Gives bytes that are worked out from one snapshot. `key` names whatever else they depend on. */
+export type Cached = (slot: string, key: string, build: () => Buffer) => Ranges;
+
+/** A saved discovery, whose parts are parsed on demand. */
 export interface Snapshot {
   /** A hash of the content. */
   readonly id: string;
@@ -34,6 +40,13 @@ export interface Snapshot {
   readonly bytes: Buffer;
   readonly info: SourceInfo;
   readonly tools: readonly ToolSummary[];
+  readonly toolCount: number;
+  /** No tool has versions or calls others, so each can be read alone. */
+  readonly isPlain: boolean;
+  /** Set for a large file, which is read in parts. */
+  readonly cached?: Cached;
+  /** `tools[index]`, without reading the others. */
+  summary(index: number): ToolSummary;
   /** The definition of `tools[index]`. Callers must not change it. */
   definition(index: number): ToolDefinition;
   readonly schema: SchemaLookup;

@@ -8,6 +8,7 @@ import { mostTokens } from '../view/detail/fit.ts';
 import { subjectOf } from '../view/detail/subject.ts';
 import { loadCounter } from '../view/tokens.ts';
 import type { CountTokens } from '../view/types.ts';
+import { logDetail } from './look-record.ts';
 import type { ScopedGateway } from './scoped-gateway.ts';
 
 /** Replies share this many hex digits' worth of cache slots, so that no run of requests can fill the disk. */
@@ -45,6 +46,11 @@ export function detailJson({ catalog }: ScopedGateway, spelling: string): Detail
     locations,
     ...schemas,
   };
+}
+
+export async function loggedDetail(scoped: ScopedGateway, spelling: string): Promise<Detail> {
+  await logDetail(scoped, spelling);
+  return detailJson(scoped, spelling);
 }
 
 /** What the detail proxy tool replies. The tokenizer loads only for a text that may be over the cap, and then once. */

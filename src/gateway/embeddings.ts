@@ -1,6 +1,8 @@
 import { asToolfoldError } from '../core/errors.ts';
+import type { CatalogIndex } from '../search/catalog-index.ts';
 import type { EmbeddingScores } from '../search/ranking.ts';
 import { embedder } from '../search/semantic/endpoint.ts';
+import { localEmbedder } from '../search/semantic/local.ts';
 import { SemanticIndex } from '../search/semantic/semantic-index.ts';
 import type { ScopedGateway } from './scoped-gateway.ts';
 
@@ -8,22 +10,29 @@ const WEIGHT = 0.5;
 /** How long an endpoint that failed is left alone, so that each search does not wait for it. */
 const PAUSE_MS = 30_000;
 
-/** Asks the embeddings endpoint. If that fails it warns and gives nothing, and the search goes by words alone. */
+/** Asks the embedding model. If that fails it warns and gives nothing, and the search goes by words alone. */
 export async function embeddingScoresOf(
   scoped: ScopedGateway,
+  index: CatalogIndex,
   query: string,
-  signal?: AbortSignal,
+  { signal, onStatus }: { signal?: AbortSignal; onStatus?(text: string): void },
 ): Promise<EmbeddingScores | undefined> {
   const { catalog, runtime } = scoped;
   const config = catalog.config.embeddings ?? {};
   const semantic = scoped.memo('semantic search', () => ({
-    index: new SemanticIndex(catalog, runtime.workspace.cache, config),
+    index: new SemanticIndex(index, runtime.workspace.cache, config),
     pausedUntil: 0,
   }));
   if (Date.now() < semantic.pausedUntil) return undefined;
   try {
     await runtime.secrets.unlock();
-    const similarities = await semantic.index.similarities(query, embedder(config, runtime.secrets, signal));
+    const embed = config.local
+      ? localEmbedder(config.local, runtime.workspace.dir, onStatus)
+      : embedder(config, runtime.secrets, signal);
+    const similarities = await semantic.index.similarities(query, embed, (text) => {
+      signal?.throwIfAborted();
+      onStatus?.(text);
+    });
     return { similarities, weight: config.weight ?? WEIGHT };
   } catch (thrown) {
     signal?.throwIfAborted();

@@ -1,7 +1,7 @@
 import { argumentsOf } from '../agent/calls.ts';
 import type { CallOptions as PipelineOptions } from '../call/types.ts';
 import { call, callJson } from '../gateway/call-tool.ts';
-import { detailJson } from '../gateway/detail.ts';
+import { loggedDetail } from '../gateway/detail.ts';
 import { fragmentOf } from '../gateway/format.ts';
 import { listTools } from '../gateway/listing.ts';
 import { reply } from '../gateway/reply.ts';
@@ -70,8 +70,10 @@ export function catalogOver(withScoped: WithScoped, layout: ViewOptions, confirm
     reply: replyTo as Catalog['reply'],
     list: () => withScoped((scoped) => listTools(scoped)),
     search: (query, options) =>
-      withScoped(async (scoped, signal) => searchJson(await search(scoped, query, { ...options, signal }))),
-    detail: (tool) => withScoped(async (scoped) => structuredClone(detailJson(scoped, tool))),
+      withScoped(async (scoped, signal) =>
+        searchJson(await search(scoped, query, { ...options, signal, isLogged: true })),
+      ),
+    detail: (tool) => withScoped(async (scoped) => structuredClone(await loggedDetail(scoped, tool))),
     call: (tool, args = {}, options) =>
       calling(
         options,

@@ -2,6 +2,7 @@ import type { Tool } from '../catalog/tool.ts';
 import type { CatalogIndex } from './catalog-index.ts';
 import { actionFit, conventionalAction, pathOf } from './endpoint.ts';
 import type { Query } from './query.ts';
+import { isPlainVerb } from './thesaurus.ts';
 import { isStopWord, termOf, wordsOf } from './words.ts';
 
 /** Shares by which a tool's score grows, for what single words cannot show. */
@@ -14,26 +15,40 @@ export type Boosts = {
   wording: number;
 };
 
-const WEIGHTS = { name: 0.25, summary: 0.15, path: 0.2, method: 0.6, spelling: 0.3, number: 0.25 };
+const WEIGHTS = {
+  name: 0.45,
+  summary: 0.25,
+  path: 0.4,
+  /** All of the name or the summary is in the query. */
+  whole: 0.3,
+  /** The query's words are in the name, summary or path, and not only in the description. */
+  held: 0.1,
+  method: 0.8,
+  /** A query with no verb more often wants to read. */
+  reading: 0.1,
+  setting: 0.3,
+  spelling: 0.3,
+  opening: 0.4,
+  number: 0.25,
+  pairs: 0.1,
+};
 
 const tellingWords = (text: string) => wordsOf(text).filter((word) => !isStopWord(word));
 const isPlural = (word: string) => /[^isu]s$/.test(word);
 
-export function booster(index: CatalogIndex, { words, verb, actions }: Query): (tool: Tool) => Boosts {
+export function booster(index: CatalogIndex, { words, verb, actions, opening }: Query): (tool: Tool) => Boosts {
   const asked = new Map<string, { word: string; likeness: number }>();
   for (const { word, readings } of words) {
     for (const { term, likeness } of readings)
       if (likeness > (asked.get(term)?.likeness ?? 0)) asked.set(term, { word, likeness });
   }
 
-  const weights = new Map<string, number>();
   /** Rare words count for more: they are what sets the tool apart. */
-  function coverageOf(text: string[]): number {
+  function coverageOf(tool: Tool, text: string[]): number {
     let covered = 0;
     let whole = 0;
     for (const term of new Set(text.map(termOf))) {
-      const weight = weights.get(term) ?? Math.sqrt(index.roughRarity(term));
-      weights.set(term, weight);
+      const weight = Math.sqrt(index.rarityAround(tool, term));
       covered += weight * (asked.get(term)?.likeness ?? 0);
       whole += weight;
     }
@@ -46,6 +61,20 @@ export function booster(index: CatalogIndex, { words, verb, actions }: Query): (
     return word !== undefined && conventionalAction(tool) === (isPlural(word) ? 'list' : 'get');
   }
 
+  /** Closing, archiving and the like are often no tools of their own, but arguments of an update. */
+  function setsByArgument(tool: Tool): boolean {
+    if (!verb || isPlainVerb(verb) || !actions.includes('update') || conventionalAction(tool) !== 'update')
+      return false;
+    return index.find(tool, termOf(verb))?.fields.some((field) => field.startsWith('argument')) ?? false;
+  }
+
+  /** The share of the query's pairs of neighbours that are neighbours in a text too. */
+  function pairsIn(text: string[]): number {
+    const said = text.map((word) => asked.get(termOf(word))?.word);
+    const isPair = (first = '', second = '') => said.some((word, at) => word === first && said[at + 1] === second);
+    return words.filter(({ word }, at) => at > 0 && isPair(words[at - 1]?.word, word)).length / words.length;
+  }
+
   return (tool) => {
     const [name, summary, path] = [
       tellingWords(tool.remoteName),
@@ -54,11 +83,25 @@ export function booster(index: CatalogIndex, { words, verb, actions }: Query): (
     ];
     // Which of several verbs a summary happens to use says little.
     const spelled = words.filter(({ word }) => word !== verb && summary.includes(word)).length / words.length;
+    const [ofName = 0, ofSummary = 0, ofPath = 0] = [name, summary, path].map((text) => coverageOf(tool, text));
+    const inTitle = new Set([...name, ...summary, ...path].map((word) => asked.get(termOf(word))?.word));
+    const opensAlike = opening !== undefined && [summary[0], name[0], name[1]].includes(opening);
     return {
       coverage:
-        WEIGHTS.name * coverageOf(name) + WEIGHTS.summary * coverageOf(summary) + WEIGHTS.path * coverageOf(path),
-      method: WEIGHTS.method * actionFit(tool, name, actions),
-      wording: WEIGHTS.spelling * spelled + (fitsInNumber(tool, path) ? WEIGHTS.number : 0),
+        WEIGHTS.name * ofName +
+        WEIGHTS.summary * ofSummary +
+        WEIGHTS.path * ofPath +
+        WEIGHTS.whole * Math.max(ofName, ofSummary) ** 4 +
+        (WEIGHTS.held * words.filter(({ word }) => inTitle.has(word)).length) / words.length,
+      method:
+        WEIGHTS.method * actionFit(tool, name, actions) +
+        (actions.length === 0 && tool.risk === 'read' ? WEIGHTS.reading : 0) +
+        (setsByArgument(tool) ? WEIGHTS.setting : 0),
+      wording:
+        WEIGHTS.spelling * spelled +
+        WEIGHTS.pairs * Math.max(pairsIn(name), pairsIn(summary)) +
+        (opensAlike && (summary[0] === opening || tool.risk !== 'read') ? WEIGHTS.opening : 0) +
+        (fitsInNumber(tool, path) ? WEIGHTS.number : 0),
     };
   };
 }

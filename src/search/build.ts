@@ -1,6 +1,6 @@
 import type { CatalogSource } from '../catalog/catalog.ts';
+import { pack } from '../core/packed.ts';
 import { FIELDS, fieldsOf } from './fields.ts';
-import { pack } from './packed.ts';
 import { FULL_STRENGTH } from './source-index.ts';
 import { WordList } from './word-list.ts';
 import { isStopWord, termOf, wordsOf } from './words.ts';
@@ -84,5 +84,5 @@ function encode({ byWord, byTerm }: Vocabulary): Buffer {
     starts[index + 1] = start + entry.tools.length;
   });
   const words = [...byWord.keys()].sort();
-  return pack([...WordList.encode(words), ...WordList.encode(terms), starts, tools, strengths, fields]);
+  return pack([...WordList.encode(terms), starts, tools, strengths, fields, ...WordList.encode(words)]);
 }

@@ -1,5 +1,4 @@
 import type { Catalog, CatalogSource } from '../catalog/catalog.ts';
-import type { Lookup } from '../catalog/lookup.ts';
 import type { Tool } from '../catalog/tool.ts';
 import type { Cache } from '../core/stores.ts';
 import { buildIndex } from './build.ts';
@@ -7,118 +6,153 @@ import { FIELDS, type FieldName, fieldsKey } from './fields.ts';
 import { FULL_STRENGTH, SourceIndex } from './source-index.ts';
 
 /** Raise it when the same tools would be indexed differently. */
-const INDEX_FORMAT = 3;
+const INDEX_FORMAT = 5;
 
 /** Each snapshot's last index, so that a running process keeps it from one catalog to the next, cache or no cache. */
 const loaded = new WeakMap<object, { key: string; index: SourceIndex }>();
 
 function indexOf(source: CatalogSource, cache: Cache): SourceIndex {
-  const [slot, key] = [`index-${source.name}`, `${INDEX_FORMAT} ${source.name} ${fieldsKey(source)}`];
-  const kept = loaded.get(source.snapshot);
+  const { name, snapshot } = source;
+  const [slot, key] = [`index-${name}`, `${INDEX_FORMAT} ${name} ${fieldsKey(source)}`];
+  const kept = loaded.get(snapshot);
   if (kept?.key === key) return kept.index;
-  const saved = cache.read(slot, key);
-  const bytes = saved ?? buildIndex(source);
-  if (!saved) cache.write(slot, key, bytes);
-  const index = new SourceIndex(bytes);
-  loaded.set(source.snapshot, { key, index });
+  const built = () => {
+    const bytes = buildIndex(source);
+    cache.write(slot, key, bytes);
+    return bytes;
+  };
+  const index = new SourceIndex(
+    snapshot.cached?.('index', key, () => buildIndex(source)) ?? cache.read(slot, key) ?? built(),
+  );
+  loaded.set(snapshot, { key, index });
   return index;
 }
 
-interface IndexPart {
-  source: string;
+export interface IndexPart {
+  source: CatalogSource;
   index: SourceIndex;
-  /** For each tool of the snapshot, its place in `tools`, or -1 when it is not visible. */
-  places: Int32Array;
+  /** The place of its first tool. The rest follow in the snapshot's order. */
+  start: number;
+  size: number;
+  /** By place in the snapshot. Absent when all are visible. */
+  isHidden?: Uint8Array;
   visible: number;
+}
+
+function partsOf({ sources }: Catalog, cache: Cache): IndexPart[] {
+  let start = 0;
+  return sources.flatMap((source) => {
+    const size = source.snapshot.toolCount;
+    const hidden = source.hiddenPlaces();
+    if (hidden.length === size) return [];
+    const isHidden = hidden.length > 0 ? new Uint8Array(size) : undefined;
+    if (isHidden) for (const at of hidden) isHidden[at] = 1;
+    start += size;
+    return {
+      source,
+      index: indexOf(source, cache),
+      start: start - size,
+      size,
+      isHidden,
+      visible: size - hidden.length,
+    };
+  });
 }
 
 /** BM25's inverse document frequency. */
 const rarityOf = (count: number, among: number) => Math.log(1 + (among - count + 0.5) / (count + 0.5));
 
-function countIn({ index, places, visible }: IndexPart, term: string): number {
+function countIn({ index, isHidden }: IndexPart, term: string): number {
+  if (!isHidden) return index.count(term);
   const tools = index.postings(term)?.tools ?? [];
-  if (visible === places.length) return tools.length;
   let count = 0;
-  for (let at = 0; at < tools.length; at++) if (places[tools[at] ?? 0] !== -1) count++;
+  for (let at = 0; at < tools.length; at++) if (!isHidden[tools[at] ?? 0]) count++;
   return count;
 }
 
 /** The sources' indexes as one, seen through a catalog: nothing of a tool that is not visible is matched or given. */
 export class CatalogIndex {
-  readonly tools: readonly Tool[];
-  readonly lookup: Lookup;
-  readonly #parts: IndexPart[] = [];
+  /** One more than the last place. */
+  readonly size: number;
+  readonly visible: number;
   readonly #counts = new Map<string, number>();
 
-  constructor(catalog: Catalog, cache: Cache) {
-    this.tools = catalog.tools;
-    this.lookup = catalog.lookup;
-    let part: IndexPart | undefined;
-    this.tools.forEach((tool, place) => {
-      if (part?.source !== tool.source) {
-        const source = catalog.source(tool.source);
-        const places = new Int32Array(source.snapshot.tools.length).fill(-1);
-        part = { source: source.name, index: indexOf(source, cache), places, visible: 0 };
-        this.#parts.push(part);
-      }
-      part.places[tool.index] = place;
-      part.visible++;
-    });
+  constructor(
+    readonly catalog: Catalog,
+    private readonly cache: Cache,
+    readonly parts = partsOf(catalog, cache),
+  ) {
+    this.size = Math.max(0, ...parts.map(({ start, size }) => start + size));
+    this.visible = parts.reduce((sum, { visible }) => sum + visible, 0);
+  }
+
+  /** The index of some of its sources, in which each tool keeps its place. */
+  within(parts: IndexPart[]): CatalogIndex {
+    return new CatalogIndex(this.catalog, this.cache, parts);
   }
 
   toolAt(place: number): Tool {
-    return this.tools[place] as Tool;
+    const { source, start } = this.parts.findLast((part) => part.start <= place) as IndexPart;
+    return source.toolAt(place - start);
   }
 
-  /** Visits each visible tool that holds a term, with how much it is about the term, from 0 to 1. */
-  each(term: string, visit: (place: number, strength: number) => void): void {
-    for (const { index, places } of this.#parts) {
-      const { tools, strengths } = index.postings(term) ?? {};
-      if (!tools || !strengths) continue;
-      for (let at = 0; at < tools.length; at++) {
-        const place = places[tools[at] ?? 0] ?? -1;
-        if (place >= 0) visit(place, (strengths[at] ?? 0) / FULL_STRENGTH);
-      }
-    }
+  /** -1 for a tool of another source. */
+  placeOf(tool: Tool): number {
+    const part = this.#partOf(tool);
+    return part ? part.start + tool.index : -1;
+  }
+
+  /** At most about `count` visible tools, spread evenly. */
+  sample(count: number): Tool[] {
+    const step = Math.ceil(this.visible / count);
+    return this.parts.flatMap(({ source, size, isHidden, visible }) => {
+      const places = isHidden && Array.from({ length: size }, (_, at) => at).filter((at) => !isHidden[at]);
+      return Array.from({ length: Math.ceil(visible / step) }, (_, at) =>
+        source.toolAt(places?.[at * step] ?? at * step),
+      );
+    });
   }
 
   /** How many visible tools hold a term. */
   count(term: string): number {
     const known = this.#counts.get(term);
     if (known !== undefined) return known;
-    const count = this.#parts.reduce((sum, part) => sum + countIn(part, term), 0);
+    const count = this.parts.reduce((sum, part) => sum + countIn(part, term), 0);
     // Only terms that exist are kept, so that queries cannot grow the map without end.
     if (count > 0) this.#counts.set(term, count);
     return count;
   }
 
   rarity(term: string): number {
-    return rarityOf(this.count(term), this.tools.length);
+    return rarityOf(this.count(term), this.visible);
   }
 
-  /** Among all that the sources offer, which takes no counting. For a term that a visible tool is known to hold. */
-  roughRarity(term: string): number {
-    const count = this.#parts.reduce((sum, { index }) => sum + (index.postings(term)?.tools.length ?? 0), 0);
-    return rarityOf(
-      count,
-      this.#parts.reduce((sum, { places }) => sum + places.length, 0),
-    );
+  /** Among all that one tool's source offers, which takes no counting. */
+  rarityAround(tool: Tool, term: string): number {
+    const { index, size = 0 } = this.#partOf(tool) ?? {};
+    return rarityOf(index?.count(term) ?? 0, size);
   }
 
   /** How one tool holds a term. */
   find(tool: Tool, term: string): { strength: number; fields: FieldName[] } | undefined {
-    const postings = this.#parts.find(({ source }) => source === tool.source)?.index.postings(term);
+    const index = this.#partOf(tool)?.index;
+    const postings = index?.postings(term);
     const at = postings?.tools.indexOf(tool.index) ?? -1;
-    if (!postings || at < 0) return undefined;
-    const fields = FIELDS.filter((_, bit) => (postings.fields[at] ?? 0) & (1 << bit)).map(({ name }) => name);
+    if (!index || !postings || at < 0) return undefined;
+    const bits = index.fieldsAt(postings, at);
+    const fields = FIELDS.filter((_, bit) => bits & (1 << bit)).map(({ name }) => name);
     return { strength: (postings.strengths[at] ?? 0) / FULL_STRENGTH, fields };
   }
 
   /** Spellings to try, hidden tools' among them: use one only for its term, and only where that has a `count`. */
   wordsStarting(prefix: string): string[] {
-    return this.#parts.flatMap(({ index: { words } }) => {
+    return this.parts.flatMap(({ index: { words } }) => {
       const [start, end] = words.range(prefix);
       return Array.from({ length: end - start }, (_, at) => words.at(start + at));
     });
+  }
+
+  #partOf(tool: Tool): IndexPart | undefined {
+    return this.parts.find(({ source }) => source.name === tool.source);
   }
 }

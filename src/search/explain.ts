@@ -7,7 +7,7 @@ import type { ScoreBonuses } from './ranking.ts';
 
 /** One part of a score. */
 export interface Reason {
-  kind: WordMatch['kind'] | keyof Boosts | 'meaning' | 'exact';
+  kind: WordMatch['kind'] | keyof Boosts | 'meaning' | 'exact' | 'phrasings';
   points: number;
   /** A word of the query, the stem that it matched, and where the tool holds that. */
   word?: string;
@@ -23,18 +23,21 @@ export function explain(index: CatalogIndex, query: Query, tool: Tool, additions
     readings
       .flatMap(({ kind, term, weight }) => {
         const found = index.find(tool, term);
-        return found ? { kind, points: weight * found.strength, word, term, fields: found.fields } : [];
+        return found
+          ? { kind, points: weight * found.strength * (additions.sourceShare ?? 1), word, term, fields: found.fields }
+          : [];
       })
       .sort((a, b) => b.points - a.points)
       .slice(0, 1),
   );
   const base = words.reduce((sum, { points }) => sum + points, 0);
-  const { boosts = {}, meaning = 0, exactName = 0 } = additions;
+  const { boosts = {}, meaning = 0, exactName = 0, phrasings = 0 } = additions;
   const reasons = [
     ...words,
     ...Object.entries<number>(boosts).map(([kind, share]) => ({ kind, points: base * share }) as Reason),
     { kind: 'meaning', points: meaning } as const,
     { kind: 'exact', points: exactName } as const,
+    { kind: 'phrasings', points: phrasings } as const,
   ];
   return reasons.filter(({ points }) => points > 0);
 }

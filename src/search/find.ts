@@ -1,11 +1,15 @@
 import type { Tool } from '../catalog/tool.ts';
 import type { CatalogIndex } from './catalog-index.ts';
 import { type Explanation, explain } from './explain.ts';
-import { type Filters, filterOf } from './filters.ts';
+import { type Filters, filterOf, ofSource } from './filters.ts';
 import { parseQuery, type QueryOptions } from './query.ts';
 import type { EmbeddingScores } from './ranking.ts';
 import { Ranking } from './ranking.ts';
-import { type Suggestions, suggest } from './suggest.ts';
+import { namedSources } from './source-words.ts';
+import { MOST_TOOLS_READ, type Suggestions, suggest } from './suggest.ts';
+
+/** @limit The phrasings of one query, separated by `|`, that are read. */
+const MOST_PHRASINGS = 4;
 
 export interface RankingOptions extends QueryOptions, Filters {
   /** Default 10. */
@@ -33,22 +37,36 @@ export interface SearchHits {
 }
 
 export function find(
-  index: CatalogIndex,
+  whole: CatalogIndex,
   text: string,
   options: RankingOptions,
   meaning?: EmbeddingScores,
 ): SearchHits {
   const { limit = 10, offset = 0 } = options;
-  const passes = filterOf(index.tools, options);
-  const query = parseQuery(index, text, options);
-  const ranking = new Ranking(index, query, passes, meaning);
+  const index = ofSource(whole, options);
+  const passes = filterOf(index.catalog, options);
+  const named = namedSources(index, text);
+  const rank = (phrasing: string, preferred: CatalogIndex) => {
+    const query = { ...parseQuery(preferred, phrasing, options), text: text.trim() };
+    return new Ranking(index, query, { passes, preferred, meaning });
+  };
+  const rankAll = (words: string, preferred: CatalogIndex) => {
+    const [first = '', ...others] = words.split('|').filter((phrasing) => phrasing.trim() !== '');
+    const rest = others.slice(0, MOST_PHRASINGS - 1).map((phrasing) => rank(phrasing, preferred));
+    return rank(first, preferred).joinedWith(rest);
+  };
+  const narrowed = named.parts.length > 0 ? rankAll(named.rest, index.within(named.parts)) : undefined;
+  const ranking = narrowed?.best(1).total ? narrowed : rankAll(text, index);
   const { places, total } = ranking.best(offset + limit);
-  if (total === 0)
-    return { hits: [], total, suggestions: suggest(passes ? index.tools.filter(passes) : index.tools, query) };
+  if (total === 0) {
+    const tools = index.sample(passes ? index.visible : MOST_TOOLS_READ);
+    return { hits: [], total, suggestions: suggest(passes ? tools.filter(passes) : tools, ranking.query) };
+  }
   const hits = places.slice(offset).map((place): Hit => {
     const tool = index.toolAt(place);
     const { score, match, ...parts } = ranking.partsAt(place);
-    return { tool, score, match, ...(options.explain && { explanation: explain(index, query, tool, parts) }) };
+    const explanation = options.explain && { explanation: explain(index, ranking.query, tool, parts) };
+    return { tool, score, match, ...explanation };
   });
   return { hits, total };
 }

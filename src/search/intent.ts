@@ -1,4 +1,4 @@
-import { actionsOf, type IntentAction } from './thesaurus.ts';
+import { actionsOf, type IntentAction, isPlainVerb } from './thesaurus.ts';
 import { isStopWord } from './words.ts';
 
 /** What a query sets out to do. */
@@ -17,7 +17,9 @@ const COMMAND = /^\w+(?<![^s]s|ed|ing) (?:(?:on|to|up|back|off|out|down) )?(?:an
 /** `words` are all the words of a query, stop words too. */
 export function intentOf(words: string[]): Intent {
   const opening = words.filter((word) => !isStopWord(word)).slice(0, 2);
-  const verb = opening.find((word) => actionsOf(word).length > 0);
+  // Keywords may have their verb last: "webhook endpoint create".
+  const last = words.length <= 4 ? words.slice(-1).filter(isPlainVerb) : [];
+  const verb = [...opening, ...last].find((word) => actionsOf(word).length > 0);
   const at = words.indexOf(verb ?? opening[0] ?? '');
   if (QUESTION.test(words.join(' ')) && !BEFORE_A_WISH.includes(words[at - 1] ?? '')) return { actions: ['get'] };
   if (verb) return { verb, actions: actionsOf(verb) };

@@ -20,6 +20,8 @@ export interface Query extends Intent {
   text: string;
   allWords: boolean;
   words: QueryWord[];
+  /** The first word that says anything, which in a command is its verb. */
+  opening?: string;
 }
 
 export interface QueryOptions {
@@ -31,6 +33,8 @@ export interface QueryOptions {
 
 /** Elsewhere, liking is something that tools do. */
 const POLITENESS = /\b(?:would|d)(?: also)? like\b/gi;
+/** Values for a tool's arguments, which say nothing of the tool: a quotation, an address, a path or an id. */
+const LITERALS = /(?<=\s)(?:"[^"]*"|“[^”]*”|\S+@\S+|\w\S*\/\S+|[#$]\d\S*|[a-z]+[_:-]\w*\d\S*)/gi;
 /** In a longer query, "I" and "my" are only a manner of speaking. */
 const SHORT_QUERY = 4;
 const SELF_LIKENESS = 0.5;
@@ -61,7 +65,9 @@ const compoundsAt = (all: string[], at: number) =>
 
 /** Reads a query against the words that the visible tools hold. */
 export function parseQuery(index: CatalogIndex, text: string, { allWords = false, typing }: QueryOptions): Query {
-  const all = wordsOf(text.replace(POLITENESS, ' '));
+  const typed = text.replace(POLITENESS, ' ');
+  const plain = wordsOf(typed.replace(LITERALS, ' '));
+  const all = allWords || plain.filter((word) => !isStopWord(word)).length < 2 ? wordsOf(typed) : plain;
   const unfinished = typing && !/\s$/.test(text) ? all.at(-1) : undefined;
   const telling = all.filter((word) => word === unfinished || !isStopWord(word));
   const isShort = telling.length <= SHORT_QUERY;
@@ -87,5 +93,5 @@ export function parseQuery(index: CatalogIndex, text: string, { allWords = false
         SELF.names.map((name) => guess(name, 'synonym', SELF_LIKENESS)),
       ),
     );
-  return { text: text.trim(), allWords, words, verb, actions };
+  return { text: text.trim(), allWords, words, verb, actions, opening: telling[0] };
 }

@@ -1,11 +1,13 @@
 import type { Tool } from '../catalog/tool.ts';
 import { type Boosts, booster } from './boosts.ts';
-import type { CatalogIndex } from './catalog-index.ts';
+import type { CatalogIndex, IndexPart } from './catalog-index.ts';
 import { highest } from './highest.ts';
-import type { Query } from './query.ts';
+import type { Query, WordMatch } from './query.ts';
+import { FULL_STRENGTH } from './source-index.ts';
 
 /** How similar each visible tool's embedding is to a query's, and the share of a score that this decides. */
 export interface EmbeddingScores {
+  /** By place in the index. */
   similarities: Float32Array;
   weight: number;
 }
@@ -14,12 +16,26 @@ export interface EmbeddingScores {
 const CLOSER_LOOK = 40;
 /** How many tools can score by meaning. */
 const NEAREST = 100;
+/** What is left of a tool's score when the query names another source. */
+const OTHER_SOURCE = 0.3;
+/** How much the phrasings that suit a tool less add to the one that suits it best. */
+const AGREEMENT = 0.5;
+
+interface RankingInputs {
+  passes?: (tool: Tool) => boolean;
+  /** The sources that the query names, or else all. */
+  preferred: CatalogIndex;
+  meaning?: EmbeddingScores;
+}
 
 /** What was added to the score of a tool's words. */
 export interface ScoreBonuses {
   boosts?: Boosts;
   meaning?: number;
   exactName?: number;
+  /** What the query's other phrasings added. */
+  phrasings?: number;
+  sourceShare?: number;
 }
 
 const squeezed = (text: string) => text.toLowerCase().replace(/[\s_./:-]+/g, '');
@@ -32,56 +48,107 @@ export class Ranking {
   /** How many of the query's words each tool holds. */
   readonly #held: Uint16Array;
   readonly #additions = new Map<number, ScoreBonuses>();
+  /** How many tools match, while only words have decided that. */
+  #matches: number | undefined;
+  /** The scores before other phrasings were joined. */
+  #ownScores: Float32Array | undefined;
 
   constructor(
     private readonly index: CatalogIndex,
-    private readonly query: Query,
-    private readonly passes?: (tool: Tool) => boolean,
-    meaning?: EmbeddingScores,
+    readonly query: Query,
+    private readonly inputs: RankingInputs,
   ) {
-    this.#scores = new Float32Array(index.tools.length);
-    this.#held = new Uint16Array(index.tools.length);
-    this.#scoreWords();
+    const { meaning } = inputs;
+    this.#scores = new Float32Array(index.size);
+    this.#held = new Uint16Array(index.size);
+    const matched = this.#scoreWords();
     this.#exclude(this.#scores);
-    const leaders = this.best(CLOSER_LOOK).places;
+    const { places: leaders, total } = highest(this.#scores, CLOSER_LOOK, matched);
+    this.#matches = meaning ? undefined : total;
     this.#boost(leaders);
-    if (meaning) this.#fuse(meaning);
+    if (meaning) this.#fuse({ ...meaning, similarities: meaning.similarities.slice(0, index.size) });
     this.#putNamedFirst(leaders);
   }
 
   best(count: number): { places: number[]; total: number } {
-    return highest(this.#scores, count);
+    const total = this.#matches;
+    if (total === undefined || count > CLOSER_LOOK) return highest(this.#scores, count);
+    // Only tools that were already ahead have gained, which saves a pass over the rest.
+    const byScore = (a: number, b: number) => (this.#scores[b] ?? 0) - (this.#scores[a] ?? 0) || a - b;
+    return {
+      places: [...this.#additions.keys()].sort(byScore).slice(0, count),
+      total: Math.max(total, this.#additions.size),
+    };
+  }
+
+  /** Takes in the rankings of other phrasings, each on this one's scale. */
+  joinedWith(others: Ranking[]): this {
+    if (others.length === 0) return this;
+    const [scores, top] = [this.#scores, this.#topScore() || 1];
+    const scaled = others.map((other) => ({ scores: other.#scores, scale: top / (other.#topScore() || 1) }));
+    [this.#ownScores, this.#matches] = [scores.slice(), undefined];
+    for (let place = 0; place < scores.length; place++) {
+      let best = scores[place] ?? 0;
+      let sum = best;
+      for (const other of scaled) {
+        const score = other.scale * (other.scores[place] ?? 0);
+        best = Math.max(best, score);
+        sum += score;
+      }
+      scores[place] = best + AGREEMENT * (sum - best);
+    }
+    return this;
   }
 
   partsAt(place: number): ScoreBonuses & { score: number; match: 'exact' | number } {
     const additions = this.#additions.get(place);
     const match = additions?.exactName ? 'exact' : Math.min(1, (this.#held[place] ?? 0) / this.query.words.length);
-    return { ...additions, score: this.#scores[place] ?? 0, match };
+    const score = this.#scores[place] ?? 0;
+    const sourceShare = this.inputs.preferred.placeOf(this.index.toolAt(place)) < 0 ? OTHER_SOURCE : 1;
+    return { ...additions, score, match, sourceShare, phrasings: score - (this.#ownScores?.[place] ?? score) };
   }
 
-  /** BM25F, where each word counts by the best of its readings. */
-  #scoreWords(): void {
+  /** BM25F, where each word counts by the best of its readings. Gives the places of the tools that hold any. */
+  #scoreWords(): number[] {
     const [scores, held, best] = [this.#scores, this.#held, new Float32Array(this.#scores.length)];
+    const matched: number[] = [];
+    const add = ({ index, start, isHidden }: IndexPart, { term, weight }: WordMatch) => {
+      const { tools = [], strengths = [] } = index.postings(term) ?? {};
+      for (let at = 0; at < tools.length; at++) {
+        const tool = tools[at] ?? 0;
+        const place = start + tool;
+        const points = (weight * (strengths[at] ?? 0)) / FULL_STRENGTH;
+        const earlier = best[place] ?? 0;
+        if (points <= earlier || isHidden?.[tool]) continue;
+        if (held[place] === 0) matched.push(place);
+        if (earlier === 0) held[place] = (held[place] ?? 0) + 1;
+        best[place] = points;
+        scores[place] = (scores[place] ?? 0) + points - earlier;
+      }
+    };
     for (const { readings } of this.query.words) {
       best.fill(0);
-      for (const { term, weight } of readings) {
-        this.index.each(term, (place, strength) => {
-          const earlier = best[place] ?? 0;
-          if (weight * strength <= earlier) return;
-          if (earlier === 0) held[place] = (held[place] ?? 0) + 1;
-          best[place] = weight * strength;
-          scores[place] = (scores[place] ?? 0) + weight * strength - earlier;
-        });
-      }
+      for (const reading of readings) for (const part of this.index.parts) add(part, reading);
+    }
+    this.#preferSources(scores);
+    return matched;
+  }
+
+  #preferSources(values: Float32Array): void {
+    for (const part of this.index.parts.filter((each) => !this.inputs.preferred.parts.includes(each))) {
+      for (let place = part.start; place < part.start + part.size; place++)
+        values[place] = OTHER_SOURCE * (values[place] ?? 0);
     }
   }
 
   /** Zeroes the values of tools that a filter or `allWords` rules out. */
   #exclude(values: Float32Array): void {
     const needed = this.query.allWords ? this.query.words.length : 0;
-    if (!this.passes && needed === 0) return;
-    this.index.tools.forEach((tool, place) => {
-      if (values[place] && ((this.#held[place] ?? 0) < needed || this.passes?.(tool) === false)) values[place] = 0;
+    const { passes } = this.inputs;
+    if (!passes && needed === 0) return;
+    values.forEach((value, place) => {
+      if (value && ((this.#held[place] ?? 0) < needed || passes?.(this.index.toolAt(place)) === false))
+        values[place] = 0;
     });
   }
 
@@ -96,6 +163,13 @@ export class Ranking {
 
   /** Fuses by score: similarities are stretched over the range of the words' scores, then weighed against them. */
   #fuse({ similarities, weight }: EmbeddingScores): void {
+    // They cover the whole catalog, of which one source may have been asked for.
+    let end = 0;
+    for (const { start, size } of this.index.parts) {
+      similarities.fill(0, end, start);
+      end = start + size;
+    }
+    this.#preferSources(similarities);
     this.#exclude(similarities);
     const { places } = highest(similarities, NEAREST);
     const [top = 0, floor = 0] = [places[0], places[NEAREST - 1]].map((place) => similarities[place ?? -1]);
@@ -108,19 +182,19 @@ export class Ranking {
 
   #putNamedFirst(leaders: number[]): void {
     const { text } = this.query;
-    const spelled = LIKE_A_NAME.test(text) ? this.index.lookup.find(text) : undefined;
+    const spelled = LIKE_A_NAME.test(text) ? this.index.catalog.lookup.find(text) : undefined;
     const wanted = squeezed(text);
     const isNamed = ({ name, remoteName, endpoint }: Tool) =>
       squeezed(remoteName) === wanted ||
       squeezed(name) === wanted ||
       (text[0] === '/' && endpoint?.endsWith(` ${text}`));
     const named = spelled
-      ? [this.index.tools.indexOf(spelled)]
+      ? [this.index.placeOf(this.index.catalog.lookup.find(spelled.name) ?? spelled)].filter((place) => place >= 0)
       : leaders.filter((at) => isNamed(this.index.toolAt(at)));
     if (named.length === 0) return;
     const exactName = this.#topScore() + 1;
     for (const place of named)
-      if (this.passes?.(this.index.toolAt(place)) ?? true) this.#add(place, exactName, { exactName });
+      if (this.inputs.passes?.(this.index.toolAt(place)) ?? true) this.#add(place, exactName, { exactName });
   }
 
   #topScore(): number {

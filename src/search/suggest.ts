@@ -12,7 +12,7 @@ export interface Suggestions {
 }
 
 const MOST = 10;
-const MOST_TOOLS_READ = 1500;
+export const MOST_TOOLS_READ = 1500;
 const LONGEST_GROUP = 60;
 
 function commonestFirst(items: string[]): string[] {

@@ -19,7 +19,7 @@ const NARROWER: Record<IntentAction, string> = {
   create: `open post send submit write start upload invite schedule generate publish leave give put place attach assign
     grant save`,
   update: `rename close reopen move mark assign adjust configure enable disable archive complete resolve toggle increase
-    decrease resize reschedule turn`,
+    decrease resize reschedule turn activate deactivate suspend unarchive reassign scale`,
   delete: 'cancel revoke discard wipe kick uninstall unassign detach trash rid forget undo',
 };
 
@@ -32,7 +32,11 @@ const ALIKE = `search find query lookup 搜索 查找 查询 検索, run execute
   login signin authenticate, logout signout, comment reply, latest newest recent last, folder directory,
   image picture photo, user person people someone member, email mail message, permission access privilege, error failure,
   issue bug ticket, statistics metrics, limit quota, label tag, price cost, status state, meeting appointment event,
-  link relation association, history changelog activity, server instance machine, invoice bill, website site`;
+  link relation association, history changelog activity list, server instance machine, invoice bill, website site,
+  watcher follower subscriber, unused stale dangling orphaned prune, contents items children entries,
+  version revision, usage stats consumption, done complete finish, output logs, dependency blocker blocked prerequisite,
+  file document, share collaborator collaboration invite, money balance funds, discount coupon voucher promotion,
+  download pull fetch, cleanup clean prune, overdue unpaid outstanding, sign signature, owner assignee, deadline due`;
 
 /** Short forms and spellings, which are nearly the word itself. */
 const SHORT_FORMS = `repository repo, organization organisation org, configuration config settings,

@@ -1,4 +1,3 @@
-import type * as z from 'zod/mini';
 import { ToolfoldError } from '../core/errors.ts';
 import { stringifyJson } from '../core/json.ts';
 import type { SourceInfo } from '../core/snapshot.ts';
@@ -10,8 +9,6 @@ import type { Driver } from './source.ts';
  * decide each. Every command loads every record, so a record imports nothing heavy.
  */
 export interface KindRecord<C extends BaseSourceConfig> {
-  /** Its entry under `sources` in toolfold.json. */
-  schema: z.ZodMiniType<C> & z.core.$ZodTypeDiscriminable;
   /** Write it as `import('./driver.ts')`: by that name, the build keeps it out of the commands that only look. */
   loadDriver(): Promise<{ driver: Driver<C> }>;
 

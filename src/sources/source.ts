@@ -63,6 +63,8 @@ export interface DownstreamClient {
   cannotElicit?: boolean;
   /** Gives nothing if it does not answer. `key` is the server's name for the request. */
   request(method: string, params: JsonObject, key?: string): Promise<JsonObject | undefined>;
+  /** Hears that a server refused a request for want of one of those. */
+  onMissing(capability: string): void;
   /** The least level that it asked for, if it did. */
   logLevel?: string;
   log(message: JsonObject): void;

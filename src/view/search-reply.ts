@@ -9,6 +9,8 @@ interface Paging {
   page: number;
   pages: number;
   allWords?: boolean;
+  /** The arguments of the first hit. */
+  signature?: string;
 }
 
 const short = (text: string) => clip(oneLine(text), LONGEST_PART);
@@ -27,7 +29,7 @@ export const suggestionLines = ({ words, groups }: Suggestions): string[] => [
 ];
 
 /** What a model gets from the search proxy tool: one line a hit. */
-export function searchText({ hits, suggestions }: SearchHits, { page, pages, allWords }: Paging): string {
+export function searchText({ hits, suggestions }: SearchHits, { page, pages, allWords, signature }: Paging): string {
   if (suggestions) {
     const opening = allWords
       ? 'No tool has all those words. Try fewer, or no all_words.'
@@ -37,6 +39,7 @@ export function searchText({ hits, suggestions }: SearchHits, { page, pages, all
   if (page > pages) return `There is no page ${page}: the last is ${pages}.`;
   const tools = hits.map(({ tool }) => tool);
   const lines = tools.map((tool) => lineOf(tool, tools));
+  if (signature) lines.splice(1, 0, signature);
   return [...lines, ...(page < pages ? [`[Weaker matches: page ${page + 1}]`] : [])].join('\n');
 }
 

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { integersIn } from '../core/packed.ts';
+import { openIfLarge, type Ranges, wholeOf } from '../core/ranges.ts';
 import type { Cache } from '../core/stores.ts';
 import { VERSION } from '../core/version.ts';
 
@@ -16,23 +18,79 @@ export class MemoryCache implements Cache {
   }
 }
 
-/** Keeps typed arrays that are laid over a value aligned. */
-const ALIGNMENT = 8;
+/** Each block has a checksum, so that a part of a value can be read and trusted. */
+const BLOCK = 2048;
+const blocksIn = (length: number) => Math.ceil(length / BLOCK);
 
-/** One file a slot, so the cache never outgrows the workspace. A stamp after the value says what it came from. */
+/** Not zlib's CRC: loading that module takes longer than a search. */
+function checksumOf(block: Buffer): number {
+  const words = integersIn(block, 0, block.length >> 2);
+  let sum = block.subarray(4 * words.length).reduce((rest, byte) => 256 * rest + byte, 1);
+  for (let at = 0; at < words.length; at++) sum = (Math.imul(sum, 33) + (words[at] ?? 0)) | 0;
+  return sum >>> 0;
+}
+
+/** It comes last, so that a file cut short is a miss. */
+const stampOf = (key: string) => Buffer.from(`\n${VERSION} blocks ${key}`);
+
+/** A file holds the value, its checksums, its length and the stamp. */
+function fileOf(key: string, value: Buffer): Buffer {
+  const numbers = Buffer.alloc(4 * blocksIn(value.length) + 4);
+  for (let block = 0; block < blocksIn(value.length); block++)
+    numbers.writeUInt32LE(checksumOf(value.subarray(block * BLOCK, (block + 1) * BLOCK)), 4 * block);
+  numbers.writeUInt32LE(value.length, numbers.length - 4);
+  return Buffer.concat([value, numbers, stampOf(key)]);
+}
+
+/** The value in a file, if it was made for this key. A range that proves damaged comes from `rebuild`. */
+function valueIn(file: Ranges, key: string, rebuild: () => Buffer): Ranges | undefined {
+  const stamp = stampOf(key);
+  const numbersEnd = file.length - stamp.length - 4;
+  if (numbersEnd < 0) return undefined;
+  const tail = file.subarray(numbersEnd, file.length);
+  const length = tail.readUInt32LE();
+  if (!tail.subarray(4).equals(stamp) || length + 4 * blocksIn(length) !== numbersEnd) return undefined;
+  const checksums = file.subarray(length, numbersEnd);
+  let rebuilt: Buffer | undefined;
+  let last = { offset: 0, bytes: Buffer.alloc(0) as Buffer };
+  function subarray(start: number, end: number): Buffer {
+    if (!rebuilt && (start < last.offset || end > last.offset + last.bytes.length)) {
+      const offset = start - (start % BLOCK);
+      last = { offset, bytes: file.subarray(offset, Math.min(length, blocksIn(end) * BLOCK)) };
+      for (let at = 0; offset + at < end && !rebuilt; at += BLOCK) {
+        const checksum = checksums.readUInt32LE((4 * (offset + at)) / BLOCK);
+        if (checksumOf(last.bytes.subarray(at, at + BLOCK)) !== checksum) rebuilt = rebuild();
+      }
+    }
+    return rebuilt?.subarray(start, end) ?? last.bytes.subarray(start - last.offset, end - last.offset);
+  }
+  return { length, subarray };
+}
+
+/** One file a slot, so the cache never outgrows the workspace. */
 export class DiskCache implements Cache {
   constructor(private readonly dir: string) {}
 
   read(slot: string, key: string): Buffer | undefined {
     try {
-      const bytes = fs.readFileSync(this.#file(slot));
-      const stamp = stampOf(key);
-      if (!bytes.subarray(-stamp.length).equals(stamp)) return undefined;
-      const value = bytes.subarray(0, -stamp.length);
-      return value.byteOffset % ALIGNMENT === 0 ? value : Buffer.from(new Uint8Array(value).buffer);
+      const value = valueIn(fs.readFileSync(this.#file(slot)), key, () => {
+        throw new Error('It is damaged.');
+      });
+      return value && wholeOf(value);
     } catch {
       return undefined;
     }
+  }
+
+  /** A value of which only parts are needed. `build` must give the same bytes each time. */
+  open(slot: string, key: string, build: () => Buffer): Ranges {
+    const rebuild = () => {
+      const value = build();
+      this.write(slot, key, value);
+      return value;
+    };
+    const large = openIfLarge(this.#file(slot), 8 * BLOCK);
+    return (large ? valueIn(large, key, rebuild) : this.read(slot, key)) ?? rebuild();
   }
 
   write(slot: string, key: string, value: Uint8Array | string): void {
@@ -40,7 +98,7 @@ export class DiskCache implements Cache {
     const temporary = `${file}.${process.pid}.tmp`;
     try {
       fs.mkdirSync(this.dir, { recursive: true });
-      fs.writeFileSync(temporary, Buffer.concat([Buffer.from(value), stampOf(key)]));
+      fs.writeFileSync(temporary, fileOf(key, Buffer.from(value)));
       fs.renameSync(temporary, file);
     } catch {
       // A read-only checkout still works, only slower.
@@ -51,6 +109,3 @@ export class DiskCache implements Cache {
     return path.join(this.dir, encodeURIComponent(slot).replaceAll('*', '%2A'));
   }
 }
-
-/** It comes last, so that a file cut short is a miss. */
-const stampOf = (key: string) => Buffer.from(`\n${VERSION} ${key}`);

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
-import { readBytes, readText } from '../core/files.ts';
+import { readText } from '../core/files.ts';
 import { quickHashOf } from '../core/hash.ts';
 import type { Environment } from '../core/secrets.ts';
+import type { Cached } from '../core/snapshot.ts';
 import { DiskCache } from './cache.ts';
 import type { Config } from './config/config.ts';
 import { LATEST_EDITION } from './config/settings.ts';
@@ -97,7 +98,8 @@ export class DiskWorkspace implements Workspace {
         return new ToolfoldError('file_not_found', `The source ${name} has no saved tools.`, { hint });
       }
       try {
-        const snapshot = previous.get(fileName) ?? SavedSnapshot.parse(readBytes(file), hash, file);
+        const cached: Cached = (slot, key, build) => this.cache.open(`${slot}-${name}`, key, build);
+        const snapshot = previous.get(fileName) ?? SavedSnapshot.open(file, hash, cached);
         this.#loaded.set(fileName, snapshot);
         return snapshot;
       } catch (error) {

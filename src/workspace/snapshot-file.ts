@@ -1,15 +1,15 @@
 import { messageOf, ToolfoldError } from '../core/errors.ts';
-import { decodeText } from '../core/files.ts';
+import { decodeText, readBytes } from '../core/files.ts';
 import { hashOf } from '../core/hash.ts';
 import { stringifyJson } from '../core/json.ts';
-import type { Discovery, Snapshot, SourceInfo } from '../core/snapshot.ts';
+import { openIfLarge, type Ranges, wholeOf } from '../core/ranges.ts';
+import type { Cached, Discovery, Snapshot, SourceInfo } from '../core/snapshot.ts';
 import { compareText } from '../core/text.ts';
 import type { JsonSchema, ToolDefinition, ToolSummary } from '../core/tool.ts';
+import { DEFINITIONS, headOf, Outline, outlineOf, SCHEMAS, SNAPSHOT_VERSION, TOOLS } from './snapshot-outline.ts';
 
-const SNAPSHOT_VERSION = 1;
-const DEFINITIONS = '\n"definitions":[';
-const SCHEMAS = '\n"schemas":{';
-const NEWLINE = 0x0a;
+/** A smaller file is quicker to read at once. */
+const LARGE_BYTES = 256 * 1024;
 
 interface SnapshotContent {
   version: number;
@@ -26,7 +26,7 @@ function encode({ version, info, tools, definitions, schemas }: SnapshotContent)
     records.map((record, at) => Buffer.from(`${at > 0 ? ',' : ''}\n${textOf(record)}`));
   const named = (name: string) => `${JSON.stringify(name)}:${stringifyJson(schemas[name])}`;
   return Buffer.concat([
-    Buffer.from(`{"version":${version},"info":${stringifyJson(info)},\n"tools":[`),
+    Buffer.from(`{"version":${version},"info":${stringifyJson(info)},${TOOLS}`),
     ...lines(tools, stringifyJson),
     Buffer.from(`\n],${DEFINITIONS}`),
     ...lines(definitions, stringifyJson),
@@ -36,15 +36,15 @@ function encode({ version, info, tools, definitions, schemas }: SnapshotContent)
   ]);
 }
 
-/** A snapshot over the bytes of its file. Only the summaries are parsed up front. */
+/** A snapshot over the bytes of its file. */
 export class SavedSnapshot implements Snapshot {
   readonly id: string;
   readonly info: SourceInfo;
-  readonly tools: readonly ToolSummary[];
-  /** Where each definition's line starts, as far as the file has been walked. */
-  readonly #definitionStarts: number[];
+  readonly toolCount: number;
+  readonly isPlain: boolean;
+  readonly #outline: Outline;
+  #tools: ToolSummary[] | undefined;
   readonly #definitions = new Map<number, ToolDefinition>();
-  #schemaStarts: Map<string, number> | undefined;
   readonly #schemas = new Map<string, JsonSchema>();
 
   static of({ info, tools, schemas = {} }: Discovery): SavedSnapshot {
@@ -76,62 +76,67 @@ export class SavedSnapshot implements Snapshot {
     }
   }
 
+  /** Of a large file it reads only what is asked for, by an outline that it keeps in the cache. */
+  static open(file: string, hash: string, cache: Cached): SavedSnapshot {
+    const large = openIfLarge(file, LARGE_BYTES);
+    if (!large) return SavedSnapshot.parse(readBytes(file), hash, file);
+    const cached: Cached = (slot, key, build) => cache(slot, `${hash}-${large.length} ${key}`, build);
+    try {
+      const outline = cached('outline', String(large.modifiedMs), () => {
+        const bytes = wholeOf(large);
+        return bytes.includes(DEFINITIONS) ? outlineOf(bytes, file) : Buffer.alloc(0);
+      });
+      if (outline.length > 0) return new SavedSnapshot(large, hash, file, outline, cached);
+    } catch (cause) {
+      throw cause instanceof ToolfoldError ? cause : damaged(file, cause);
+    }
+    return SavedSnapshot.parse(wholeOf(large), hash, file);
+  }
+
   private constructor(
-    readonly bytes: Buffer,
+    private readonly content: Ranges,
     readonly hash: string,
     /** Where it was read from. A snapshot that was just discovered has no file yet. */
     readonly file?: string,
+    outline: Ranges = outlineOf(wholeOf(content), file ?? hash),
+    readonly cached?: Cached,
   ) {
-    const end = bytes.indexOf(DEFINITIONS);
-    const head = JSON.parse(
-      `${decodeText(bytes.subarray(0, bytes.lastIndexOf(',', end)), file ?? hash)}}`,
-    ) as SnapshotContent;
-    if (head.version !== SNAPSHOT_VERSION) {
-      const message = `${file} has format version ${head.version}; this toolfold reads version ${SNAPSHOT_VERSION}.`;
-      throw new ToolfoldError('invalid_file', message, { hint: 'Upgrade toolfold.' });
-    }
     // The length tells a file that was edited in place from the one that its name was made for.
-    this.id = `${hash}-${bytes.length}`;
-    this.info = head.info;
-    this.tools = head.tools;
-    this.#definitionStarts = [this.#nextLine(end + 1)];
+    this.id = `${hash}-${content.length}`;
+    this.#outline = new Outline(outline);
+    ({ info: this.info, isPlain: this.isPlain } = this.#outline.facts);
+    this.toolCount = this.#outline.toolCount;
+  }
+
+  get bytes(): Buffer {
+    return wholeOf(this.content);
+  }
+
+  get tools(): readonly ToolSummary[] {
+    this.#tools ??= headOf(this.content, this.#outline.facts.headEnd, this.file ?? this.hash).tools;
+    return this.#tools;
+  }
+
+  summary(index: number): ToolSummary {
+    const known = (this.isPlain ? this.#tools : this.tools)?.[index];
+    return known ?? this.#record(this.#outline.toolSpan('summary', index));
   }
 
   definition(index: number): ToolDefinition {
-    let definition = this.#definitions.get(index);
-    if (!definition) {
-      const starts = this.#definitionStarts;
-      while (starts.length <= index) starts.push(this.#nextLine(starts.at(-1) ?? 0));
-      definition = this.#record<ToolDefinition>(starts[index] ?? 0);
-      this.#definitions.set(index, definition);
-    }
+    const definition =
+      this.#definitions.get(index) ?? this.#record<ToolDefinition>(this.#outline.toolSpan('definition', index));
+    this.#definitions.set(index, definition);
     return definition;
   }
 
   readonly schema = (name: string): JsonSchema | undefined => {
-    this.#schemaStarts ??= this.#findSchemas();
-    const start = this.#schemaStarts.get(name);
-    if (start !== undefined && !this.#schemas.has(name)) this.#schemas.set(name, this.#record(start));
+    const span = this.#schemas.has(name) ? undefined : this.#outline.schemaSpan(name);
+    if (span) this.#schemas.set(name, this.#record(span));
     return this.#schemas.get(name);
   };
 
-  #findSchemas(): Map<string, number> {
-    const starts = new Map<string, number>();
-    const quote = 0x22;
-    let line = this.#nextLine(this.bytes.lastIndexOf(SCHEMAS) + 1);
-    for (; this.bytes[line] === quote; line = this.#nextLine(line)) {
-      const nameEnd = this.bytes.indexOf(quote, line + 1);
-      starts.set(this.bytes.toString('utf8', line + 1, nameEnd), nameEnd + '":'.length);
-    }
-    return starts;
-  }
-
-  #nextLine(position: number): number {
-    return this.bytes.indexOf(NEWLINE, position) + 1 || this.bytes.length;
-  }
-
-  #record<T>(start: number): T {
-    const line = this.bytes.toString('utf8', start, this.#nextLine(start)).trimEnd();
+  #record<T>([start, end]: [number, number]): T {
+    const line = this.content.subarray(start, end).toString().trimEnd();
     try {
       return JSON.parse(line.endsWith(',') ? line.slice(0, -1) : line) as T;
     } catch (cause) {

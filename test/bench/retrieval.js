@@ -45,6 +45,40 @@ export const apiSets = () =>
     ...['asana.yaml', 'box.json', 'kubernetes-core-v1.json', 'openai.yaml'].map((file) => api(file, false)),
   ]);
 
+const SEVEN = {
+  stripe: 'stripe.yaml',
+  docker: 'docker-engine.yaml',
+  gitea: 'gitea.json',
+  asana: 'asana.yaml',
+  box: 'box.json',
+  kubernetes: 'kubernetes-core-v1.json',
+};
+
+/** Seven APIs in one catalog. */
+export async function sevenApis() {
+  const w = workspace();
+  const files = Object.entries(SEVEN).map(([name, file]) => [name, path.join(DATA, 'specs', file)]);
+  for (const [name, file] of [['github', githubDocument()], ...files])
+    await w.run('add-api', file, '--name', name, '--base-url', 'http://127.0.0.1:9');
+  return w;
+}
+
+/** In our own files the first endpoint starts with the source's name. */
+const withSource = ({ query, relevant: [first, ...rest] }) => ({
+  query,
+  source: first.split(' ')[0],
+  relevant: [first.replace(/^\S+ /, ''), ...rest],
+});
+
+export const sevenApiQueries = () =>
+  fs.existsSync(DATA)
+    ? {
+        'Searches, first set': labelled('seven-apis'),
+        'Searches, second set': ownQueries('seven-searches').map(withSource),
+        'Task sentences': ownQueries('seven-sentences').map(withSource),
+      }
+    : {};
+
 export const publicSets = () => present(['metatool', 'livemcpbench', 'seal-tools', 'acebench-zh'].map(publicSet));
 
 export const toolfold = await importSource(
@@ -77,8 +111,10 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 /** In percent. `rank` gives the best tools for a query. */
 export async function quality(queries, rank) {
   const rows = [];
-  for (const { query, relevant } of queries) {
-    const hits = (await rank(query)).slice(0, 10).map((tool) => relevant.includes(tool.endpoint ?? tool.remoteName));
+  for (const { query, relevant, source } of queries) {
+    const isRight = (tool) =>
+      tool.source === (source ?? tool.source) && relevant.includes(tool.endpoint ?? tool.remoteName);
+    const hits = (await rank(query)).slice(0, 10).map(isRight);
     const ideal = sum(relevant.slice(0, 10).map((_, at) => gain(at)));
     rows.push([hits[0] ?? false, hits.slice(0, 5).includes(true), sum(hits.map((hit, at) => hit * gain(at))) / ideal]);
   }

@@ -28,7 +28,7 @@ test('fixed arguments win over every way of giving them', async () => {
 
 test('every wrong field is named with what it expects, and nothing is sent', async () => {
   const { attempt, requests } = await apiGateway();
-  const { error } = await attempt('write', { ownr: 'a', body: { count: 3.7, title: null } });
+  const { error } = await attempt('write', { ownr: 'a', body: { count: 3.7, title: {} } });
   expect(error.message).toContain('body.count must be an integer');
   expect(error.message).toContain('body.title must be a string');
   expect(error.message).toContain('ownr is not a known field (did you mean owner?)');

@@ -101,7 +101,7 @@ enabled = false`,
     },
     desk: { command: 'desk' },
   });
-  expect(warnings.join('\n')).toMatch(/odd.*Only its client.*not valid JSON.*off.*turned off.*self.*toolfold itself/s);
+  expect(warnings.join('\n')).toMatch(/odd.*Only its client.*self.*toolfold itself.*off.*turned off.*not valid JSON/s);
 });
 
 test.each([

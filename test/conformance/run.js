@@ -39,6 +39,7 @@ const w = workspace();
 await w.run(
   'add-mcp',
   'upstream',
+  '--sampling',
   '--prefix',
   '',
   '--',

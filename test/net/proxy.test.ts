@@ -30,8 +30,8 @@ test.each([
   expect(proxyFor(new URL(url), { HTTP_PROXY: 'a:1', NO_PROXY }) === undefined).toBe(isDirect);
 });
 
-test('a proxy that is not HTTP is refused by the name of its variable', () => {
-  expect(() => proxyFor(new URL('http://api.test'), { all_proxy: 'socks5://a:1' })).toThrow('ALL_PROXY');
+test('a proxy that is neither HTTP nor SOCKS is refused by the name of its variable', () => {
+  expect(() => proxyFor(new URL('http://api.test'), { all_proxy: 'ftp://a:1' })).toThrow('ALL_PROXY');
 });
 
 test('plain HTTP is handed to the proxy, with the credentials of both URLs', async () => {

@@ -46,7 +46,7 @@ test('twelve adds at once in a new workspace all land', async () => {
 describe('a writer that is killed', () => {
   /** Kills the process just before its nth rename. */
   const killer = `const fs = require('node:fs'), rename = fs.renameSync; let left = process.env.RENAMES;
-    fs.renameSync = (...args) => { if (left-- == 0) process.kill(process.pid, 'SIGKILL'); rename(...args); };`;
+    fs.renameSync = (...args) => { if (!/cache/.test(args[1]) && left-- == 0) process.kill(process.pid, 'SIGKILL'); rename(...args); };`;
 
   test.each([0, 1])('after %i renames leaves the old state, and the next write clears up', async (renames) => {
     const w = await depot();
@@ -119,6 +119,7 @@ test('a literal credential moves to state, still reaches the server, and goes wi
 
 test('looking works when the cache cannot be written', async () => {
   const w = await depot();
+  fs.rmSync(path.join(w.dir, '.toolfold/cache'), { recursive: true });
   w.write('.toolfold/cache', 'a file where the folder would be');
   expect((await w.json('mode')).toolCount).toBe(1);
   expect((await w.json('search', 'weigh')).results).toHaveLength(1);

@@ -32,11 +32,11 @@ export class AuditLog {
     this.#files = { current: path.join(stateDir, 'audit.jsonl'), older: path.join(stateDir, 'audit.1.jsonl') };
   }
 
-  /** Masks secrets and adds the record. It never throws: a call does not fail for want of its record. */
-  write<R extends AuditRecord>(given: R): void {
+  /** Masks secrets and adds the record. It never throws. An optional one that cannot be saved gives no warning. */
+  write<R extends AuditRecord>(given: R, { isOptional = false } = {}): void {
     const record = this.secrets.maskDeep(given);
     const line = stringifyJson(record);
-    if (!this.#append(line) && this.#unwritten.push(line) > 2 * KEPT_IN_MEMORY) {
+    if (!this.#append(line, isOptional) && this.#unwritten.push(line) > 2 * KEPT_IN_MEMORY) {
       this.#unwritten = this.#unwritten.slice(-KEPT_IN_MEMORY);
     }
     for (const listener of this.#listeners) {
@@ -65,7 +65,7 @@ export class AuditLog {
       .filter((record): record is R => isObject(record) && record.kind === kind && record.tenant === tenant);
   }
 
-  #append(line: string): boolean {
+  #append(line: string, isOptional: boolean): boolean {
     if (!this.#files) return false;
     const { current, older } = this.#files;
     try {
@@ -76,6 +76,7 @@ export class AuditLog {
       fs.appendFileSync(current, `${line}\n`, { mode: 0o600 });
       return true;
     } catch (error) {
+      if (isOptional) return false;
       if (!this.#hasWarned) this.onWarning(`Cannot write the audit log ${current} (${systemCodeOf(error)}).`);
       this.#hasWarned = true;
       return false;

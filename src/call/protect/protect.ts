@@ -1,5 +1,5 @@
 import type { ToolfoldError } from '../../core/errors.ts';
-import { POLICY_DEFAULTS } from '../../workspace/config/policy.ts';
+import { POLICY_DEFAULTS } from '../../workspace/config/policy-defaults.ts';
 import type { Attempt, Protection } from './protection.ts';
 import { retryDecisionFor } from './retry-decision.ts';
 import { routeOrder } from './routes.ts';
@@ -7,6 +7,8 @@ import { type AttemptOutcome, shutMs, tryOnce } from './try-once.ts';
 import { wait, waitText } from './wait.ts';
 
 const LONGEST_BACKOFF_MS = 30_000;
+/** A server that cannot be reached at all is seldom back in seconds, so by default its retries come quickly. */
+const UNREACHABLE_DELAY_MS = 20;
 /** A server that asks for a longer wait is not tried again: the caller is told instead. */
 const LONGEST_WAIT_MS = 60_000;
 
@@ -42,7 +44,11 @@ export async function protect<T>(protection: Protection, attempt: Attempt<T>): P
     if ((await shutMs(protection, fresh)) === 0) continue;
     if (routes.length === fresh.length || tries > retryTimes) throw givenUp(error, tries);
 
-    const backoffMs = Math.min(retryDelayMs * 2 ** waits++, LONGEST_BACKOFF_MS) * (1 + Math.random() / 4);
+    const isDown = error.code === 'unreachable' && error.details.delivery === 'not-sent';
+    const isDefault = policy.retryTimes === undefined && policy.retryDelayMs === undefined;
+    const backoffMs =
+      Math.min((isDown && isDefault ? UNREACHABLE_DELAY_MS : retryDelayMs) * 2 ** waits++, LONGEST_BACKOFF_MS) *
+      (1 + Math.random() / 4);
     const waitMs = isSpent ? backoffMs : Math.max(retryAfterMs ?? 0, backoffMs);
     onStep?.('wait', waitText(waitMs));
     await wait(waitMs, signal);

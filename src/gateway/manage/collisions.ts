@@ -1,4 +1,5 @@
 import type { Catalog } from '../../catalog/catalog.ts';
+import { nameStartOf } from '../../catalog/names.ts';
 import { ToolfoldError } from '../../core/errors.ts';
 import { proxyNames } from '../proxies/proxies.ts';
 
@@ -7,7 +8,9 @@ const prefixHint = (source: string) =>
 
 /** Refuses a source whose tool would take the name of another source's tool or of a proxy tool. */
 export function refuseCollisions(catalog: Catalog, source: string, hint = prefixHint(source)): void {
-  const tools = catalog.all;
+  const start = nameStartOf(catalog.source(source).prefix);
+  const mayClash = (other: string) => other.startsWith(start) || start.startsWith(other);
+  const tools = catalog.sources.flatMap((each) => (mayClash(nameStartOf(each.prefix)) ? each.tools : []));
   const holders = new Map(proxyNames(catalog).map((name) => [name, 'a proxy tool']));
   for (const tool of tools)
     if (tool.source !== source) holders.set(tool.name.toLowerCase(), `a tool of ${tool.source}`);

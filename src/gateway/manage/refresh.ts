@@ -3,6 +3,7 @@ import type { SavedSnapshot } from '../../workspace/snapshot-file.ts';
 import { draftOf, type WorkspaceState } from '../../workspace/workspace.ts';
 import { type AskOptions, discover, place } from './discover.ts';
 import { configOf, type ManagedGateway } from './host.ts';
+import { prepareSearch } from './prepare.ts';
 
 /** What one source offers now, or why it could not say. */
 export type Rediscovery = { source: string } & (
@@ -66,5 +67,9 @@ export async function refreshSources(
   await host.update((draft) => {
     outcomes = placeAll(draft, outcomes, asked);
   });
+  await prepareSearch(
+    host,
+    outcomes.flatMap(({ source, error }) => (error ? [] : source)),
+  );
   return outcomes;
 }

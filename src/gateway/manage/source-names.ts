@@ -1,5 +1,5 @@
 import { ToolfoldError } from '../../core/errors.ts';
-import { SOURCE_NAME } from '../../workspace/config/source.ts';
+import { SOURCE_NAME } from '../../sources/config.ts';
 
 /** Turns a title or a file's name into a source's name. */
 export function sourceNameFrom(text: string, fallback: string): string {

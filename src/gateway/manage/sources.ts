@@ -8,6 +8,7 @@ import { SavedSnapshot } from '../../workspace/snapshot-file.ts';
 import type { WorkspaceState } from '../../workspace/workspace.ts';
 import { type AskOptions, discover, place } from './discover.ts';
 import { configOf, type ManagedGateway } from './host.ts';
+import { prepareSearch } from './prepare.ts';
 import { checkSourceName, sourceNameFrom } from './source-names.ts';
 
 export interface Added {
@@ -93,6 +94,7 @@ export async function addSource(
     place(draft, source, snapshot);
     if (snapshot.tools.some(({ uses }) => uses)) refuseBrokenUses(new Catalog(draft, { sources: [source] }));
   });
+  await prepareSearch(host, [source]);
   return { source, replaced, warnings: [...(replaced ? lossesOf(before, host.state, source) : []), ...warnings] };
 }
 

@@ -15,8 +15,10 @@ export const detailProxy: ProxyTool = {
   annotations: () => READS_CATALOG,
 
   async handle(scoped, args, { introduced }) {
-    const { detailReply } = await import('../detail.ts');
+    const [{ detailReply }, { logDetail }] = await Promise.all([import('../detail.ts'), import('../look-record.ts')]);
+    const name = args.requiredText(args.words.name);
+    await logDetail(scoped, name);
     const options = { path: args.text('path'), schema: args.flag('schema'), introduced };
-    return { text: await detailReply(scoped, args.requiredText(args.words.name), options), isError: false };
+    return { text: await detailReply(scoped, name, options), isError: false };
   },
 };

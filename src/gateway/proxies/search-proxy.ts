@@ -6,16 +6,23 @@ export const searchProxy: ProxyTool = {
   names: { api: 'search_apis', tool: 'search_tools' },
   description: ({ noun }) => `Find ${noun}s by keywords, best first.`,
   arguments: () => ({
-    query: { schema: { type: 'string' }, required: true },
+    query: { schema: { type: 'string' }, required: true, description: { 2: 'Up to 4 phrasings, split by |' } },
+    source: { since: 2, schema: { type: 'string' } },
     all_words: { schema: { type: 'boolean' }, description: 'Require every word' },
     page: { schema: { type: 'integer' } },
   }),
+  features: [{ since: 2, summary: "gives the best hit's arguments" }],
   isOffered: (catalog, stage) => stage === 'LIST' || stage === 'SEARCH' || Boolean(stage && profileOf(catalog)),
   annotations: () => READS_CATALOG,
 
-  async handle(scoped, args) {
+  async handle(scoped, args, { introduced, signal }) {
     const { searchReply } = await import('../search.ts');
-    const options = { allWords: args.flag('all_words'), page: args.count('page') || undefined };
+    const asked = {
+      allWords: args.flag('all_words'),
+      page: args.count('page') || undefined,
+      source: args.text('source'),
+    };
+    const options = { ...asked, introduced, signal, isLogged: true };
     return { text: await searchReply(scoped, args.requiredText('query'), options), isError: false };
   },
 };

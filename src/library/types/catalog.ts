@@ -43,6 +43,7 @@ export interface SearchOptions {
   offset?: number;
   /** Only tools that have every word. */
   allWords?: boolean;
+  source?: string;
   groups?: readonly string[];
   risks?: readonly Risk[];
 }

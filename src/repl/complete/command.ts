@@ -1,6 +1,6 @@
 import type { Command, Option } from 'commander';
 import type { Catalog } from '../../catalog/catalog.ts';
-import { settingsShape } from '../../workspace/config/settings.ts';
+import { settingsShape } from '../../workspace/config/settings-shape.ts';
 import { commandIndex, type Grammar } from '../commands.ts';
 import { argumentWords } from './arguments.ts';
 import { type Candidate, files, plain } from './candidates.ts';

@@ -1,12 +1,15 @@
-import type { Catalog, CatalogSource } from '../../catalog/catalog.ts';
+import type { CatalogSource } from '../../catalog/catalog.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import { ToolfoldError } from '../../core/errors.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { Cache } from '../../core/stores.ts';
 import type { EmbeddingsConfig } from '../../workspace/config/embeddings.ts';
+import type { CatalogIndex } from '../catalog-index.ts';
 import { descriptionOf, fieldsKey } from '../fields.ts';
 import type { Embed } from './endpoint.ts';
 import { Vectors } from './vectors.ts';
+
+type OnProgress = (text: string) => void;
 
 const TEXTS_A_REQUEST = 16;
 const LONGEST_TEXT = 400;
@@ -17,45 +20,52 @@ export class SemanticIndex {
   #dimensions = 0;
 
   constructor(
-    private readonly catalog: Catalog,
+    private readonly index: CatalogIndex,
     private readonly cache: Cache,
     private readonly config: EmbeddingsConfig,
   ) {}
 
   /** How near each visible tool is to a query, by its place. */
-  async similarities(query: string, embed: Embed): Promise<Float32Array> {
+  async similarities(query: string, embed: Embed, onProgress: OnProgress): Promise<Float32Array> {
     const [vector = []] = await embed([`${this.config.queryPrefix ?? ''}${query}`]);
     if (vector.length !== this.#dimensions) this.#loaded = undefined;
     this.#dimensions = vector.length;
-    this.#loaded ??= this.#load(embed).catch((error) => {
+    this.#loaded ??= this.#load(embed, onProgress).catch((error) => {
       this.#loaded = undefined;
       throw error;
     });
     const bySource = await this.#loaded;
     const length = Math.hypot(...vector) || 1;
     const unit = Float32Array.from(vector, (value) => value / length);
-    return Float32Array.from(
-      this.catalog.tools,
-      ({ source, index }) => bySource.get(source)?.similarity(index, unit) ?? 0,
-    );
+    const similarities = new Float32Array(this.index.size);
+    for (const { source, start, size, isHidden } of this.index.parts) {
+      const vectors = bySource.get(source.name);
+      for (let at = 0; at < size; at++)
+        if (!isHidden?.[at]) similarities[start + at] = vectors?.similarity(at, unit) ?? 0;
+    }
+    return similarities;
   }
 
-  async #load(embed: Embed): Promise<Map<string, Vectors>> {
+  async #load(embed: Embed, onProgress: OnProgress): Promise<Map<string, Vectors>> {
     const bySource = new Map<string, Vectors>();
-    for (const source of this.catalog.sources) bySource.set(source.name, await this.#vectorsOf(source, embed));
+    for (const { source } of this.index.parts)
+      bySource.set(source.name, await this.#vectorsOf(source, embed, onProgress));
     return bySource;
   }
 
-  async #vectorsOf(source: CatalogSource, embed: Embed): Promise<Vectors> {
+  async #vectorsOf(source: CatalogSource, embed: Embed, onProgress: OnProgress): Promise<Vectors> {
     const dimensions = this.#dimensions;
     const slot = `vectors-${source.name}`;
-    const key = hashOf(JSON.stringify([this.config.url, this.config.model, this.config.toolPrefix, dimensions]));
+    const key = hashOf(
+      JSON.stringify([this.config.url, this.config.local, this.config.model, this.config.toolPrefix, dimensions]),
+    );
     const bytes = this.cache.read(slot, key);
     const saved = bytes && new Vectors(bytes, dimensions);
     const vectors = saved?.content === fieldsKey(source) ? saved : this.#carriedOver(source, saved);
     const missing = source.tools.filter(({ exposure, index }) => exposure !== 'hidden' && !vectors.has(index));
     try {
       for (let start = 0; start < missing.length; start += TEXTS_A_REQUEST) {
+        onProgress(`Embedding the tools of ${source.name}: ${start} of ${missing.length}`);
         const tools = missing.slice(start, start + TEXTS_A_REQUEST);
         const texts = tools.map((tool) => this.#textOf(source, tool));
         const fetched = await embed(texts);

@@ -1,4 +1,4 @@
-import { pack, Unpacker } from '../packed.ts';
+import { pack, Unpacker } from '../../core/packed.ts';
 
 const HASH_LENGTH = 16;
 const BYTE_RANGE = 127;

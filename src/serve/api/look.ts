@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { detailJson } from '../../gateway/detail.ts';
+import { loggedDetail } from '../../gateway/detail.ts';
 import { fragmentOf } from '../../gateway/format.ts';
 import type { ScopedGateway } from '../../gateway/scoped-gateway.ts';
 import { search } from '../../gateway/search.ts';
@@ -42,11 +42,14 @@ export const lookRoutes = [
       query: z.string(),
       limit: described(queryCount(100), 'Default 10.'),
       page: z.optional(queryCount(10_000)),
+      source: described(z.string(), 'Only tools of this source.'),
       allWords: described(queryFlag, 'Only tools that have every word.'),
     }),
-    handle: ({ withScoped, signal }, { query, limit = 10, page = 1, allWords }) =>
+    handle: ({ withScoped, signal }, { query, limit = 10, page = 1, ...filters }) =>
       withScoped(async (scoped) =>
-        searchJson(await search(scoped, query, { limit, offset: (page - 1) * limit, allWords, signal })),
+        searchJson(
+          await search(scoped, query, { limit, offset: (page - 1) * limit, ...filters, signal, isLogged: true }),
+        ),
       ),
   }),
 
@@ -57,6 +60,6 @@ export const lookRoutes = [
     summary: "Get a tool's description and schemas",
     role: 'tenant',
     takesRun: true,
-    handle: ({ withScoped, params: { tool = '' } }) => withScoped(async (scoped) => detailJson(scoped, tool)),
+    handle: ({ withScoped, params: { tool = '' } }) => withScoped((scoped) => loggedDetail(scoped, tool)),
   }),
 ];

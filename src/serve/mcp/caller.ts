@@ -40,6 +40,9 @@ export function runFor(caller: Caller, { signal, onProgress, ask }: CallChannel,
       missing = capability;
       return undefined;
     },
+    onMissing(capability) {
+      missing = capability;
+    },
     log(message) {
       // From revision 2026-07-28 a client gets no log unless it asks.
       const least = logLevel ?? (revision === MODERN ? undefined : 'debug');

@@ -1,12 +1,9 @@
-import * as z from 'zod/mini';
-import { type BaseSourceConfig, commonKeys, fileKeys } from '../config.ts';
+import type { BaseSourceConfig } from '../config.ts';
 import { fileSourceParts, type KindRecord } from '../kind.ts';
+import type { DeclaredConfig } from './config.ts';
 
-const schema = z.strictObject({ kind: z.literal('declared'), ...fileKeys('tools'), ...commonKeys });
-
-export const declared: KindRecord<z.infer<typeof schema>> = {
+export const declared: KindRecord<DeclaredConfig> = {
   ...fileSourceParts,
-  schema,
   loadDriver: () => import('./driver.ts'),
   namespace: 'local',
   runsUserCode: true,

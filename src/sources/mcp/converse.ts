@@ -37,7 +37,9 @@ export function converse(
     const options = { signal, headers: { 'x-request-id': requestId, traceparent, ...ownHeaders } };
     let followUp = {};
     for (let round = 0; round < MOST_ROUNDS; round++) {
-      const { resultType, ...result } = await session.request(method, { ...params, ...followUp }, options);
+      const { resultType, ...result } = await session
+        .request(method, { ...params, ...followUp }, options)
+        .catch((error) => Promise.reject(withCapabilityNamed(error, session, ties)));
       if (resultType !== 'input_required') return result;
       followUp = {
         inputResponses: await answersTo(result.inputRequests, session, ties),
@@ -51,10 +53,25 @@ export function converse(
 const failure = ({ context }: McpSession, what: string, hint?: string) =>
   new ToolfoldError('tool_error', `The MCP server ${context.name} ${what}`, { hint, delivery: 'answered' });
 
+const samplingRefused = (session: McpSession) =>
+  failure(
+    session,
+    "wants to use the client's model.",
+    `To allow that, set sources.${session.context.name}.sampling in toolfold.json.`,
+  );
+
+/** A server that needs what the request did not offer says which capability that is. */
+function withCapabilityNamed(error: unknown, session: McpSession, { client }: RequestTies): unknown {
+  const data = error instanceof ToolfoldError && isObject(error.cause) ? error.cause.data : undefined;
+  const [needed] = Object.keys(isObject(data) && isObject(data.requiredCapabilities) ? data.requiredCapabilities : {});
+  if (needed === 'sampling' && !session.context.config.sampling) return samplingRefused(session);
+  if (needed) client?.onMissing(needed);
+  return error;
+}
+
 async function answersTo(requests: unknown, session: McpSession, { onInput, client, signal }: RequestTies) {
   const entries = Object.entries(isObject(requests) ? requests : {});
   if (entries.length === 0) return sleep(PAUSE_MS, undefined, { signal });
-  const { name, config } = session.context;
   const answers = entries.map(async ([key, request]) => {
     const { method, params: given } = isObject(request) ? request : ({} as JsonObject);
     const params = isObject(given) ? given : {};
@@ -63,12 +80,7 @@ async function answersTo(requests: unknown, session: McpSession, { onInput, clie
         key,
         (await onInput?.({ ...params, key, message: String(params.message ?? '') })) ?? { action: 'cancel' },
       ];
-    if (method === 'sampling/createMessage' && !config.sampling)
-      throw failure(
-        session,
-        "wants to use the client's model.",
-        `To allow that, set sources.${name}.sampling in toolfold.json.`,
-      );
+    if (method === 'sampling/createMessage' && !session.context.config.sampling) throw samplingRefused(session);
     const isKnown = method === 'sampling/createMessage' || method === 'roots/list';
     const answer = isKnown ? await client?.request(method, params, key) : undefined;
     if (answer) return [key, answer];

@@ -1,8 +1,7 @@
 import { diffConnection, type KindRecord, withHttpCredentials } from '../kind.ts';
-import { type McpConfig, schema } from './config.ts';
+import type { McpConfig } from './config.ts';
 
 export const mcp: KindRecord<McpConfig> = {
-  schema,
   loadDriver: () => import('./driver.ts'),
   secrets: ({ auth, headers, env }) => ({ auth, headers, env }),
   forTenant: (config, own) => ({

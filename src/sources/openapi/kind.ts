@@ -1,6 +1,6 @@
 import type { HttpCredentials } from '../config.ts';
 import { diffConnection, type KindRecord, withHttpCredentials } from '../kind.ts';
-import { type OpenApiConfig, schema } from './config.ts';
+import type { OpenApiConfig } from './config.ts';
 import { hasScheme } from './discover/location.ts';
 
 const namesIn = (place: string, pairs: string | undefined, separator: string) =>
@@ -22,7 +22,6 @@ function suppliedParameters(config: OpenApiConfig, defaults: HttpCredentials): s
 }
 
 export const openapi: KindRecord<OpenApiConfig> = {
-  schema,
   loadDriver: () => import('./driver.ts'),
   secrets: ({ auth, headers }) => ({ auth, headers }),
   forTenant: withHttpCredentials,

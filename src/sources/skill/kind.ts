@@ -1,12 +1,9 @@
-import * as z from 'zod/mini';
-import { type BaseSourceConfig, commonKeys, fileKeys } from '../config.ts';
+import type { BaseSourceConfig } from '../config.ts';
 import { fileSourceParts, type KindRecord } from '../kind.ts';
+import type { SkillConfig } from './config.ts';
 
-const schema = z.strictObject({ kind: z.literal('skill'), ...fileKeys('skills'), ...commonKeys });
-
-export const skill: KindRecord<z.infer<typeof schema>> = {
+export const skill: KindRecord<SkillConfig> = {
   ...fileSourceParts,
-  schema,
   loadDriver: () => import('./driver.ts'),
   namespace: 'skill',
   runsUserCode: false,

@@ -1,6 +1,7 @@
 import type { Catalog } from '../../catalog/catalog.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import { clip, oneLine } from '../../core/text.ts';
+import type { SchemaField } from './field.ts';
 import { type DetailFold, UNFOLDED } from './fold.ts';
 import { needsOf } from './notes.ts';
 import { type DetailSubject, subjectOf } from './subject.ts';
@@ -13,7 +14,8 @@ export const signature = (catalog: Catalog, tool: Tool): string =>
 /** The signature under a fold, with a last line that counts what is folded and says how to open it. */
 export function foldedSignature(subject: DetailSubject, fold: DetailFold): string {
   const writer = new Writer(fold);
-  const lines = signatureLines(subject, writer);
+  const ids = subject.idSources();
+  const lines = [...signatureLines(subject, writer), ...(ids.length > 0 ? [`Ids: ${ids.join('; ')}`] : [])];
   if (!writer.folded) return lines.join('\n');
   const { input, output, description } = subject;
   const parent = input.fields.find(({ fields }) => fields.length > 0);
@@ -36,16 +38,36 @@ export function foldedSignature(subject: DetailSubject, fold: DetailFold): strin
   ].join('\n');
 }
 
+const BRIEF: DetailFold = { ...UNFOLDED, note: 0, innerNote: 0, choices: 5, fields: 10 };
+const LONGEST_BRIEF = 360;
+
+/** A tool's arguments with no descriptions, if that is short and has all that a call needs. */
+export function briefSignature({ tool, input }: DetailSubject): string | undefined {
+  const needed = (fields: SchemaField[]): number =>
+    fields.reduce((sum, field) => sum + (field.isRequired || field.name === 'body' ? 1 + needed(field.fields) : 0), 0);
+  if (needed(input.fields) > BRIEF.fields) return undefined;
+  const lines = new Writer(BRIEF).lines(input.fields);
+  const text = [[argumentsHeading(input), ...cautionsOf(tool)].join(' ').trim(), ...lines]
+    .map((line) => `  ${line}`)
+    .join('\n');
+  return text.length <= LONGEST_BRIEF ? text : undefined;
+}
+
 export const foldNote = ({ folded }: Writer, paths: string[]): string =>
   `Folded: ${folded}. Open with path, e.g. ${paths.map((path) => JSON.stringify(clip(oneLine(path), 200))).join(', ')}.`;
 
+function argumentsHeading({ fields, schema }: SchemaField): string {
+  const notes = [...(fields.length > 0 ? ['* required'] : []), ...needsOf(schema)];
+  return notes.length > 0
+    ? `Arguments (${notes.join('; ')}):`
+    : `Arguments: ${schema.additionalProperties ? 'any' : 'none'}`;
+}
+
 function signatureLines({ tool, description, input, output }: DetailSubject, writer: Writer): string[] {
-  const notes = [...(input.fields.length > 0 ? ['* required'] : []), ...needsOf(input.schema)];
-  const isFreeForm = Boolean(input.schema.additionalProperties);
   return [
     [tool.name, clip(oneLine(tool.endpoint ?? ''), 300), ...cautionsOf(tool)].filter(Boolean).join(' '),
     writer.prose(descriptionOf(description)),
-    notes.length > 0 ? `Arguments (${notes.join('; ')}):` : `Arguments: ${isFreeForm ? 'any' : 'none'}`,
+    argumentsHeading(input),
     ...writer.lines(input.fields),
     output ? `Returns: ${writer.outline(output)}` : '',
   ].filter(Boolean);

@@ -5,6 +5,7 @@ import { type Direction, lookupFor } from '../../schema/resolve.ts';
 import { inEdition } from '../editions.ts';
 import { instructionsOf } from '../server-instructions.ts';
 import { SchemaField } from './field.ts';
+import { idSourceLines } from './id-sources.ts';
 
 /** A tool, ready to be described. */
 export interface DetailSubject {
@@ -15,6 +16,8 @@ export interface DetailSubject {
   instructions: SchemaField | undefined;
   input: SchemaField;
   output: SchemaField | undefined;
+  /** From edition 2: where its required ids come from. */
+  idSources(): string[];
 }
 
 export function subjectOf(catalog: Catalog, tool: Tool): DetailSubject {
@@ -29,8 +32,10 @@ export function subjectOf(catalog: Catalog, tool: Tool): DetailSubject {
   /** An argument keeps its name in a path, so these give way. */
   const free = (name: string): string => (input.fields.some((field) => field.name === name) ? free(`_${name}`) : name);
   const instructions = instructionsOf(catalog, tool.source);
+  let idSources: string[] | undefined;
   return {
     tool,
+    idSources: () => (idSources ??= inEdition(catalog, { since: 2 }) ? idSourceLines(catalog, tool, input) : []),
     instructions: instructions ? root(free('instructions'), { description: instructions }, 'output') : undefined,
     description: root(free('description'), { description }, 'output'),
     input,

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { SOURCE_NAME } from '../../sources/config.ts';
 import { authSchema } from './auth.ts';
 import { checksSchema } from './checks.ts';
 import { embeddingsSchema } from './embeddings.ts';
@@ -6,8 +7,8 @@ import { described, textMap } from './fields.ts';
 import { modelGroupSchema } from './models.ts';
 import { workspaceRuleSchema } from './override.ts';
 import { policySchema } from './policy.ts';
-import { settingsShape } from './settings.ts';
-import { SOURCE_NAME, sourceSchema } from './source.ts';
+import { settingsShape } from './settings-shape.ts';
+import { sourceSchema } from './source-schema.ts';
 import { tenantSchema } from './tenant.ts';
 
 export const FORMAT_VERSION = 1;

@@ -1,27 +1,37 @@
-import * as z from 'zod/mini';
+import type * as zod from 'zod/mini';
 import { CLIENT_NAMES } from '../../core/clients.ts';
-import { count, described, positiveCount } from './fields.ts';
 
 export const LATEST_EDITION = 2;
 
 export const MODES = ['auto', 'full', 'summary', 'list', 'search'] as const;
 
-interface SettingRow {
-  schema: z.ZodMiniType;
+/** The parts that settings use. With all of it, the bundle could leave none out. */
+type Zod = Pick<typeof zod, 'literal' | 'enum' | 'int' | 'boolean' | 'gt' | 'gte'>;
+
+const count = (z: Zod) => z.int().check(z.gte(0));
+const positiveCount = (z: Zod) => z.int().check(z.gt(0));
+
+export interface SettingRow {
+  /** It is handed the library, which a command that validates nothing must not load. */
+  schema(z: Zod): zod.ZodMiniType;
   default?: string | number | boolean;
   help: string;
 }
 
 /** The keys of toolfold.json that shape what a model gets. Validation, `config`, editors and the reference read this. */
-const SETTINGS = {
+export const SETTINGS = {
   edition: {
-    schema: z.literal([1, LATEST_EDITION]),
+    schema: (z: Zod) => z.literal([1, LATEST_EDITION]),
     default: 1,
     help: 'Which wording and proxy arguments the view uses. An upgrade never changes it; a new workspace has the newest.',
   },
-  mode: { schema: z.enum(MODES), default: 'auto', help: 'Pins a stage. With auto, the number of tools chooses it.' },
+  mode: {
+    schema: (z: Zod) => z.enum(MODES),
+    default: 'auto',
+    help: 'Pins a stage. With auto, the number of tools chooses it.',
+  },
   proxyStyle: {
-    schema: z.enum(['auto', 'api', 'tool']),
+    schema: (z: Zod) => z.enum(['auto', 'api', 'tool']),
     default: 'auto',
     help: 'Whether the proxy tools are named like call_api or call_tool. With auto, api when every source is OpenAPI.',
   },
@@ -33,7 +43,7 @@ const SETTINGS = {
   searchThreshold: { schema: count, default: 100, help: 'The most tools shown in LIST.' },
   tokenBudget: { schema: positiveCount, help: 'The catalog folds further until the view fits this many tokens.' },
   maxContextLength: {
-    schema: z.int().check(z.gte(200)),
+    schema: (z: Zod) => z.int().check(z.gte(200)),
     default: 8000,
     help: 'The most characters of a result that a model gets.',
   },
@@ -42,16 +52,24 @@ const SETTINGS = {
     default: 256 * 2 ** 20,
     help: 'The most bytes of results that are stored for `result_id`. The oldest go first.',
   },
-  maxDetailTokens: { schema: z.int().check(z.gte(200)), default: 2000, help: 'The most tokens in a detail reply.' },
+  maxDetailTokens: {
+    schema: (z: Zod) => z.int().check(z.gte(200)),
+    default: 2000,
+    help: 'The most tokens in a detail reply.',
+  },
   directWarning: { schema: count, default: 20, help: 'More tools than this given directly is a warning.' },
   directLimit: { schema: count, default: 40, help: 'More tools than this given directly fails `check`.' },
   client: {
-    schema: z.enum([...CLIENT_NAMES, 'none']),
+    schema: (z: Zod) => z.enum([...CLIENT_NAMES, 'none']),
     help: 'The MCP client that the view is fitted to. `--client` and the name that a client gives to `serve` win over it.',
   },
-  scripts: { schema: z.boolean(), default: false, help: 'Gives the model run_script, to call many tools in one turn.' },
+  scripts: {
+    schema: (z: Zod) => z.boolean(),
+    default: false,
+    help: 'Gives the model run_script, to call many tools in one turn.',
+  },
   instructionIn: {
-    schema: z.enum(['instructions', 'tool']),
+    schema: (z: Zod) => z.enum(['instructions', 'tool']),
     default: 'instructions',
     help: "Where the instruction goes. tool puts it in a proxy tool's description, for clients that ignore instructions.",
   },
@@ -62,12 +80,10 @@ type KeyWithDefault = { [K in keyof Rows]: Rows[K] extends { default: unknown } 
 
 const rows = Object.entries<SettingRow>(SETTINGS);
 
-export const settingsShape = Object.fromEntries(
-  rows.map(([key, row]) => [key, described(row.schema, row.help, row.default)]),
-) as { [K in keyof Rows]: z.ZodMiniOptional<Rows[K]['schema']> };
+export type SettingsShape = { [K in keyof Rows]: zod.ZodMiniOptional<ReturnType<Rows[K]['schema']>> };
 
 /** The settings as toolfold.json holds them. */
-export type SettingsConfig = z.infer<z.ZodMiniObject<typeof settingsShape>>;
+export type SettingsConfig = zod.infer<zod.ZodMiniObject<SettingsShape>>;
 
 /** The settings with their defaults filled in. */
 export type Settings = SettingsConfig & Required<Pick<SettingsConfig, KeyWithDefault>>;

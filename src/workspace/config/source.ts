@@ -1,19 +1,12 @@
-import * as z from 'zod/mini';
+import type * as z from 'zod/mini';
 import type { FileSourceConfig } from '../../sources/config.ts';
 import type { KindRecord } from '../../sources/kind.ts';
 import * as KINDS from '../../sources/kinds.ts';
+import type * as SCHEMAS from '../../sources/schemas.ts';
 import type { Driver } from '../../sources/source.ts';
 
-export { SOURCE_NAME } from '../../sources/config.ts';
-
 export type SourceKind = keyof typeof KINDS;
-type KindSchema = (typeof KINDS)[SourceKind]['schema'];
-
-/** One entry under `sources`, of any kind. */
-export const sourceSchema = z.discriminatedUnion(
-  'kind',
-  Object.values(KINDS).map(({ schema }) => schema) as [KindSchema, ...KindSchema[]],
-);
+export type KindSchema = (typeof SCHEMAS)[SourceKind];
 
 export type SourceConfig = z.infer<KindSchema>;
 

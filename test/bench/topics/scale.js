@@ -7,16 +7,22 @@ import { BIN, workspace } from '../workspaces.js';
 
 export const title = 'Scale';
 
-const SIZES = [5000, 20_000, 50_000];
+const TOOLS_A_SOURCE = 10_000;
+const SOURCE_COUNTS = [1, 10, 100];
 const VERBS = ['create a', 'remove', 'list', 'fetch the', 'edit'];
 const REPORT_MEMORY =
   "import fs from 'node:fs'; process.on('exit', () => fs.writeFileSync('peak', `${process.resourceUsage().maxRSS}`));";
 
-async function figuresAt(size) {
-  const { dir, node, run, write } = workspace();
-  const document = write('api.json', generatedApi(size));
+async function figuresAt({ dir, node, run, write }, from, count) {
+  const document = write('api.json', generatedApi(TOOLS_A_SOURCE));
   const reporter = pathToFileURL(write('memory.mjs', REPORT_MEMORY)).href;
-  const addMs = await elapsedMs(() => node('--import', reporter, BIN, 'add-api', document, '--name', 'big'));
+  const peakMb = async (...args) => {
+    await node('--import', reporter, BIN, ...args);
+    return Number(fs.readFileSync(`${dir}/peak`, 'utf8')) / 1024;
+  };
+  let addMs;
+  for (let source = from; source < count; source++)
+    addMs = await elapsedMs(() => run('add-api', document, '--name', `s${source}`));
   const firstMs = await elapsedMs(() => run('search', 'order'));
   const ratioOf = async (...args) =>
     (
@@ -28,17 +34,20 @@ async function figuresAt(size) {
     ).ratio;
 
   const scoped = await openScoped(dir);
-  const queryFor = (turn) => `${VERBS[turn % VERBS.length]} ${resourceName((turn * 37) % (size / 5))}`;
+  const queryFor = (turn) => `${VERBS[turn % VERBS.length]} ${resourceName((turn * 37) % (TOOLS_A_SOURCE / 5))}`;
   const searches = await timings(300, (turn) => toolfold.search(scoped, queryFor(turn)));
   const keys = await timings(300, (turn) =>
     toolfold.search(scoped, queryFor(turn).slice(0, 1 + (turn % 24)), { typing: true }),
   );
   return {
-    '`add-api`, ms': addMs,
-    '`add-api`, peak MB': Number(fs.readFileSync(`${dir}/peak`, 'utf8')) / 1024,
-    'First `search`, which builds the index, ms': firstMs,
+    '`add-api` of the last source, ms': addMs,
+    'The first `search` after it, ms': firstMs,
+    '`search`, peak MB': await peakMb('search', queryFor(1)),
     '`search`, × `node -e 0`': await ratioOf('search', queryFor(1)),
-    '`detail` of the last tool, × `node -e 0`': await ratioOf('detail', scoped.catalog.tools.at(-1).name),
+    '`detail` of the last tool, × `node -e 0`': await ratioOf(
+      'detail',
+      scoped.catalog.source(`s${count - 1}`).tools.at(-1).name,
+    ),
     'Search in a running process, median ms': median(searches),
     'The same, 95th percentile': percentile(searches, 0.95),
     'A key while typing, 95th percentile ms': percentile(keys, 0.95),
@@ -47,9 +56,11 @@ async function figuresAt(size) {
 
 export async function run() {
   const columns = [];
-  for (const size of SIZES) columns.push(await figuresAt(size));
+  const w = workspace();
+  for (const [at, count] of SOURCE_COUNTS.entries())
+    columns.push(await figuresAt(w, SOURCE_COUNTS[at - 1] ?? 0, count));
   table(
-    ['Tools', ...SIZES.map((size) => size.toLocaleString('en-US'))],
+    ['Tools, 10,000 a source', ...SOURCE_COUNTS.map((count) => (count * TOOLS_A_SOURCE).toLocaleString('en-US'))],
     Object.keys(columns[0]).map((figure) => [figure, ...columns.map((column) => column[figure])]),
   );
 }

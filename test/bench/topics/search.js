@@ -1,6 +1,15 @@
 import { everyKeyword, plainBm25 } from '../baselines.js';
 import { table } from '../measure.js';
-import { apiSets, openScoped, publicSets, quality, searchIn, workspaceOf } from '../retrieval.js';
+import {
+  apiSets,
+  openScoped,
+  publicSets,
+  quality,
+  searchIn,
+  sevenApiQueries,
+  sevenApis,
+  workspaceOf,
+} from '../retrieval.js';
 
 export const title = 'Search quality';
 
@@ -26,6 +35,17 @@ export async function run() {
     ['API', 'Tuned on', 'Tools', 'Queries', 'Substring, in 5', 'BM25, in 5', 'toolfold, in 5', 'toolfold, first'],
     apis,
   );
+
+  const seven = [];
+  const together = await openScoped((await sevenApis()).dir);
+  for (const [name, queries] of Object.entries(sevenApiQueries())) {
+    const [bm25, ours] = [
+      await quality(queries, plainBm25(together.catalog)),
+      await quality(queries, searchIn(together)),
+    ];
+    seven.push([name, queries.length, bm25.inFive, ours.inFive, ours.first]);
+  }
+  table(['Seven APIs in one catalog', 'Queries', 'BM25, in 5', 'toolfold, in 5', 'toolfold, first'], seven);
 
   const others = [];
   for (const set of publicSets()) {

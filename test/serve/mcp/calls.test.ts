@@ -44,7 +44,7 @@ describe.each(WAYS)('the $sdk client over $over', (way) => {
     await w.text('add-mcp', 'm', '--', ...MODERN);
     await w.text('govern', 's_ask', '--confirm');
     const actions = ['decline', 'cancel'];
-    const answer = () => ({ action: actions.shift() ?? 'accept', content: { name: 'Ada' } });
+    const answer = () => ({ action: actions.shift() ?? 'accept', content: { name: 'Ada', confirm: true } });
     const { text, heard } = await connect(w, { ...way, answer });
     const args = { message: 'Your name?' };
 

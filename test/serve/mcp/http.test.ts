@@ -6,7 +6,7 @@ import { connect, messagesOf, rawClient } from '../../support/mcp/clients.ts';
 import { scripted } from '../../support/mcp/servers.ts';
 import { serveHttp } from '../../support/serve.ts';
 
-const ACCEPTED = { confirm: { action: 'accept' } };
+const ACCEPTED = { confirm: { action: 'accept', content: { confirm: true } } };
 
 /** Red and blue share a server whose `count` needs confirmation. */
 async function team({ flags = [], isSpawned = false } = {}) {
@@ -100,7 +100,7 @@ test('headers that differ from the body, and unknown revisions and methods, are 
     red.modern('tools/list', {}, { 'mcp-protocol-version': '2025-11-25' }),
     red.legacy('tools/list', {}, { 'mcp-protocol-version': '1999-01-01' }),
     red.legacy('tools/list', {}, { 'mcp-protocol-version': '2026-07-28' }),
-    red.modern('prompts/list'),
+    red.modern('tasks/list'),
   ]);
   expect(outcomes.map(({ status, error }) => `${status} ${error.code}`)).toEqual([
     '400 -32020',

@@ -76,13 +76,14 @@ test('annotations follow governed risk, and --read-only hides the rest from ever
 test('a notice comes only when the view changes, and a stale instruction is made up for', async () => {
   const w = workspace();
   await w.text('add-tools', LOCAL, '--name', 'local');
+  await w.text('config', 'set', 'sources.local.description', 'Small sums');
   await w.text('mode', 'search');
   const clients = await everyWay(w);
   const notices = () => clients.map(({ heard }) => heard.notices);
 
-  await w.text('govern', 'local_echo', '--exposure', 'hidden');
+  await w.text('govern', 'local_add_tax', '--exposure', 'hidden');
   for (const { text } of clients) {
-    await expect.poll(() => text('get_tool_detail', { tool_name: 'local_echo' })).toContain('unknown_tool');
+    await expect.poll(() => text('get_tool_detail', { tool_name: 'local_add_tax' })).toContain('unknown_tool');
   }
   expect(notices()).toEqual([0, 0, 0, 0]);
 

@@ -13,13 +13,14 @@ const INFO = { name: 'test', version: '1' };
 const SDKS = {
   '1.x': {
     transports: { stdio: Stdio1, http: Http1 },
-    create: (capabilities) => new Client1(INFO, { capabilities }),
+    create: (capabilities, info) => new Client1(info, { capabilities }),
     events: { question: ElicitRequestSchema, notice: ToolListChangedNotificationSchema },
     call: (client, params, options) => client.callTool(params, undefined, options),
   },
   '2.x': {
     transports: { stdio: StdioClientTransport, http: StreamableHTTPClientTransport },
-    create: (capabilities) => new Client(INFO, { capabilities, versionNegotiation: { mode: { pin: '2026-07-28' } } }),
+    create: (capabilities, info) =>
+      new Client(info, { capabilities, versionNegotiation: { mode: { pin: '2026-07-28' } } }),
     events: { question: 'elicitation/create', notice: 'notifications/tools/list_changed' },
     call: (client, params, options) => client.callTool(params, options),
     listen: (client) => client.listen({ toolsListChanged: true }),
@@ -29,10 +30,10 @@ const SDKS = {
 /** The 1.x SDK speaks revision 2025-11-25, and the 2.x one is held to 2026-07-28. */
 export const WAYS = Object.keys(SDKS).flatMap((sdk) => ['stdio', 'http'].map((over) => ({ sdk, over })));
 
-/** An official client of `serve` with `flags`, or of the server at `url`. With `answer` it can put questions. */
-export async function connect(w, { sdk, over = 'http', flags = [], url, key, answer }) {
+/** An official client of `serve` with `flags`, or of the server at `url`. With `answer` it can put questions. `offers` are more capabilities. */
+export async function connect(w, { sdk, over = 'http', flags = [], url, key, answer, name, offers = {} }) {
   const { transports, create, events, call, listen } = SDKS[sdk];
-  const client = create(answer ? { elicitation: {} } : {});
+  const client = create({ ...(answer && { elicitation: {} }), ...offers }, { ...INFO, ...(name && { name }) });
   const heard = { notices: 0, questions: [], errors: [] };
   client.onerror = (error) => heard.errors.push(error.message);
   client.setNotificationHandler(events.notice, () => void heard.notices++);
@@ -60,6 +61,7 @@ export async function connect(w, { sdk, over = 'http', flags = [], url, key, ans
   const result = (name, args = {}, options = {}) => call(client, { name, arguments: args }, options);
   const listed = async () => (await client.listTools()).tools;
   return {
+    client,
     heard,
     result,
     text: async (...args) => (await result(...args)).content[0].text,

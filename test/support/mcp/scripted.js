@@ -1,5 +1,6 @@
 // An MCP server on stdio with no SDK, so it starts fast and can misbehave. `node scripted.js [settings as JSON]`:
 //   pages     what tools/list gives, by cursor; '' is the first. Default: the tools below.
+//   file      a file of descriptions by tool, which is read for each list
 //   modern    speak only revision 2026-07-28
 //   log       a file that gets this process's id, and then every message received
 //   stubborn  ignore the end of input and SIGTERM
@@ -53,8 +54,14 @@ const tools = {
   },
 };
 
-const list = () =>
-  Object.keys(tools).map((name) => ({ name, description: `Runs ${name}`, inputSchema: { type: 'object' } }));
+function list() {
+  const told = settings.file ? JSON.parse(fs.readFileSync(settings.file, 'utf8')) : {};
+  return Object.keys(tools).map((name) => ({
+    name,
+    description: told[name] ?? `Runs ${name}`,
+    inputSchema: { type: 'object' },
+  }));
+}
 const capabilities = { tools: { listChanged: true } };
 const cache = settings.modern && { ttlMs: 0, cacheScope: 'private' };
 const handshake = settings.modern

@@ -6,9 +6,10 @@ import type { ApiContext } from '../call/server.ts';
 import { credentialAdvice, serverAdvice } from './advice.ts';
 import type { ApiDocument } from './document.ts';
 import { textOf } from './fields.ts';
-import { operationsOf, pathsOf } from './paths.ts';
+import { type Operation, operationsOf, pathsOf } from './paths.ts';
 import { proseOf } from './prose.ts';
 import { Reader } from './reader.ts';
+import { linksOf } from './response-links.ts';
 import { securityOf, securitySchemesOf } from './security.ts';
 import { serverOf } from './servers.ts';
 import { ToolMaker } from './tools.ts';
@@ -30,8 +31,10 @@ export async function discover(context: ApiContext, options: DiscoverOptions): P
   placeFaults('The document');
 
   const maker = new ToolMaker(document, Object.values(meta.securitySchemes ?? {}));
+  const everyOperation: Operation[] = [];
   const tools = paths.flatMap(([path, item]) => {
     const operations = operationsOf(document, path, item);
+    everyOperation.push(...operations);
     placeFaults(`${path} lacks operations`);
     return operations.map((operation) => {
       const tool = maker.make(operation);
@@ -45,6 +48,7 @@ export async function discover(context: ApiContext, options: DiscoverOptions): P
     info: {
       title: oneLine(textOf(title) ?? '') || undefined,
       description: clip(printable(proseOf(description)), LONGEST_DESCRIPTION) || undefined,
+      links: linksOf(document, everyOperation),
       revision: 2,
       meta,
     },

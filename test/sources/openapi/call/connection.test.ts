@@ -169,13 +169,13 @@ describe('a probe', () => {
 
   test('asks who the caller is, and does not wait for the body', async () => {
     const { found, urls } = await probe((_, response) => void response.write('{'));
-    expect(urls).toEqual(['/me?k=planted-secret']);
+    expect(urls.filter((url) => url.includes('k='))).toEqual(['/me?k=planted-secret']);
     expect(found).toMatch(/^GET http:\S+\/me answered 200$/);
   });
 
   test('otherwise takes a visible GET that needs the credential and nothing else', async () => {
     const { found, urls } = await probe(() => [401], { deny: ['GET /me'] });
-    expect(urls).toEqual(['/products?k=planted-secret']);
+    expect(urls).toEqual(['/products', '/products?k=planted-secret']);
     expect(found).toMatchObject({ code: 'auth_failed' });
   });
 

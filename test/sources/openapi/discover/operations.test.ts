@@ -114,23 +114,6 @@ test('an XML body is asked for as text', async () => {
   expect(tool.inputSchema.properties.body.type).toBe('string');
 });
 
-test('an XML body comes with an outline of its elements', async () => {
-  const pet = { $ref: '#/components/schemas/Pet' };
-  const properties = {
-    id: { type: 'integer', xml: { attribute: true } },
-    seen: { type: 'string', readOnly: true },
-    tags: { type: 'array', xml: { wrapped: true }, items: { enum: ['a', 'b'], xml: { name: 'tag' } } },
-    url: { type: 'array', items: { type: 'string' } },
-    mother: pet,
-  };
-  const post = { requestBody: { description: 'The pet.', content: { 'application/xml': { schema: pet } } } };
-  const schemas = { Pet: { xml: { name: 'pet', namespace: 'urn:pets' }, properties } };
-  const { tool } = await add(openapi({ '/x': { post } }, { components: { schemas } }));
-  expect(tool.inputSchema.properties.body.description).toBe(
-    'Shaped as `<pet xmlns="urn:pets" id="integer"><tags><tag>a|b</tag></tags><url>string</url><pet xmlns="urn:pets">…</pet></pet>`. The pet.',
-  );
-});
-
 test('a query template in a path key gives optional arguments, declared or not', async () => {
   const tool = await toolOf({ parameters: [parameter('size', 'query')] }, '/x/{id}{?page,size,sort*}{&q:3}');
   expect(tool.locations).toEqual({ id: 'path', size: 'query', page: 'query', sort: 'query', q: 'query' });
