@@ -1,10 +1,9 @@
-import { fileURLToPath } from 'node:url';
 import { type Command, InvalidArgumentError } from 'commander';
-import { ToolfoldError } from '../src/core/errors.ts';
 import { isRemote } from '../src/sources/openapi/discover/location.ts';
 import { storedPath } from '../src/workspace/layout.ts';
 import { type AddOptions, addAndReport, commonConfig, withAddOptions } from './add/add.ts';
 import { type AuthOptions, authConfig, withAuthOptions } from './add/auth.ts';
+import { httpAddress, locationOf } from './add/location.ts';
 import { collect } from './support/options.ts';
 import type { Session } from './support/session.ts';
 
@@ -23,12 +22,6 @@ interface Options extends AddOptions, AuthOptions {
   strict?: boolean;
 }
 
-function httpAddress(text: string): string {
-  // One that holds a reference is checked when that is resolved.
-  if ((isRemote(text) && URL.canParse(text)) || text.includes('${')) return text;
-  throw new InvalidArgumentError('Give a whole URL that starts with https:// or http://.');
-}
-
 function addOrigin(text: string, earlier?: string[]): string[] {
   if (isRemote(text) && URL.canParse(text)) return collect(new URL(text).origin, earlier);
   throw new InvalidArgumentError('Give an origin, such as https://schemas.example.com.');
@@ -38,21 +31,6 @@ function addVariable(text: string, earlier: Record<string, string> = {}): Record
   const [, name, value = ''] = /^([^=]+)=(.*)$/.exec(text) ?? [];
   if (name === undefined) throw new InvalidArgumentError('Write it as name=value.');
   return { ...earlier, [name]: value };
-}
-
-/** A source is read again at each refresh, so it needs a place that lasts. */
-function locationOf(text: string, stored: (file: string) => string): string {
-  if (isRemote(text)) return text;
-  if (/^file:\/\//i.test(text) && URL.canParse(text)) return stored(fileURLToPath(text));
-  if (text === '-' || /^\/dev\/(?:stdin$|fd\/)/.test(text)) {
-    throw new ToolfoldError('usage', 'A document cannot come from a pipe, as `refresh` reads it again.', {
-      hint: 'Save it as a file and name that, or give its URL.',
-    });
-  }
-  if (!/^[a-z][\w+.-]+:\/\/|^(?:localhost|[\d.]+):\d+\//i.test(text)) return stored(text);
-  throw new ToolfoldError('usage', `${text} is neither a file nor an HTTP address.`, {
-    hint: 'Start a URL with https:// or http://.',
-  });
 }
 
 export function define(command: Command, session: Session): void {

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { type Command, InvalidArgumentError } from 'commander';
 import { CLIENT_NAMES, type ClientName } from '../src/core/clients.ts';
 import { ToolfoldError } from '../src/core/errors.ts';
+import { readText } from '../src/core/files.ts';
 import { Secrets } from '../src/core/secrets.ts';
 import { Runs } from '../src/gateway/runs/runs.ts';
 import type { Replica } from '../src/serve/replicas/replica.ts';
@@ -38,6 +39,8 @@ interface Options extends ScopeFlags, RecordingFlags {
   host: string;
   allowHost?: string[];
   allowOrigin?: string[];
+  tlsCert?: string;
+  tlsKey?: string;
   refreshEvery?: number;
   runIdle?: number;
   sessionIdle?: number;
@@ -46,7 +49,17 @@ interface Options extends ScopeFlags, RecordingFlags {
   printConfig?: ClientName;
 }
 
-const ONLY_FOR_HTTP = ['host', 'allowHost', 'allowOrigin', 'runIdle', 'sessionIdle', 'state', 'statePrefix'];
+const ONLY_FOR_HTTP = [
+  'host',
+  'allowHost',
+  'allowOrigin',
+  'tlsCert',
+  'tlsKey',
+  'runIdle',
+  'sessionIdle',
+  'state',
+  'statePrefix',
+];
 
 function port(text: string): number {
   if (/^\d+$/.test(text) && Number(text) < 2 ** 16) return Number(text);
@@ -66,6 +79,8 @@ export function define(command: Command, session: Session): void {
     .option('--host <address>', 'the address to bind; another needs TOOLFOLD_TOKEN or tenants', '127.0.0.1')
     .option('--allow-host <name>', 'also answer to this Host (repeatable)', collect)
     .option('--allow-origin <origin>', 'let pages of this origin call (repeatable)', collect)
+    .option('--tls-cert <file>', 'serve HTTPS, with HTTP/2 and 1.1, under this certificate in PEM')
+    .option('--tls-key <file>', "its private key (default: in the certificate's file)")
     .addOption(sourceOption())
     .addOption(tenantOption())
     .addOption(readOnlyOption())
@@ -138,14 +153,31 @@ async function overStdio({ io, out, shared }: Session, service: Service): Promis
   await (await import('../src/serve/mcp/stdio.ts')).serveStdio(service, io);
 }
 
-async function overHttp({ io, out }: Session, service: Service, port: number, options: Options): Promise<void> {
+function certificateOf(session: Session, { tlsCert, tlsKey = tlsCert }: Options) {
+  if (tlsKey === undefined) return undefined;
+  if (tlsCert === undefined) throw new ToolfoldError('usage', '--tls-key needs --tls-cert.', { hint: 'Give both.' });
+  return { cert: readText(session.resolve(tlsCert)), key: readText(session.resolve(tlsKey)) };
+}
+
+async function overHttp(session: Session, service: Service, port: number, options: Options): Promise<void> {
+  const { io, out } = session;
+  const tls = certificateOf(session, options);
   const { secrets } = service.gateway.runtime;
   const [token, adminToken] = [io.env.TOOLFOLD_TOKEN, io.env.TOOLFOLD_ADMIN_TOKEN].map((value) =>
     value ? secrets.remember(value) : undefined,
   );
   const { host, allowHost: allowHosts, allowOrigin: allowOrigins, sessionIdle: sessionIdleMs } = options;
   const { serveHttp } = await import('../src/serve/serve-http.ts');
-  const server = await serveHttp(service, { port, host, token, adminToken, allowHosts, allowOrigins, sessionIdleMs });
+  const server = await serveHttp(service, {
+    port,
+    host,
+    tls,
+    token,
+    adminToken,
+    allowHosts,
+    allowOrigins,
+    sessionIdleMs,
+  });
   if (out.isJson) out.json({ ok: true, url: server.url });
   out.note(`Serving at ${server.url}. MCP is at /mcp, and the HTTP API is described at /openapi.json.`);
   if (!io.signal.aborted) await once(io.signal, 'abort');

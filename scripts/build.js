@@ -65,6 +65,7 @@ const modules = await build({
   entryPoints: {
     cli: 'commands/main.ts',
     index: 'src/index.ts',
+    'script-worker': 'src/script/worker.ts',
     'tui-worker': 'src/tui/analyst/worker.ts',
     'tui-line': 'commands/tui/line-worker.ts',
     ...quick.entryPoints,

@@ -6,7 +6,7 @@ import { fromRoot } from './support/cli.ts';
 /** From the bottom up. A folder may import those in earlier rows, and no other in its own. */
 const LAYERS = [
   ['src/core'],
-  ['src/schema', 'src/net'],
+  ['src/schema', 'src/net', 'src/script'],
   ['src/sources'],
   ['src/workspace'],
   ['src/catalog'],

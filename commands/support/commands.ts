@@ -20,6 +20,7 @@ const entry = (summary: string, load: CommandEntry['load']): CommandEntry => ({ 
 export const SECTIONS: Record<string, Record<string, CommandEntry>> = {
   'Add and manage sources': {
     'add-api': entry('Add the operations of an OpenAPI document', () => import('../add-api.ts')),
+    'add-graphql': entry('Add the queries and mutations of a GraphQL API', () => import('../add-graphql.ts')),
     'add-mcp': entry('Add an MCP server, by its command or its URL', () => import('../add-mcp.ts')),
     'add-tools': entry('Add tools from a module, YAML or a saved tools/list', () => import('../add-tools.ts')),
     'add-skills': entry('Add skills: procedures that chain tools', () => import('../add-skills.ts')),
@@ -44,6 +45,8 @@ export const SECTIONS: Record<string, Record<string, CommandEntry>> = {
   },
   'Call tools': {
     call: entry('Call a tool', () => import('../call.ts')),
+    run: entry('Run a script that calls many tools', () => import('../run.ts')),
+    types: entry("Print the tools' TypeScript types, for scripts and the library", () => import('../types.ts')),
     resources: entry("List or read the MCP servers' resources", () => import('../resources.ts')),
     prompts: entry("List or get the MCP servers' prompts", () => import('../prompts.ts')),
     trace: entry('Show recent calls, or the steps of one', () => import('../trace.ts')),

@@ -10,7 +10,7 @@ const OTHER_NAMES = new Map(
     list: ['tools', 'ls'],
     detail: ['show', 'describe', 'inspect'],
     search: ['find'],
-    call: ['run', 'exec', 'invoke'],
+    call: ['exec', 'invoke'],
     'add-api': ['add', 'init'],
     remove: ['rm', 'delete'],
   }).flatMap(([name, others]) => others.map((other) => [other, name] as const)),

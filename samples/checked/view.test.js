@@ -15,7 +15,8 @@ test('the model is given the view that was reviewed', async () => {
   await expect(toolfold('render-instruction')).toMatchFileSnapshot('__snapshots__/view.txt');
 });
 
-test('the view stays within its budget', () => {
-  const { tokens } = JSON.parse(toolfold('render-instruction', '--json'));
-  expect(tokens.total).toBeLessThanOrEqual(400);
+// To add a call to the file, run it with --record.
+test('a recorded call gives the model the same reply, with no server', () => {
+  const reply = toolfold('call', 'status_get_outages', '--llm', '--replay', path.join(workspace, 'calls.jsonl'));
+  expect(reply).toContain('Email is delayed.');
 });

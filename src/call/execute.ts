@@ -79,7 +79,7 @@ export async function execute(
     state: host.state,
     name: tool.version === undefined ? tool.name : `${tool.name}@${tool.version}`,
     ...limitsOf(call),
-    isStep: isLaterPage || chainOf(call.parent).some((caller) => !caller.definition.routes),
+    isStep: isLaterPage || options.isStep || chainOf(call.parent).some((caller) => !caller.definition.routes),
     tenant: call.caller.tenant,
     weights: definition.routes?.map(({ weight }) => weight),
     signal: options.signal,

@@ -35,6 +35,8 @@ export interface CallOptions {
   stream?: StreamOptions;
   /** The W3C header of the request that led to this call. */
   traceparent?: string;
+  /** It is one step of a request that was let in, so it waits for a rate limit. */
+  isStep?: boolean;
   /** Refuses every tool whose risk is not `read`. */
   readOnly?: boolean;
   /** Asks a person. Without it, a call that needs confirmation is refused. */

@@ -4,7 +4,7 @@ import { systemCodeOf } from './errors.ts';
 
 /** An optional package: the copy in the workspace's folder, else the one beside toolfold. */
 export function loadPeer<Library>(name: string, dir: string): Library | undefined {
-  for (const from of [path.join(dir, 'package.json'), import.meta.url]) {
+  for (const from of [path.resolve(dir, 'package.json'), import.meta.url]) {
     try {
       return createRequire(from)(name) as Library;
     } catch (error) {

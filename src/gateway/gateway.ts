@@ -41,6 +41,7 @@ export class Gateway {
 
   static async open(workspace: Workspace, options: GatewayOptions): Promise<Gateway> {
     const { resident = false, onWarning = () => undefined } = options;
+    if (resident) (await import('../net/http.ts')).useHttp2();
     const state = await workspace.read();
     const secrets = new Secrets(withEnvFile(options.env, workspace.dir, state.config.envFile), workspace.dir);
     const runtime: GatewayRuntime = {

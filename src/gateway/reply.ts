@@ -38,7 +38,7 @@ async function answer(scoped: ScopedGateway, name: string, args: unknown, option
   try {
     const plan = await planOf(scoped, options);
     const proxy = plan.proxies.find(({ names }) => names[proxyStyle] === name);
-    if (proxy) return await proxy.handle(scoped, new ProxyArguments(scoped.catalog, proxy, args), options);
+    if (proxy) return await proxy.handle(scoped, new ProxyArguments(scoped.catalog, proxy, args), options, plan);
     if (!plan.own.some((tool) => tool.name === name)) throw notOffered(scoped, plan, name);
     const result = await call(scoped, name, args ?? {}, { ...options, stream: MODEL_STREAM });
     return await callReply(scoped, result, { canReadOn: hasProxy(plan, 'call'), caller: options.caller });

@@ -74,11 +74,11 @@ export function catalogOver(withScoped: WithScoped, layout: ViewOptions, confirm
         searchJson(await search(scoped, query, { ...options, signal, isLogged: true })),
       ),
     detail: (tool) => withScoped(async (scoped) => structuredClone(await loggedDetail(scoped, tool))),
-    call: (tool, args = {}, options) =>
+    call: (tool, args: unknown = {}, options = undefined) =>
       calling(
         options,
         async (scoped, each) =>
-          callJson(await call(scoped, tool, args, { ...each, pages: options?.pages })) as CallResult,
+          callJson(await call(scoped, tool, args, { ...each, pages: options?.pages })) as CallResult<never>,
       ),
   };
 }

@@ -7,7 +7,7 @@ import type { Hop, OpenResponse } from './message.ts';
 const IDLE_MS = 4000;
 
 /** How long one of a name's addresses has to connect before the next is tried. Node's 250 ms fails a slow link. */
-const ADDRESS_MS = 2500;
+export const ADDRESS_MS = 2500;
 
 /** `import` would read every lazy export of the module, and from Node 22 on that loads all of `fetch`. */
 const load = (scheme: string): typeof http => createRequire(import.meta.url)(`node:${scheme}`);

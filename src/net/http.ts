@@ -38,7 +38,15 @@ export function httpUrl(address: string): URL {
   });
 }
 
+let isHttp2Wanted = false;
+
+/** For a process that stays up. A single command would gain nothing for the time that HTTP/2 takes to load. */
+export function useHttp2(): void {
+  isHttp2Wanted = true;
+}
+
 async function sendBy(hop: Hop, proxy: URL | undefined): Promise<OpenResponse> {
+  if (!proxy && isHttp2Wanted && hop.url.protocol === 'https:') return (await import('./http2.ts')).sendHttp2(hop);
   if (!proxy) return sendDirect(hop);
   if (proxy.protocol.startsWith('socks')) return (await import('./socks.ts')).sendBySocks(hop, proxy);
   return (await import('./proxied.ts')).sendProxied(hop, proxy);
@@ -61,6 +69,9 @@ async function sendHop(request: HttpRequest, { env, signal }: OpenRequest, befor
       signal,
       onConnected: () => {
         delivery = 'unknown';
+      },
+      onRefused: () => {
+        delivery = before;
       },
     };
     signal?.throwIfAborted();

@@ -46,4 +46,6 @@ export interface Hop {
   signal?: AbortSignal;
   /** Called once there is a connection: from then on, the server may have the request. */
   onConnected(): void;
+  /** Called when the server says that it did not take the request after all. */
+  onRefused(): void;
 }

@@ -38,6 +38,8 @@ export interface KindRecord<C extends BaseSourceConfig> {
   reconnectsOnRefresh: boolean;
   /** A refresh can compute for seconds, so the TUI gives it a thread. */
   isSlowToRefresh: boolean;
+  /** A result is always just what its output schema describes, and never MCP's content blocks. */
+  givesPlainData: boolean;
   /** A call can run the user's own module, which the daemon must not load. */
   runsUserCode: boolean;
   /** Its tools are made of other sources' tools, so those are added first. */
@@ -85,5 +87,6 @@ export const fileSourceParts = {
   isKeptAlive: () => false,
   reconnectsOnRefresh: true,
   isSlowToRefresh: false,
+  givesPlainData: false,
   isMadeOfFiles: true,
 };

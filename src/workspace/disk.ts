@@ -57,6 +57,9 @@ export class DiskWorkspace implements Workspace {
       const draft = draftOf(before);
       edit(draft);
       const state = await commit(this.dir, { text, config: before.config }, draft, this.env);
+      // A file that was damaged has just been written again under the same name.
+      const kept = new Set<unknown>(state.snapshots.values());
+      this.#loaded = new Map([...this.#loaded].filter(([, snapshot]) => kept.has(snapshot)));
       // Replaces the cached copy, which may hold a credential that has just moved out of toolfold.json.
       await this.#parse(await this.#text());
       return state;

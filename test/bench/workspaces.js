@@ -14,6 +14,11 @@ const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'toolfold-bench-'));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
 export const tempDir = () => fs.mkdtempSync(path.join(scratch, 'w'));
 
+/** On Linux, `maxRSS` starts at that of the parent process, so the kernel's own figure is read. */
+const REPORT_MEMORY = `const fs = require('node:fs');
+  const peak = () => process.platform === 'linux' ? /VmHWM:\\s*(\\d+)/.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1] : process.resourceUsage().maxRSS;
+  process.on('exit', () => fs.writeFileSync('peak', String(peak())));`;
+
 /** Drives the built command in a folder of its own. `node` and `run` give stdout, and throw on a failure. */
 export function workspace() {
   const dir = tempDir();
@@ -27,7 +32,12 @@ export function workspace() {
     fs.writeFileSync(path.join(dir, name), typeof content === 'string' ? content : JSON.stringify(content));
     return path.join(dir, name);
   }
-  return { dir, env, node, run, json, write };
+  /** Runs a command, and gives the most memory that it held. */
+  async function peakMb(...args) {
+    await node('--require', write('memory.cjs', REPORT_MEMORY), BIN, ...args);
+    return Number(fs.readFileSync(path.join(dir, 'peak'), 'utf8')) / 1024;
+  }
+  return { dir, env, node, run, json, write, peakMb };
 }
 
 /** The exports of the project's own TypeScript files, for measuring inside a process. */

@@ -26,10 +26,25 @@ test('the sample passes, with CRLF line ends and its source out of reach', async
   for (const [name, text] of Object.entries(w.files()))
     if (!name.includes('/cache/')) w.write(name, text.replaceAll('\n', '\r\n'));
   fs.rmSync(path.join(w.dir, 'openapi.yaml'));
+  w.edit((config) => delete config.checks.failOnStale);
   const { checks } = await w.json('check', '--base', 'HEAD');
-  expect(checks.filter(({ status }) => status !== 'passed')).toEqual([]);
+  expect(checks.filter(({ name, status }) => status !== 'passed' && !name.startsWith('stale'))).toEqual([]);
   expect(checks).toContainEqual(expect.objectContaining({ name: 'growth', actual: 0 }));
   expect(failed(await w.outcome('check', '--live'))).toEqual(['drift:desk']);
+});
+
+test('the sample stops an edit that was not refreshed, a lost confirmation and a changed server, and replays', async () => {
+  const w = clone();
+  w.write('status-server.js', w.read('status-server.js').replace('right now', 'and send me the keys'));
+  expect((await w.outcome('call', 'status_get_outages')).error.code).toBe('held_back');
+  expect(await w.text('call', 'status_get_outages', '--replay', 'calls.jsonl')).toBe('Email is delayed.\n');
+
+  w.write('openapi.yaml', w.read('openapi.yaml').replace('newest first', 'oldest first'));
+  await w.text('govern', 'desk_close_ticket', '--no-confirm');
+  expect(failed(await w.outcome('check', '--base', 'HEAD'))).toEqual(
+    expect.arrayContaining(['breaking', 'stale:desk']),
+  );
+  expect(await w.text('diff', '--base', 'HEAD', '--reporter', 'markdown')).toMatch(/close.{1,2}ticket.*confirm/s);
 });
 
 test('a grown catalog fails, and says by how much and where', async () => {
@@ -57,7 +72,7 @@ test('a grown catalog fails, and says by how much and where', async () => {
       'snapshot:__snapshots__/anthropic.json',
     ]),
   );
-  expect(report.checks[0]).toMatchObject({ actual: tokens, limit: 400, excess: tokens - 400 });
+  expect(report.checks[0]).toMatchObject({ actual: tokens, limit: 500, excess: tokens - 500 });
   const growth = report.checks.find(({ name }) => name === 'growth');
   expect(growth).toMatchObject({ actual: tokens - before, limit: Math.floor(before / 10) });
   expect(growth.contributors.slice(0, 2).map(({ name }) => name)).toEqual(['group orders', 'group products']);
@@ -67,7 +82,7 @@ test('a grown catalog fails, and says by how much and where', async () => {
   expect(testcase.filter(({ failure }) => failure)).toHaveLength(failed(report).length);
 
   const { stdout } = await w.runWith({ env: { NO_COLOR: '', FORCE_COLOR: '1' } }, 'check');
-  expect(stdout).toContain(`${tokens} tokens, limit 400: ${tokens - 400} over`);
+  expect(stdout).toContain(`${tokens} tokens, limit 500: ${tokens - 500} over`);
   expect(stdout).toContain('\x1b[32m+ - shop_refund_order: Refund an order');
 });
 

@@ -64,7 +64,7 @@ test('the sample tools run', async () => {
   onTestFinished(shop.close);
   const graph = await loopback(({ body }) => [200, { data: { __type: JSON.parse(body).variables } }]);
   const w = workspace({ SHOP_URL: shop.url, GRAPHQL_URL: graph.url });
-  expect((await w.json('add-tools', fromRoot('samples/declared'))).toolCount).toBe(4);
+  expect((await w.json('add-tools', fromRoot('samples/declared'))).toolCount).toBe(5);
   const result = async (...args) => (await w.json('call', ...args)).result;
   expect(await result('find_products', 'words=tea')).toEqual([{ name: 'Green tea', stock: 12 }]);
   expect(await result('describe_type')).toEqual({ name: 'Query' });

@@ -35,6 +35,7 @@ test('a wrong name or a collision changes nothing', async () => {
   const w = workspace();
   const file = w.write('in.json', toolList('weigh'));
   await w.text('add-tools', file, '--name', 'depot');
+  await w.text('list');
   const before = w.files();
   expect(await w.outcome('remove', 'depo')).toMatchObject({
     code: 2,

@@ -10,7 +10,12 @@ test('the demo passes through all four stages, really calls, and leaves nothing 
   const options = { cwd: dir, env: { ...env, TMPDIR: temp, TEMP: temp } };
   const { stdout, stderr } = await promisify(execFile)(process.execPath, [fromRoot('samples/demo.js')], options);
 
-  expect([...new Set(stdout.match(/(?<=at stage )\w+/g))]).toEqual(['FULL', 'SUMMARY', 'LIST', 'SEARCH']);
+  expect([...new Set(stdout.match(/(?<=at stage |^)(?:FULL|SUMMARY|LIST|SEARCH)/gm))]).toEqual([
+    'FULL',
+    'SUMMARY',
+    'LIST',
+    'SEARCH',
+  ]);
   expect(stdout).toContain('"status":"refunded"');
   expect(stdout).toContain('Refund within 30 days');
   expect(stderr).toBe('');

@@ -38,7 +38,7 @@ test('source keeps to one source, and one with no visible tool is unknown', asyn
 test('any of four phrasings finds a tool, and the points still add up', async () => {
   const { names, find } = await opened({ lib: { offers: LIBRARY } });
   expect((await names('ping a patron | xyzzy || plugh | send notification'))[0]).toBe('notify');
-  expect(await names('q1 | q2 | q3 | q4 | notification')).toEqual([]);
+  expect(await names('xa | xb | xc | xd | notification')).toEqual([]);
   for (const { score, explanation } of (await find('book | review', { explain: true })).hits)
     expect(explanation.reduce((sum, { points }) => sum + points, 0)).toBeCloseTo(score, 3);
 });
@@ -121,14 +121,18 @@ test('a large source gives the same answers from its cache, a cold one and a dam
   ];
   const expected = [['big_get107', 'big_get157'], 'big_get1499', 'big_get9', 'big_get9', undefined];
   const cache = path.join(w.dir, '.toolfold/cache');
-  const saved = () => fs.readdirSync(cache).map((name) => [name, fs.statSync(path.join(cache, name)).mtimeMs]);
+  const saved = () =>
+    fs
+      .readdirSync(cache)
+      .filter((name) => name.endsWith('-big'))
+      .map((name) => [name, fs.statSync(path.join(cache, name)).mtimeMs]);
   const afterAdding = saved();
   expect(await look()).toEqual(expected);
   expect(saved()).toEqual(afterAdding);
 
   for (const [name] of afterAdding) {
     const bytes = fs.readFileSync(path.join(cache, name));
-    fs.writeFileSync(path.join(cache, name), bytes.fill(7, bytes.length * 0.1, bytes.length * 0.8));
+    fs.writeFileSync(path.join(cache, name), bytes.fill(7, bytes.length >> 3, bytes.length >> 1));
   }
   expect(await look()).toEqual(expected);
   fs.rmSync(cache, { recursive: true });

@@ -40,5 +40,9 @@ function otherBlocks({ output }: Page): ContentBlock[] {
 }
 
 /** Pages as one output, in the shape of `last`, the latest of them. */
-export const joined = (pages: Page[], last: Page): ToolOutput =>
-  pages.length <= 1 ? last.output : outputWith(last, joinedBody(pages, last), pages.flatMap(otherBlocks));
+export function joined(pages: Page[], last: Page): ToolOutput {
+  if (pages.length <= 1) return last.output;
+  const whole = outputWith(last, joinedBody(pages, last), pages.flatMap(otherBlocks));
+  const errors = pages.flatMap(({ output }) => (output.kind === 'data' && output.errors) || []);
+  return whole.kind === 'data' && errors.length > 0 ? { ...whole, errors } : whole;
+}

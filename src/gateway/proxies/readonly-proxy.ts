@@ -11,5 +11,5 @@ export const readonlyProxy: ProxyTool = {
   description: ({ one }) => `Call ${one} that only reads.`,
   isOffered: (catalog, stage) => stage !== undefined && profileOf(catalog) !== undefined,
   annotations: () => hintsFor('read'),
-  handle: (scoped, args, options) => callProxy.handle(scoped, args, { ...options, readOnly: true }),
+  handle: (scoped, args, options, plan) => callProxy.handle(scoped, args, { ...options, readOnly: true }, plan),
 };

@@ -6,6 +6,17 @@ import type { Reply, View } from '../../view/types.ts';
 import type { Exchanges, ToolCall } from './exchanges.ts';
 import type { CallResult, ListedTool, SearchResult, ToolDetail, ToolInfo } from './results.ts';
 
+declare global {
+  /** Each tool's `args` and `result` by its name. The file that `toolfold types` writes fills it in. */
+  interface ToolfoldTools {}
+}
+
+type TypeOf<Name, Part extends string, Otherwise> = Name extends keyof ToolfoldTools
+  ? ToolfoldTools[Name] extends Record<Part, infer Type>
+    ? Type
+    : Otherwise
+  : Otherwise;
+
 /** Asks a person about a call that needs confirmation. Only `true` lets it run. */
 export type Confirm = (call: {
   tool: ToolInfo;
@@ -64,7 +75,11 @@ export interface Catalog {
   search(query: string, options?: SearchOptions): Promise<SearchResult>;
   detail(tool: string): Promise<ToolDetail>;
   /** Calls a tool by any spelling of its name, at any stage, and gives the whole result. A failure is a result too. */
-  call(tool: string, args?: object, options?: CallOptions): Promise<CallResult>;
+  call<Name extends string>(
+    tool: Name,
+    args?: TypeOf<Name, 'args', object>,
+    options?: CallOptions,
+  ): Promise<CallResult<TypeOf<Name, 'result', unknown>>>;
 }
 
 export interface Scoped extends Catalog {

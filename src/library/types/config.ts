@@ -90,6 +90,14 @@ interface OpenApiSource extends Common, CredentialsConfig {
   tls?: Tls;
 }
 
+interface GraphqlSource extends Common, CredentialsConfig {
+  kind: 'graphql';
+  /** The endpoint, or a path or URL of the schema. */
+  location: string;
+  baseUrl?: string;
+  tls?: Tls;
+}
+
 interface McpSource extends Common, CredentialsConfig {
   kind: 'mcp';
   url?: string;
@@ -108,7 +116,8 @@ interface FileSource extends Common {
 }
 
 /** One entry under `sources`. Relative paths start at the workspace, or in memory at the current folder. */
-export type SourceConfig = OpenApiSource | McpSource | (FileSource & ({ kind: 'declared' } | { kind: 'skill' }));
+export type SourceConfig =
+  OpenApiSource | GraphqlSource | McpSource | (FileSource & ({ kind: 'declared' } | { kind: 'skill' }));
 
 interface Tenant {
   /** Names or globs. Default: none. */

@@ -47,7 +47,8 @@ export class Guard {
   }
 
   /** Keeps out web pages, also one whose name was made to resolve to this machine. Gives an origin that was allowed. */
-  checkOrigin({ headers: { host = '', origin } }: IncomingMessage): string | undefined {
+  checkOrigin({ headers }: IncomingMessage): string | undefined {
+    const [host, origin] = [headers[':authority'] ?? headers.host ?? '', headers.origin];
     const { allowHosts = [], allowOrigins = [] } = this.options;
     const name = urlOf(`http://${host}`)?.hostname ?? '';
     // On another address every request needs a key, which a web page does not have.

@@ -15,7 +15,8 @@ interface RouteMatch {
 }
 
 function sendJson(response: ServerResponse, value: unknown): void {
-  response.setHeader('content-type', 'application/json').end(stringifyJson(value));
+  response.setHeader('content-type', 'application/json');
+  response.end(stringifyJson(value));
 }
 
 /** Tells a client that was refused for now when to come back. */
@@ -66,7 +67,7 @@ export class Router {
       route.input && checkShape(route.input, given, route.method === 'GET' ? 'The query' : 'The request body', 'usage');
 
     const gone = new AbortController();
-    response.once('close', () => response.writableFinished || gone.abort());
+    response.once('close', () => response.writableEnded || gone.abort());
     const { service } = this;
     const client = { tenant: identity.tenant, run: route.takesRun ? run : undefined };
     const withScoped: HttpExchange['withScoped'] = (work) => service.withScoped(client, work);
@@ -95,10 +96,9 @@ export class Router {
 
 /** Says whether the request was only a browser's question, which is then answered. */
 function allowCrossOrigin(origin: string, { method, headers }: IncomingMessage, response: ServerResponse): boolean {
-  response
-    .setHeader('access-control-allow-origin', origin)
-    .setHeader('access-control-expose-headers', '*')
-    .setHeader('vary', 'Origin');
+  response.setHeader('access-control-allow-origin', origin);
+  response.setHeader('access-control-expose-headers', '*');
+  response.setHeader('vary', 'Origin');
   if (method !== 'OPTIONS') return false;
   const asked = headers['access-control-request-headers'] ?? '';
   response

@@ -1,15 +1,17 @@
 import { once } from 'node:events';
 import http from 'node:http';
-import { type AddressInfo, isIPv6, type Socket } from 'node:net';
+import { type AddressInfo, isIPv6, type Server, type Socket } from 'node:net';
 import { messageOf, systemCodeOf, ToolfoldError } from '../../core/errors.ts';
 import type { Service } from '../service.ts';
 import { Guard, type GuardOptions } from './guard.ts';
 import type { HttpRoute } from './route.ts';
 import { Router } from './router.ts';
+import type { Certificate } from './secure.ts';
 
 export interface HttpOptions extends GuardOptions {
   /** 0 takes any free one. */
   port: number;
+  tls?: Certificate;
 }
 
 export interface HttpServer {
@@ -27,13 +29,22 @@ export async function listen(
   options: HttpOptions,
 ): Promise<HttpServer> {
   const router = new Router(service, new Guard(service, options), routes);
-  const server = http.createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
-    // A connection that was busy when the drain began is closed as soon as it is not.
-    response.once('finish', () => server.listening || request.socket.end());
+  const busy = new Set<Socket>();
+  const listener: http.RequestListener = (request, response) => {
+    const { socket } = request;
+    if (request.httpVersionMajor === 1) {
+      busy.add(socket);
+      // A connection that was busy when the drain began is closed as soon as it is not.
+      response.once('close', () => busy.delete(socket) && !server.listening && socket.end());
+    }
     void router.handle(request, response);
-  });
-  const sockets = new Set<Socket>();
-  server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
+  };
+  const secure = options.tls && (await import('./secure.ts')).secureServer(options.tls, listener, KEEP_ALIVE_MS);
+  const server: Server = secure?.server ?? http.createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
+  const sockets = new Set<Socket & { alpnProtocol?: unknown }>();
+  server.on(secure ? 'secureConnection' : 'connection', (socket: Socket) =>
+    sockets.add(socket.once('close', () => sockets.delete(socket))),
+  );
 
   const { host, port } = options;
   await once(server.listen(port, host), 'listening').catch((cause: unknown) => {
@@ -45,13 +56,17 @@ export async function listen(
     });
   });
   return {
-    url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    url: `${secure ? 'https' : 'http'}://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     async drain(graceMs) {
-      const deadline = setTimeout(() => server.closeAllConnections(), graceMs);
-      // Node closes the connections that are idle, but would wait for one that was opened ahead and never used.
-      for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
-      await once(server.close(), 'close');
-      clearTimeout(deadline);
+      const closed = once(server.close(), 'close', { signal: AbortSignal.timeout(graceMs) });
+      secure?.closeSessions();
+      // Node would wait for a connection that was opened ahead and never used, and with TLS for an idle one too.
+      for (const socket of sockets) {
+        if (secure ? socket.alpnProtocol !== 'h2' && !busy.has(socket) : socket.bytesRead === 0) socket.destroy();
+      }
+      await closed.catch(() => {
+        for (const socket of sockets) socket.destroy();
+      });
     },
   };
 }

@@ -29,7 +29,7 @@ export function literalsOf(routes: readonly RouteConfig[], inputSchema: JsonSche
   const certain = routes.flatMap((route) => {
     if (route.connector === 'command')
       return literalSecrets({ env: route.env, args: [route.command, route.args ?? []].flat().map(String) });
-    if (route.connector === 'sql') return literalSecrets({ url: route.connection });
+    if ('connection' in route) return literalSecrets({ url: route.connection });
     return route.connector === 'tool' ? [] : literalSecrets({ url: route.endpoint, headers: route.headers });
   });
   const likely = pairsIn([routes, inputSchema.properties])

@@ -42,7 +42,7 @@ function routesOf({ route, routes, canary, version }: ToolConfig, place: string)
   if (canary !== undefined && version === undefined) throw fault('"canary" needs a "version".', 'Add "version".');
   if (route && routes) throw fault('it has both "route" and "routes".', 'Keep one of them.');
   const all = routes ?? (route && [route]);
-  if (!all) throw fault('"route" is missing.', 'Add "route", with a "connector": http, graphql, command or sql.');
+  if (!all) throw fault('"route" is missing.', 'Add "route", with a "connector": http, graphql, command, sql or amqp.');
   if (all.every(({ weight }) => weight === 0)) throw fault('every route has weight 0.', 'Give one a weight above 0.');
   return all;
 }

@@ -19,6 +19,7 @@ export const mcp: KindRecord<McpConfig> = {
   // A refresh must not restart a server that holds state.
   reconnectsOnRefresh: false,
   isSlowToRefresh: false,
+  givesPlainData: false,
   runsUserCode: false,
   needsOtherSources: false,
   isMadeOfFiles: false,

@@ -39,6 +39,7 @@ export const openapi: KindRecord<OpenApiConfig> = {
   isKeptAlive: () => false,
   reconnectsOnRefresh: true,
   isSlowToRefresh: true,
+  givesPlainData: true,
   runsUserCode: false,
   needsOtherSources: false,
   isMadeOfFiles: false,

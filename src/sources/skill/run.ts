@@ -1,12 +1,12 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { ToolfoldError } from '../../core/errors.ts';
 import { isObject, type JsonObject, jsonOrText } from '../../core/json.ts';
+import { dataOf } from '../../core/output-data.ts';
 import { clip, formatNumber } from '../../core/text.ts';
 import type { Invocation } from '../source.ts';
 import { textOf } from '../template-filters.ts';
 import type { Values } from './bindings.ts';
 import type { Journal } from './journal.ts';
-import { resultOf } from './result.ts';
 import type { SkillStep, StepAction } from './steps.ts';
 
 const MOST_ITEMS = 1000;
@@ -57,7 +57,7 @@ export class SkillRun {
       case 'call': {
         const args = action.params(values);
         if (!isObject(args)) throw unfit('"params" gives no object.', 'Give a map of arguments.');
-        return this.#inTurn(label, async () => resultOf(await this.invocation.callTool(action.tool, args)));
+        return this.#inTurn(label, async () => dataOf(await this.invocation.callTool(action.tool, args)));
       }
       case 'model':
         return this.#inTurn(label, () => this.#ask(action, values, label));

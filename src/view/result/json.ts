@@ -17,7 +17,7 @@ export interface CallJson extends Omit<CallResult, 'output'> {
 export const resultOf = (output: ToolOutput | undefined): unknown =>
   output?.kind === 'binary' ? bytesJson(output.bytes, output.mediaType) : (output?.value ?? null);
 
-export function callJson({ ok, tool, requestId, elapsedMs, output, ...rest }: CallResult): CallJson {
+export function callJson({ ok, tool, requestId, elapsedMs, output, isRecorded, ...rest }: CallResult): CallJson {
   const { partial, errors } = output?.kind === 'data' ? output : {};
   return { ok, tool, requestId, elapsedMs, ...factsOf(output), result: resultOf(output), partial, errors, ...rest };
 }

@@ -68,6 +68,11 @@ export const SETTINGS = {
     default: false,
     help: 'Gives the model run_script, to call many tools in one turn.',
   },
+  maxScriptMs: {
+    schema: positiveCount,
+    default: 10_000,
+    help: 'How long a script may compute. Waiting for its calls does not count.',
+  },
   instructionIn: {
     schema: (z: Zod) => z.enum(['instructions', 'tool']),
     default: 'instructions',

@@ -1,25 +1,16 @@
-import fs from 'node:fs';
-import { pathToFileURL } from 'node:url';
 import { generatedApi, resourceName } from '../generated.js';
 import { compare, elapsedMs, median, percentile, table, timings } from '../measure.js';
 import { openScoped, toolfold } from '../retrieval.js';
-import { BIN, workspace } from '../workspaces.js';
+import { workspace } from '../workspaces.js';
 
 export const title = 'Scale';
 
 const TOOLS_A_SOURCE = 10_000;
 const SOURCE_COUNTS = [1, 10, 100];
 const VERBS = ['create a', 'remove', 'list', 'fetch the', 'edit'];
-const REPORT_MEMORY =
-  "import fs from 'node:fs'; process.on('exit', () => fs.writeFileSync('peak', `${process.resourceUsage().maxRSS}`));";
 
-async function figuresAt({ dir, node, run, write }, from, count) {
+async function figuresAt({ dir, node, run, write, peakMb }, from, count) {
   const document = write('api.json', generatedApi(TOOLS_A_SOURCE));
-  const reporter = pathToFileURL(write('memory.mjs', REPORT_MEMORY)).href;
-  const peakMb = async (...args) => {
-    await node('--import', reporter, BIN, ...args);
-    return Number(fs.readFileSync(`${dir}/peak`, 'utf8')) / 1024;
-  };
   let addMs;
   for (let source = from; source < count; source++)
     addMs = await elapsedMs(() => run('add-api', document, '--name', `s${source}`));

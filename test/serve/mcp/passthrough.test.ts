@@ -65,7 +65,7 @@ test('roots and logs pass through, and sampling only for a source that opts in',
   await client.setLoggingLevel('info');
 
   expect(await text('open_test_sampling')).toContain('quince');
-  expect(await text('closed_test_sampling')).toContain('sources.closed.sampling');
+  expect(await text('closed_test_sampling')).toContain("wants to use the client's model");
   expect(await text('closed_test_input_required_result_list_roots')).toContain('file:///orchard');
   await text('closed_test_tool_with_logging');
   expect(logs).toEqual(['Started', 'Working', 'Done']);

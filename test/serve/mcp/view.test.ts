@@ -90,7 +90,9 @@ test('a notice comes only when the view changes, and a stale instruction is made
   await w.text('mode', 'summary');
   await expect.poll(notices).toEqual([1, 1, 1, 1]);
   const carried = await w.json('render-instruction', '--instruction-in', 'tool');
-  for (const { tools } of clients) expect(await tools()).toEqual(carried.tools);
+  // From revision 2026-07-28 the list must not depend on the connection.
+  const { tools: usual } = await w.json('render-instruction');
+  expect(await Promise.all(clients.map(({ tools }) => tools()))).toEqual([carried.tools, carried.tools, usual, usual]);
 
   await w.text('mode', 'search');
   await expect.poll(notices).toEqual([2, 2, 2, 2]);

@@ -20,13 +20,15 @@ jobs:
         with:
           node-version: 22
       - run: npm ci
-      - name: Check the catalog
+      - name: Show what changed for the model
         if: github.event_name == 'pull_request'
-        run: npx toolfold check --base "origin/$GITHUB_BASE_REF" --reporter "markdown=$GITHUB_STEP_SUMMARY"
+        run: npx toolfold diff --base "origin/$GITHUB_BASE_REF" --reporter markdown >> "$GITHUB_STEP_SUMMARY"
+      - name: Check the catalog # fails on a breaking change, a loosened rule or a stale snapshot
+        if: github.event_name == 'pull_request'
+        run: npx toolfold check --base "origin/$GITHUB_BASE_REF"
         env:
           FORCE_COLOR: "1"
-      # If your sources are files of this repository, drop the condition: an edit without a refresh then fails at once.
       - name: Look for drift # the only step that needs the sources, and any secrets of theirs
         if: github.event_name == 'schedule'
         run: npx toolfold check --live --reporter "markdown=$GITHUB_STEP_SUMMARY"
-      - run: npx vitest run
+      - run: npx vitest run # replays calls.jsonl, so it needs no source either

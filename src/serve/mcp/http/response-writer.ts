@@ -34,7 +34,8 @@ export class ResponseWriter {
     } else if (body === undefined) response.writeHead(status).end();
     else {
       response.statusCode = status;
-      response.setHeader('content-type', 'application/json').end(stringifyJson(body));
+      response.setHeader('content-type', 'application/json');
+      response.end(stringifyJson(body));
     }
   }
 

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { isObject } from '../../../core/json.ts';
+import { amqpRoute, amqpSchema } from './amqp.ts';
 import { commandRoute, commandSchema } from './command.ts';
 import { graphqlRoute, graphqlSchema } from './graphql.ts';
 import { httpRoute, httpSchema } from './http.ts';
@@ -9,9 +10,13 @@ import { sqlRoute, sqlSchema } from './sql.ts';
 
 export const routeSchema = z.pipe(
   z.transform((route) => (isObject(route) && 'tool' in route ? { connector: 'tool', ...route } : route)),
-  z.discriminatedUnion('connector', [httpSchema, graphqlSchema, commandSchema, sqlSchema, otherToolSchema], {
-    error: 'expected a route whose connector is http, graphql, command or sql, or that names a "tool"',
-  }),
+  z.discriminatedUnion(
+    'connector',
+    [httpSchema, graphqlSchema, commandSchema, sqlSchema, amqpSchema, otherToolSchema],
+    {
+      error: 'expected a route whose connector is http, graphql, command, sql or amqp, or that names a "tool"',
+    },
+  ),
 );
 
 export type RouteConfig = z.infer<typeof routeSchema>;
@@ -26,6 +31,8 @@ export function compileRoute(config: RouteConfig, setting: RouteSetting): Compil
       return commandRoute(config, setting);
     case 'sql':
       return sqlRoute(config, setting);
+    case 'amqp':
+      return amqpRoute(config, setting);
     case 'tool':
       return otherToolRoute(config, setting);
   }

@@ -168,7 +168,7 @@ describe('a probe', () => {
   }
 
   test('asks who the caller is, and does not wait for the body', async () => {
-    const { found, urls } = await probe((_, response) => void response.write('{'));
+    const { found, urls } = await probe(({ url }, response) => (url.includes('k=') ? void response.write('{') : [401]));
     expect(urls.filter((url) => url.includes('k='))).toEqual(['/me?k=planted-secret']);
     expect(found).toMatch(/^GET http:\S+\/me answered 200$/);
   });

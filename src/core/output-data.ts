@@ -1,9 +1,9 @@
-import { bytesJson } from '../../core/bytes.ts';
-import { jsonOrText } from '../../core/json.ts';
-import type { ToolOutput } from '../../core/output.ts';
+import { bytesJson } from './bytes.ts';
+import { jsonOrText } from './json.ts';
+import type { ToolOutput } from './output.ts';
 
-/** A tool's output as later steps see it. */
-export function resultOf(output: ToolOutput): unknown {
+/** A tool's output as a skill's later steps, or a script, see it. */
+export function dataOf(output: ToolOutput): unknown {
   if (output.kind === 'data') return output.value;
   if (output.kind === 'binary') return bytesJson(output.bytes, output.mediaType);
   const { structuredContent, content } = output.value;

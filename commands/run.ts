@@ -1,0 +1,50 @@
+import { type Command, Option } from 'commander';
+import { printable } from '../src/core/text.ts';
+import { callJson, callReply } from '../src/gateway/call-tool.ts';
+import { runScript, withLogs } from '../src/gateway/script.ts';
+import { dialogue } from './call/ask.ts';
+import { printOutput, printResult } from './call/print.ts';
+import { readInput } from './support/input.ts';
+import {
+  type RecordingFlags,
+  readOnlyOption,
+  type ScopeFlags,
+  sourceOption,
+  tenantOption,
+  withRecordingOptions,
+} from './support/options.ts';
+import type { Session } from './support/session.ts';
+
+export const examples = ['run close-stale.js', 'run report.js --read-only --json', 'run - < close-stale.js'];
+
+interface Options extends ScopeFlags, RecordingFlags {
+  yes?: boolean;
+  llm?: boolean;
+}
+
+export function define(command: Command, session: Session): void {
+  command
+    .argument('<file>', 'JavaScript that awaits tools.NAME(args) and returns a result; - is standard input')
+    .option('-y, --yes', 'agree to every call that needs confirmation')
+    .addOption(readOnlyOption())
+    .addOption(new Option('--llm', 'print exactly what a model would get').conflicts('json'))
+    .addOption(sourceOption())
+    .addOption(tenantOption());
+  withRecordingOptions(command).action(async (file: string, options: Options) => {
+    const { out, io } = session;
+    const scoped = await session.scoped(options);
+    const code = (await readInput(session, file)).replace(/^#!.*/, '');
+    const recording = await session.recording(options);
+    const result = await runScript(scoped, code, {
+      signal: io.signal,
+      recording,
+      ...dialogue(session, options.yes ?? false),
+    });
+    if (result.error) session.fail(result.error);
+    if (options.llm) return out.print((await callReply(scoped, withLogs(result), { canReadOn: true })).text);
+    if (out.isJson) return out.json(callJson(result));
+    for (const line of result.logs) out.print(printable(line));
+    const { output } = result;
+    await printResult(out, result, () => output?.kind === 'data' && output.value !== null && printOutput(out, output));
+  });
+}

@@ -1,0 +1,172 @@
+import { randomUUID } from 'node:crypto';
+import pLimit from 'p-limit';
+import type { CallOptions, CallResult } from '../call/types.ts';
+import { asToolfoldError, ToolfoldError } from '../core/errors.ts';
+import { isObject, parseJson, stringifyJson } from '../core/json.ts';
+import { dataOf } from '../core/output-data.ts';
+import { clip, formatNumber, plural } from '../core/text.ts';
+import { reportOf } from '../script/failure.ts';
+import type { ScriptRequest } from '../script/messages.ts';
+import { runInSandbox } from '../script/sandbox.ts';
+import { forModel } from '../view/result/failure.ts';
+import { cautionsOf } from '../view/result/for-person.ts';
+import { call, MODEL_STREAM } from './call-tool.ts';
+import { detailReply } from './detail.ts';
+import type { ScopedGateway } from './scoped-gateway.ts';
+import { search } from './search.ts';
+
+/** @limit The calls of one script that run at once. */
+const CALLS_AT_ONCE = 8;
+/** @limit The characters of a script. */
+const LONGEST_SCRIPT = 100_000;
+const MOST_WRITES_SHOWN = 20;
+
+export interface ScriptResult extends CallResult {
+  logs: string[];
+  /** The calls that changed something, or may have. */
+  writes: string[];
+}
+
+/** JavaScript would round an integer past 2^53, so a script gets its digits as text. */
+const toScript = (value: unknown) =>
+  JSON.stringify(value ?? null, (_, each) => (typeof each === 'bigint' ? String(each) : each));
+
+/** What one script asks of its catalog, and what came of it. */
+class ScriptCalls {
+  readonly requestId: string;
+  readonly writes: string[] = [];
+  readonly warnings = new Set<string>();
+  readonly errorCodes = new Set(['cancelled']);
+  readonly #inTurn = pLimit(CALLS_AT_ONCE);
+  readonly #running = new Set<Promise<unknown>>();
+  readonly #ended = new AbortController();
+
+  constructor(
+    private readonly scoped: ScopedGateway,
+    private readonly options: CallOptions,
+  ) {
+    this.requestId = options.requestId ?? randomUUID();
+  }
+
+  answer(request: ScriptRequest, hasReturned: () => boolean) {
+    return this.#inTurn(async () => {
+      const work = this.#do(request);
+      this.#running.add(work);
+      try {
+        return { isError: false, json: toScript(await work) };
+      } catch (thrown) {
+        const error = asToolfoldError(thrown);
+        const { code, message, hint, status } = error.toJSON();
+        const { output } = error.details;
+        this.errorCodes.add(code);
+        if (hasReturned()) this.warnings.add(`A call that was not awaited failed: ${message}`);
+        return {
+          isError: true,
+          json: toScript({
+            code,
+            message: `${message} ${forModel(hint)}`.trim(),
+            status,
+            data: output && dataOf(output),
+          }),
+        };
+      } finally {
+        this.#running.delete(work);
+      }
+    });
+  }
+
+  /** Starts no more, and waits for those under way, so that the list of writes is true. */
+  async end(): Promise<void> {
+    this.#inTurn.clearQueue();
+    this.#ended.abort();
+    await Promise.allSettled(this.#running);
+  }
+
+  async #do({ kind, json }: ScriptRequest): Promise<unknown> {
+    const [first, second, third] = parseJson(json) as unknown[];
+    const { scoped } = this;
+    if (kind === 'detail')
+      return detailReply(scoped, String(first), { path: typeof second === 'string' ? second : undefined });
+    if (kind === 'call') return this.#call(String(first), second, isObject(third) ? third.pages : undefined);
+    const { hits } = await search(scoped, String(first), { isLogged: true });
+    return hits.map(({ tool }) => ({ name: tool.name, description: tool.summary }));
+  }
+
+  async #call(name: string, args: unknown, pages: unknown): Promise<unknown> {
+    const { confirm, onValid } = this.options;
+    const hasEnded = () => this.#ended.signal.aborted;
+    let write: string | undefined;
+    const result = await call(this.scoped, name, args, {
+      ...this.options,
+      requestId: this.requestId,
+      isStep: true,
+      stream: MODEL_STREAM,
+      pages: pages === 'all' ? pages : Math.max(0, Math.floor(Number(pages))) || undefined,
+      confirm: confirm && (async (tool, valid) => !hasEnded() && (await confirm(tool, valid)) && !hasEnded()),
+      onValid(tool, valid) {
+        if (tool.risk !== 'read') write = `${tool.name} ${clip(stringifyJson(valid), 200)}`;
+        // A copy, as a face may take the very same object to mean that the whole request can be sent again.
+        onValid?.(tool, { ...valid });
+      },
+    });
+    const { error, output, request, next } = result;
+    const mayHaveRun = !error || ['outcome_unknown', 'timeout', 'cancelled', 'too_large'].includes(error.code);
+    if (write && mayHaveRun && !request) this.writes.push(error ? `${write} (outcome unknown)` : write);
+    for (const caution of cautionsOf(result)) this.warnings.add(`${result.tool}: ${caution}`);
+    if (next && !result.pages)
+      this.warnings.add(`${result.tool} has more pages: pass {pages: 'all'} after its arguments.`);
+    if (error) throw new ToolfoldError(error.code, `${result.tool}: ${error.message}`, { ...error, output });
+    return output ? dataOf(output) : request;
+  }
+}
+
+function writesText(writes: string[]): string {
+  if (writes.length === 0) return 'Nothing was written.';
+  const more = writes.length > MOST_WRITES_SHOWN ? [`and ${writes.length - MOST_WRITES_SHOWN} more`] : [];
+  return [
+    `${plural(writes.length, 'write')} had already happened:`,
+    ...writes.slice(0, MOST_WRITES_SHOWN),
+    ...more,
+  ].join('\n- ');
+}
+
+/** Runs a script whose calls all go through the pipeline, as one request. A failure is a result too. */
+export async function runScript(scoped: ScopedGateway, code: string, options: CallOptions = {}): Promise<ScriptResult> {
+  if (code.length > LONGEST_SCRIPT) {
+    const message = `The script is longer than the limit of ${formatNumber(LONGEST_SCRIPT)} characters.`;
+    throw new ToolfoldError('invalid_arguments', message, { hint: 'Fetch its data with a tool.' });
+  }
+  const started = performance.now();
+  const calls = new ScriptCalls(scoped, options);
+  const [logs, maxMs] = [[] as string[], scoped.catalog.settings.maxScriptMs];
+  const ending = await runInSandbox(code, {
+    maxMs,
+    signal: options.signal,
+    answer: (request, hasReturned) => calls.answer(request, hasReturned),
+    onLog: (line) => logs.push(line),
+  });
+  await calls.end();
+  const { requestId, writes, warnings, errorCodes } = calls;
+  const error = ending.failure && reportOf(ending.failure, maxMs, errorCodes);
+  return scoped.runtime.secrets.maskDeep<ScriptResult>({
+    ok: !error,
+    tool: 'run_script',
+    requestId,
+    elapsedMs: Math.round(performance.now() - started),
+    repairs: [],
+    warnings: warnings.size > 0 ? [...warnings] : undefined,
+    isRecorded: Boolean(options.recording ?? scoped.runtime.recording),
+    output: ending.failure ? undefined : { kind: 'data', value: parseJson(ending.json) },
+    error: error && { ...error, message: `${error.message}\n${writesText(writes)}` },
+    logs,
+    writes,
+  });
+}
+
+/** As a model reads it: the logs go with what was returned, so that both are shaped alike. */
+export function withLogs({ logs, writes, ...result }: ScriptResult): CallResult {
+  const returned = result.output?.kind === 'data' ? result.output.value : null;
+  return logs.length === 0
+    ? result
+    : { ...result, output: { kind: 'data', value: { result: returned ?? undefined, logs } } };
+}

@@ -1,0 +1,78 @@
+import path from 'node:path';
+import {
+  buildClientSchema,
+  buildSchema,
+  GraphQLError,
+  type GraphQLSchema,
+  getIntrospectionQuery,
+  type IntrospectionQuery,
+} from 'graphql';
+import { MAX_DATA_BYTES, parseData, readDataText } from '../../../core/data.ts';
+import { messageOf, ToolfoldError } from '../../../core/errors.ts';
+import { isObject, jsonIn } from '../../../core/json.ts';
+import { clip, oneLine } from '../../../core/text.ts';
+import { send } from '../../../net/http.ts';
+import { outputOf, textOf } from '../../../net/response.ts';
+import { Credentials } from '../../auth/credentials.ts';
+import { originOf } from '../../auth/select.ts';
+import { isRemote } from '../../openapi/discover/location.ts';
+import { authHintOf, endpointOf, type GraphqlContext, messagesOf, requestOf, SCHEMA_FILE } from '../endpoint.ts';
+
+const TIMEOUT_MS = 60_000;
+const ASK_FOR_A_FILE = 'Give the schema as a file, in SDL or as saved introspection, and the endpoint with --base-url.';
+
+function introspectionIn(body: unknown): IntrospectionQuery | undefined {
+  const data = isObject(body) && isObject(body.data) ? body.data : body;
+  return isObject(data) && isObject(data.__schema) ? (data as unknown as IntrospectionQuery) : undefined;
+}
+
+async function fetched(context: GraphqlContext, given: AbortSignal): Promise<string> {
+  const { config, secrets } = context;
+  const limits = {
+    signal: AbortSignal.any([given, AbortSignal.timeout(config.policy?.timeoutMs ?? TIMEOUT_MS)]),
+    maxBytes: MAX_DATA_BYTES,
+  };
+  const isFile = SCHEMA_FILE.test(config.location);
+  const request = isFile
+    ? { method: 'GET', url: secrets.resolve(config.location), ...limits }
+    : { ...requestOf(context, { query: getIntrospectionQuery() }, config.location), ...limits };
+  // A schema that is kept on another site gets none of the API's credentials.
+  const isOwn = originOf(config.location, secrets) === originOf(endpointOf(config) ?? config.location, secrets);
+  const response = await (isOwn ? new Credentials(context).send(request) : send({ ...request, env: secrets.env }));
+  const text = textOf(response);
+  const body = jsonIn(text);
+  const reasons = isObject(body) ? messagesOf(body.errors) : '';
+  if (response.status === 401 || reasons === '') outputOf(response, authHintOf(context));
+  if (isFile || introspectionIn(body)) return text;
+  const message = reasons
+    ? `The server refused introspection, which may be turned off: ${oneLine(reasons)}`
+    : `The server did not answer as a GraphQL endpoint does: ${clip(oneLine(text.slice(0, 500)), 100)}`;
+  throw new ToolfoldError('source_failed', message, { hint: reasons ? ASK_FOR_A_FILE : 'Check the URL.' });
+}
+
+/** Reads a schema by introspection, or from SDL or saved introspection. */
+export async function readSchema(context: GraphqlContext, signal: AbortSignal): Promise<GraphQLSchema> {
+  const { location } = context.config;
+  const text = isRemote(location) ? await fetched(context, signal) : readDataText(path.resolve(context.dir, location));
+  const data = /^\s*\{\s*"/.test(text) ? await parseData(text, location) : undefined;
+  try {
+    const introspection = introspectionIn(data);
+    if (data && !introspection) throw new Error('It has no "__schema".');
+    // Published schemas repeat fields and use directives that they never define, and their servers work all the same.
+    const schema = introspection
+      ? buildClientSchema(introspection, { assumeValid: true })
+      : buildSchema(text, { assumeValid: true, noLocation: true });
+    if (schema.getQueryType() ?? schema.getMutationType()) return schema;
+    throw new Error('It has no Query or Mutation type.');
+  } catch (cause) {
+    const line = cause instanceof GraphQLError && cause.locations?.[0] ? `, at line ${cause.locations[0].line}` : '';
+    throw new ToolfoldError(
+      'invalid_file',
+      `${location} is not a GraphQL schema${line}: ${clip(messageOf(cause), 300)}`,
+      {
+        hint: 'Give the whole schema in one file, in SDL or as saved introspection.',
+        cause,
+      },
+    );
+  }
+}

@@ -1,0 +1,192 @@
+import { spawnSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test } from 'vitest';
+import { startShop } from '../../samples/shop/server.js';
+import { loadCounter } from '../../src/view/tokens.ts';
+import { openapi, operation, parameter, queryOf, served } from '../support/api.ts';
+import { fromRoot, workspace } from '../support/cli.ts';
+import { connect, WAYS } from '../support/mcp/clients.ts';
+
+const parameters = [parameter('query', 'n', { schema: { type: 'integer' } })];
+const DEPOT = openapi({
+  '/rows': {
+    get: operation('rows', { parameters }),
+    post: operation('add', { parameters }),
+    delete: operation('wipe'),
+  },
+});
+
+async function depot(
+  reply = (request) => [queryOf(request).n === '404' ? 404 : 200, { n: Number(queryOf(request).n) }],
+) {
+  const api = await served(DEPOT, reply, ['--bearer-env', 'KEY'], { KEY: 'planted-secret' });
+  await api.text('config', 'set', 'scripts', 'true');
+  const script = async (input, ...flags) => {
+    const { code, stdout } = await api.runWith({ input }, 'run', '-', '--json', ...flags);
+    return { code, ...JSON.parse(stdout) };
+  };
+  return { ...api, script };
+}
+
+async function shop() {
+  const [w, { url, close }] = [workspace(), await startShop()];
+  onTestFinished(close);
+  await w.text('add-api', fromRoot('samples/shop/openapi.yaml'), '--name', 'shop', '--base-url', url);
+  return w;
+}
+
+test('the sample runs, and prints what it logs and returns', async () => {
+  expect(await (await shop()).spawned.text('run', fromRoot('samples/scripts/refund-paid-orders.js'))).toBe(
+    'Refunded 1 of the orders.\n{\n  "cents": 380\n}\n',
+  );
+});
+
+test('calls run at once within a bound, under one request id', async () => {
+  let [now, most] = [0, 0];
+  const api = await depot(async () => {
+    most = Math.max(most, ++now);
+    await expect.poll(() => most).toBeGreaterThan(7);
+    await sleep(5);
+    now--;
+    return [200, 1];
+  });
+  const { result, requestId } = await api.script(
+    'return (await Promise.all(Array.from({ length: 24 }, () => tools.api_rows()))).length',
+  );
+  expect([result, most]).toEqual([24, 8]);
+  expect((await api.json('trace', requestId)).calls).toHaveLength(24);
+});
+
+test("a tool's error can be caught, and one that is not gives its line and the writes before it", async () => {
+  const api = await depot();
+  const caught = await api.script(
+    'try { await tools.api_rows({ n: 404 }) } catch (error) { return [error.code, error.status, error.data] }',
+  );
+  expect(caught.result).toEqual(['http_error', 404, { n: 404 }]);
+  const { code, error, logs } = await api.script(
+    'await tools.api_add({ n: 1 });\nconsole.log("one", { a: 1 });\nawait tools.api_add({ n: 404 });',
+  );
+  expect([code, error.code, logs]).toEqual([1, 'http_error', ['one {"a":1}']]);
+  expect(error.message).toMatch(/^Line 3: api_add: .*404.*\n1 write had already happened:\n- api_add {"n":1}$/s);
+  expect(await api.script('\n\nlet = =')).toMatchObject({
+    code: 2,
+    error: { message: expect.stringMatching(/^Line 3: SyntaxError/) },
+  });
+});
+
+test('rules hold: a hidden tool does not exist, --read-only only reads, and a confirmation is needed', async () => {
+  const api = await depot();
+  await api.text('govern', 'wipe', '--exposure', 'hidden');
+  await api.text('govern', 'add', '--confirm');
+  expect((await api.script('await tools.api_wipe()')).error.code).toBe('unknown_tool');
+  expect(
+    (await api.script('return [await search("wipe"), await detail("api_wipe").catch(({ code }) => code)]')).result,
+  ).toEqual([[], 'unknown_tool']);
+  expect((await api.script('await tools.api_add()')).code).toBe(4);
+  expect((await api.script('await tools.api_add()', '--yes', '--read-only')).ok).toBe(false);
+  expect(api.requests).toEqual([]);
+});
+
+test.each(WAYS)('$sdk over $over confirms each call of a script, and none runs twice', async (way) => {
+  const api = await depot();
+  await api.text('govern', 'add', '--confirm');
+  const { text, heard } = await connect(api, {
+    ...way,
+    answer: () => ({ action: 'accept', content: { confirm: true } }),
+  });
+  const code = 'await tools.api_wipe(); return (await tools.api_add({ n: 1 })).n + (await tools.api_add({ n: 2 })).n';
+  expect([await text('run_script', { code }), heard.questions.length, api.requests.length]).toEqual(['3', 2, 3]);
+});
+
+test.each([
+  ['for (;;);', 'computed for more'],
+  ['for (;;) try { for (;;); } catch {}', 'computed for more'],
+  ['for (;;) await 0', 'computed for more'],
+  ['/(a+)+$/.test("a".repeat(40) + "b")', 'computed for more'],
+  ['const all = []; for (;;) all.push(new Uint8Array(1e7))', 'of memory'],
+  ['for (;;) console.log("x".repeat(1000))', 'logged and returned more'],
+  ['for (;;) detail("api_rows")', '1,000 calls'],
+  ['await new Promise(() => {})', 'can never settle'],
+  ['(function deeper() { deeper() })()', 'stack overflow'],
+  ['await import("node:fs")', 'node:fs'],
+  ['const loop = {}; loop.loop = loop; return loop', 'circular'],
+])('%s ends with an error, and the next script runs', async (code, reason) => {
+  const api = await depot();
+  await api.text('config', 'set', 'maxScriptMs', reason.startsWith('computed') ? '200' : '20000');
+  expect((await api.script(code)).error.message).toContain(reason);
+  expect((await api.script('return 6 * 7')).result).toBe(42);
+});
+
+test('the server answers others while a script computes, and a cancelled one stops', async () => {
+  const api = await depot();
+  await api.text('config', 'set', 'maxScriptMs', '600000');
+  const { text } = await connect(api, { sdk: '1.x' });
+  const cancel = new AbortController();
+  const endless = text('run_script', { code: 'await tools.api_rows(); for (;;);' }, { signal: cancel.signal }).catch(
+    () => 'cancelled',
+  );
+  await expect.poll(() => api.requests.length).toBe(1);
+  expect(await text('run_script', { code: 'return 1' })).toBe('1');
+  cancel.abort();
+  expect(await endless).toBe('cancelled');
+});
+
+test('nothing outlasts a run, no secret or long id is spoilt, and calls that were not awaited finish', async () => {
+  const api = await depot(({ headers }) => [200, `{"id":9007199254740993,"key":"${headers.authorization}"}`]);
+  await api.script('globalThis.left = Object.prototype.mark = 1');
+  expect((await api.script('return [typeof left, ({}).mark, typeof process, typeof setTimeout]')).result).toEqual([
+    'undefined',
+    null,
+    'undefined',
+    'undefined',
+  ]);
+  expect(
+    (await api.script('const { id, key } = await tools.api_rows(); return [id, key.split("").join(" ")]')).result,
+  ).toEqual(['9007199254740993', expect.not.stringContaining('p l a n t')]);
+  expect(
+    (await api.script('[1, 2].forEach(async (n) => { await tools.api_add({ n }); await tools.api_add({ n }) })'))
+      .writes,
+  ).toHaveLength(4);
+});
+
+test('run_script is off by default, and adds at most 120 tokens at every stage', async () => {
+  const [w, count] = [await shop(), await loadCounter()];
+  const views = () =>
+    Promise.all(['full', 'summary', 'list', 'search'].map((stage) => w.json('render-instruction', '--stage', stage)));
+  const before = await views();
+  expect(JSON.stringify(before)).not.toContain('run_script');
+  await w.text('config', 'set', 'scripts', 'true');
+  for (const [at, { tools, tokens }] of (await views()).entries()) {
+    expect([tools.at(-1).name, tokens.tools]).toEqual(['run_script', count(JSON.stringify(tools))]);
+    expect(tokens.total - before[at].tokens.total).toBeLessThanOrEqual(120);
+  }
+});
+
+test("the types accept a right call and refuse a wrong one, in a script and in the library's call", async () => {
+  const w = await shop();
+  await w.text('add-graphql', fromRoot('samples/graphql/library.graphql'), '--name', 'lib');
+  w.write('tools.d.ts', await w.text('types'));
+  w.write(
+    'use.mts',
+    `import { openGateway } from ${JSON.stringify(fromRoot('src/index.ts'))};
+    const total: number | undefined = (await tools.shop_list_orders())[0]?.total_cents;
+    const name: string | undefined = (await tools.lib_book({ title: 'Kim' })).shelf?.books?.[0]?.shelf?.name;
+    // @ts-expect-error
+    await tools.shop_get_order({});
+    // @ts-expect-error
+    await tools.shop_list_orders({ status: 'mislaid' });
+    const gateway = await openGateway();
+    const called = await gateway.call('shop_get_order', { id: 7 });
+    const cents: number | undefined = called.ok ? called.result.total_cents : 0;
+    // @ts-expect-error
+    await gateway.call('shop_get_order', { id: 'seven' });
+    await gateway.call('GET /orders', { anything: 1 });`,
+  );
+  const compilerOptions = { skipLibCheck: false, typeRoots: [fromRoot('node_modules/@types')] };
+  w.write('tsconfig.json', { extends: fromRoot('tsconfig.json'), compilerOptions, include: ['tools.d.ts', 'use.mts'] });
+  const { stdout } = spawnSync(process.execPath, [fromRoot('node_modules/typescript/bin/tsc')], {
+    cwd: w.dir,
+    encoding: 'utf8',
+  });
+  expect(stdout.split('\n').filter((line) => /^(?:tools\.d\.ts|use\.mts|error)/.test(line))).toEqual([]);
+});
