@@ -7,6 +7,7 @@ import { viewText } from '../src/view/view-text.ts';
 import {
   choiceOption,
   clientOption,
+  deferOption,
   flatOption,
   instructionOption,
   readOnlyOption,
@@ -22,12 +23,12 @@ export const examples = [
   'render-instruction',
   'render-instruction --stage list --source shop',
   'render-instruction --flat --json | jq .tokens',
-  'render-instruction --format anthropic --flat --defer',
+  'render-instruction --format anthropic --flat --defer toolfold',
 ];
 
 interface Options extends ViewFlags {
   format?: Format;
-  defer?: boolean;
+  defer?: true | 'toolfold';
 }
 
 export function define(command: Command, session: Session): void {
@@ -35,7 +36,7 @@ export function define(command: Command, session: Session): void {
     .addOption(stageOption())
     .addOption(flatOption())
     .addOption(choiceOption('--format <format>', "print the part of this provider's request", FORMATS))
-    .option('--defer', "with --flat and --format: leave the tools to the provider's own tool search")
+    .addOption(deferOption())
     .addOption(sourceOption())
     .addOption(tenantOption())
     .addOption(readOnlyOption())

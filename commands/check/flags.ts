@@ -4,7 +4,15 @@ import { ToolfoldError } from '../../src/core/errors.ts';
 import { STAGES, type Stage } from '../../src/core/tool.ts';
 import { FORMATS, type Format } from '../../src/view/formats/formats.ts';
 import { type Checks, type FindCase, PERCENTAGE } from '../../src/workspace/config/checks.ts';
-import { choiceFrom, choiceOption, flatOption, integerFrom, stageOption, type ViewFlags } from '../support/options.ts';
+import {
+  choiceFrom,
+  choiceOption,
+  deferOption,
+  flatOption,
+  integerFrom,
+  stageOption,
+  type ViewFlags,
+} from '../support/options.ts';
 
 type SameAsKeys = 'maxTokens' | 'maxSourceTokens' | 'maxDetailTokens' | 'maxTripTokens' | 'maxUnfindable';
 
@@ -16,7 +24,7 @@ export interface CheckFlags
   within?: number;
   snapshot?: string;
   format?: Format;
-  defer?: boolean;
+  defer?: true | 'toolfold';
   lint?: boolean;
   failOnBreaking?: boolean;
   failOnStale?: boolean;
@@ -65,7 +73,7 @@ export function addCheckFlags(command: Command): void {
     .addOption(stageOption())
     .addOption(flatOption())
     .addOption(choiceOption('--format <format>', 'the provider, for --snapshot and --lint', FORMATS))
-    .option('--defer', "with --flat and --format: the form for the provider's own tool search")
+    .addOption(deferOption())
     .optionsGroup('Options:')
     .option('--base <ref>', "also measure the view's growth against this git ref")
     .option('--max-growth <n|n%>', 'the most that it may grow; 10% by default', growth)

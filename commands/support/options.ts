@@ -100,5 +100,12 @@ export const stageOption = (): Option => choiceOption('--stage <stage>', 'in pla
 export const flatOption = (): Option =>
   new Option('--flat', 'every visible tool as a tool of its own, as with no gateway').conflicts('stage');
 
+export const deferOption = (): Option =>
+  choiceOption(
+    '--defer [search]',
+    "with --flat and --format: leave the tools to the provider's tool search, or to toolfold's",
+    ['toolfold'],
+  );
+
 export const tokenizerOption = (): Option =>
   choiceOption('--tokenizer <name>', 'how to count tokens; o200k_base by default', TOKENIZERS);

@@ -3,8 +3,8 @@ import type { ScopedGateway } from './scoped-gateway.ts';
 import { type ViewOptions, viewOf } from './view.ts';
 
 export interface FragmentOptions extends ViewOptions {
-  /** Leaves the tools to the provider's own tool search, all but those whose exposure is `direct`. */
-  defer?: boolean;
+  /** Leaves all but `direct` tools to a tool search: with `true` the provider's own, else toolfold's. */
+  defer?: boolean | 'toolfold';
 }
 
 /** The view as the part of a provider's request. It warns of more tools than the provider takes, and drops none. */
@@ -17,7 +17,9 @@ export async function fragmentOf<F extends Format>(
   const deferrable =
     options.defer && new Set(scoped.catalog.tools.flatMap(({ name, exposure }) => (exposure === 'direct' ? [] : name)));
   const defer = deferrable ? (name: string) => deferrable.has(name) : undefined;
-  const fragment = formatView(view, format, { defer });
+  const search =
+    options.defer === 'toolfold' ? (await import('./tool-search.ts')).toolSearchOf(scoped.catalog) : undefined;
+  const fragment = formatView(view, format, { defer, search });
   const excess = tooManyTools(format, view.tools, { defer });
   if (excess) scoped.runtime.onWarning(`${excess} Use a folded stage, or fewer sources.`);
   return fragment;

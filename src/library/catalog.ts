@@ -11,6 +11,7 @@ import { type ViewOptions, viewOf } from '../gateway/view.ts';
 import type { Format } from '../view/formats/formats.ts';
 import { searchJson } from '../view/search-reply.ts';
 import { checkedCall, checkFormat, exchange } from './exchanges.ts';
+import { toolSearchReply } from './tool-search.ts';
 import type { CallOptions, Catalog, Confirm } from './types/catalog.ts';
 import type { Exchanges, ToolCall } from './types/exchanges.ts';
 import type { CallResult } from './types/results.ts';
@@ -51,7 +52,7 @@ export function catalogOver(withScoped: WithScoped, layout: ViewOptions, confirm
     return calling(options, (scoped, each) => reply(scoped, name, args, { ...each, ...layout }));
   };
 
-  const view = (format?: Format, { defer }: { defer?: boolean } = {}) =>
+  const view = (format?: Format, { defer }: { defer?: boolean | 'toolfold' } = {}) =>
     withScoped(async (scoped) => {
       if (format === undefined) return structuredClone(await viewOf(scoped, layout));
       checkFormat(format);
@@ -60,10 +61,16 @@ export function catalogOver(withScoped: WithScoped, layout: ViewOptions, confirm
 
   const replyTo = async (
     ...given: [ToolCall, CallOptions?] | [Format, Exchanges[Format]['call'], CallOptions?]
-  ): Promise<unknown> =>
-    hasFormat(given)
-      ? exchange(given[0], given[1], (toolCall) => answer(toolCall, given[2]))
-      : answer(checkedCall(given[0], "{ name, arguments }, or name the provider's format first"), given[1]);
+  ): Promise<unknown> => {
+    if (!hasFormat(given))
+      return answer(checkedCall(given[0], "{ name, arguments }, or name the provider's format first"), given[1]);
+    const [format, call, options] = given;
+    const found = await withScoped(
+      (scoped, signal) => toolSearchReply(scoped, format, call, { ...layout, signal }),
+      options?.signal,
+    );
+    return found ? structuredClone(found) : exchange(format, call, (toolCall) => answer(toolCall, options));
+  };
 
   return {
     view: view as Catalog['view'],

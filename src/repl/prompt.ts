@@ -20,7 +20,8 @@ async function promptText({ play, gateway }: Interpreter, { bold, dim, cyan }: P
   if (!usage) return '> ';
   const { stage, view, total } = usage;
   const played = total > view ? ` · ${formatNumber(total)} in all` : '';
-  return `${bold(cyan(stage))} ${dim(plural(view, 'token') + played)} > `;
+  const { client = 'none' } = gateway.scoped().catalog.settings;
+  return `${bold(cyan(stage))} ${dim(`${client === 'none' ? '' : `for ${client} · `}${plural(view, 'token')}${played}`)} > `;
 }
 
 async function completions(interpreter: Interpreter, line: string): Promise<CompleterResult> {

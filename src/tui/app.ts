@@ -1,3 +1,4 @@
+import { lastHeldBack } from '../call/pinning.ts';
 import { asToolfoldError } from '../core/errors.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { Commands } from '../repl/commands.ts';
@@ -84,5 +85,18 @@ export class App {
     // Most changes move no row, and a long list takes time to go through.
     const cursor = isSelected(entries[next.cursor]) ? next.cursor : entries.findIndex(isSelected);
     this.set({ catalog: next.catalog, cursor: cursor < 0 ? next.cursor : cursor });
+    void this.readHeldBack();
+  }
+
+  readHeldBack(): Promise<void> {
+    const { catalog } = this.state;
+    const { state } = this.services.gateway.runtime;
+    return this.attempt(async () => {
+      const lists = await Promise.all(
+        catalog.sources.map(async ({ name }) => [name, await lastHeldBack(catalog, state, name)] as const),
+      );
+      const heldBack = new Map(lists.filter(([, tools]) => tools.length > 0));
+      if (catalog === this.state.catalog && heldBack.size + this.state.heldBack.size > 0) this.set({ heldBack });
+    });
   }
 }

@@ -1,3 +1,4 @@
+import type { HeldTool } from '../call/pinning.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Tool } from '../catalog/tool.ts';
 import type { JsonObject } from '../core/json.ts';
@@ -64,6 +65,8 @@ export interface TuiState {
   answers: Answers;
   /** What the last call of each source showed. */
   health: ReadonlyMap<string, 'up' | 'down'>;
+  /** By source: the tools of a pinned one that wait for a refresh. */
+  heldBack: ReadonlyMap<string, readonly HeldTool[]>;
 
   focus: 'catalog' | 'main';
   isZoomed: boolean;
@@ -94,6 +97,7 @@ export const initialState = (catalog: Catalog, size: Size): TuiState => ({
   edits: [],
   answers: {},
   health: new Map(),
+  heldBack: new Map(),
   focus: 'catalog',
   isZoomed: false,
   cursor: 0,

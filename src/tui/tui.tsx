@@ -53,6 +53,7 @@ function connect(app: App): Undo[] {
     divertMessages(app),
     onKeys(terminal.stdin, (key) => press(app, key)),
     gateway.onChange(() => app.follow()),
+    gateway.runtime.audit.listen(({ kind }) => kind === 'held_back' && void app.readHeldBack()),
     listen(terminal.stdout, 'resize', resize),
     listen(terminal.stdin, 'end', () => quit('interrupted')),
   ];
@@ -75,6 +76,7 @@ export async function runTui({ stdin, stdout, hasColor, signal, ...services }: T
       terminal.enter();
       undo.unshift(() => renderer.close(), listen(process, 'uncaughtException', reject), ...connect(app));
       app.set({});
+      void app.readHeldBack();
     });
   } finally {
     for (const step of undo) step();

@@ -104,7 +104,7 @@ function groupsOf({ name, config, snapshot, tools }: CatalogSource, room: number
 }
 
 /** Bounded however many sources there are, and free of counts, so that a prompt cache outlasts a refresh. */
-function sourcesLine(catalog: Catalog): string {
+export function sourcesLine(catalog: Catalog): string {
   const sources = catalog.sources.filter(({ tools }) => tools.some(({ exposure }) => exposure !== 'hidden'));
   const namesLength = sources.reduce((sum, { name }) => sum + `${name} (), `.length, 0);
   const room = Math.min(SOURCE_DESCRIPTION_LENGTH, Math.floor((SOURCES_LENGTH - namesLength) / sources.length));

@@ -2,7 +2,7 @@ import type { Catalog } from '../catalog/catalog.ts';
 import type { ClientName } from '../core/clients.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { Rule } from './formats/provider.ts';
-import { arraysHaveItems, keysMatch, objectRoot, plainRoot } from './formats/rules.ts';
+import { arraysHaveItems, keysMatch, objectRoot, plainRoot, portablePatterns } from './formats/rules.ts';
 
 /** What one MCP client does to a view. */
 export interface Profile {
@@ -29,7 +29,7 @@ export interface Profile {
   cannotConfirm?: boolean;
 }
 
-const ANTHROPIC = [plainRoot, objectRoot, keysMatch(/^[A-Za-z0-9_.-]{1,64}$/)];
+const ANTHROPIC = [plainRoot, objectRoot, keysMatch(/^[A-Za-z0-9_.-]{1,64}$/), portablePatterns];
 /** For a client that may hand a tool to any provider. */
 const ANY_PROVIDER = [...ANTHROPIC, arraysHaveItems];
 
@@ -61,7 +61,7 @@ export const PROFILES: Record<ClientName, Profile> = {
     calledBy: /^codex-mcp-client$/,
     reads: 'first line',
     maxNameChars: 64 - 'mcp__toolfold__'.length,
-    rules: [plainRoot, objectRoot, arraysHaveItems],
+    rules: [plainRoot, objectRoot, arraysHaveItems, portablePatterns],
   },
   cursor: {
     title: 'Cursor',

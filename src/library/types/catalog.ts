@@ -3,7 +3,7 @@ import type { InputRequest, InputResponse, Progress } from '../../core/output.ts
 import type { Risk } from '../../core/tool.ts';
 import type { Format, Fragment } from '../../view/formats/formats.ts';
 import type { Reply, View } from '../../view/types.ts';
-import type { Exchanges, ToolCall } from './exchanges.ts';
+import type { Exchanges, ToolCall, ToolSearchExchange } from './exchanges.ts';
 import type { CallResult, ListedTool, SearchResult, ToolDetail, ToolInfo } from './results.ts';
 
 declare global {
@@ -63,11 +63,16 @@ export interface SearchOptions {
 export interface Catalog {
   /** All that a model is given. */
   view(): Promise<View>;
-  /** The view as the part of a provider's request. `defer` leaves the tools to the provider's own tool search. */
-  view<F extends Format>(format: F, options?: { defer?: boolean }): Promise<Fragment<F>>;
+  /** The view as the part of a provider's request. `defer` leaves the tools to the provider's tool search, or to toolfold's. */
+  view<F extends Format>(format: F, options?: { defer?: boolean | 'toolfold' }): Promise<Fragment<F>>;
 
   /** Answers a model's call of any tool of the view. A failure is a reply too. */
   reply(call: ToolCall, options?: CallOptions): Promise<Reply>;
+  reply(
+    format: 'openai-responses',
+    call: ToolSearchExchange['call'],
+    options?: CallOptions,
+  ): Promise<ToolSearchExchange['reply']>;
   /** The same, with the call and the reply in a provider's own shapes. */
   reply<F extends Format>(format: F, call: Exchanges[F]['call'], options?: CallOptions): Promise<Exchanges[F]['reply']>;
 

@@ -2,6 +2,7 @@ export type AnthropicImageType = 'image/jpeg' | 'image/png' | 'image/gif' | 'ima
 
 type AnthropicBlock =
   | { type: 'text'; text: string }
+  | { type: 'tool_reference'; tool_name: string }
   | { type: 'image'; source: { type: 'base64'; media_type: AnthropicImageType; data: string } };
 
 export type McpBlock =
@@ -13,6 +14,24 @@ export type McpBlock =
 export interface ToolCall {
   name: string;
   arguments?: unknown;
+}
+
+/** With `defer: 'toolfold'`, a search of OpenAI's Responses API that is left to the client. */
+export interface ToolSearchExchange {
+  call: { type: 'tool_search_call'; call_id: string | null; arguments: unknown };
+  reply: {
+    type: 'tool_search_output';
+    execution: 'client';
+    call_id: string | null;
+    status: 'completed';
+    tools: {
+      type: 'function';
+      name: string;
+      description: string;
+      parameters: Record<string, unknown>;
+      strict: boolean;
+    }[];
+  };
 }
 
 /** For each format, a tool call as the provider gives it, and the reply as the provider takes it. */

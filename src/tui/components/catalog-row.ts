@@ -23,6 +23,8 @@ const RISK_LABELS: Record<Risk, Label> = {
   destructive: ['destructive', 'D', 'bad'],
 };
 
+const HELD_LABEL: Label = ['held back', 'held', 'bad'];
+
 const WIDE = 56;
 
 const tokenCell = (tokens: number | undefined) =>
@@ -37,10 +39,11 @@ function toolRow(state: TuiState, tool: Tool, width: number, depth: number): Lin
   const cell = ([word, brief, tone]: Label, wide: number, narrow: number) =>
     span(` ${width >= WIDE ? word.padEnd(wide) : brief.padEnd(narrow)}`, tone);
   const name = queryOf(state) ? tool.name : withoutPrefix(withoutPrefix(tool.name, tool.source), tool.group);
+  const isHeld = state.heldBack.get(tool.source)?.some((held) => held.remoteName === tool.remoteName);
   const line = spread(
     [span(' '.repeat(depth)), span(exposure === tool.exposure ? '' : '*', 'caution'), span(name)],
     [
-      cell(EXPOSURE_LABELS[exposure], 10, 4),
+      cell(isHeld ? HELD_LABEL : EXPOSURE_LABELS[exposure], 10, 4),
       cell(RISK_LABELS[tool.risk], 11, 1),
       tokenCell(state.answers.sizes?.result?.tools.get(tool.source)?.[tool.index]),
     ],
@@ -52,6 +55,8 @@ function toolRow(state: TuiState, tool: Tool, width: number, depth: number): Lin
 function sourceState(state: TuiState, { name, problem }: Branch['source']): Line {
   if (draftOf(state).sources?.[name]?.enabled === false) return [span(' ○ off', 'faint')];
   if (problem) return [span(' ✗ broken', 'bad')];
+  const held = state.heldBack.get(name);
+  if (held) return [span(` ! ${held.length} held`, 'bad')];
   const health = state.health.get(name);
   return [health === 'down' ? span(' ✗ down', 'bad') : span(` ● ${health ?? 'on'}`, 'good')];
 }

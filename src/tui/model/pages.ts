@@ -1,6 +1,7 @@
+import type { HeldTool } from '../../call/pinning.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import type { ErrorReport } from '../../core/errors.ts';
-import { formatNumber, plural } from '../../core/text.ts';
+import { formatNumber, plural, printable } from '../../core/text.ts';
 import { kindOf } from '../../workspace/config/source.ts';
 import { withSecretsMasked } from '../../workspace/credentials.ts';
 import type { JobResult } from '../analyst/answers.ts';
@@ -37,6 +38,12 @@ function viewSections({ answers: { view, viewTokens } }: TuiState): Section[] {
 const facts = (pairs: [string, string | false | undefined][]) =>
   pairs.flatMap(([name, value]) => (value ? `${name.padEnd(10)}${value}` : [])).join('\n');
 
+function heldSections(tools: readonly HeldTool[] = []): Section[] {
+  const lines = tools.map(({ name, change, description }) => `${name} (${change}): ${description}`);
+  const advice = 'No model sees this. Review it with :diff, and accept it with r.';
+  return tools.length > 0 ? [{ title: 'Held back', tone: 'bad', text: [...lines, advice].join('\n') }] : [];
+}
+
 function toolSections(state: TuiState, tool: Tool): Section[] {
   const { detail, detailTokens } = state.answers;
   const { exposure, rule } = verdictOf(draftOf(state), tool);
@@ -68,12 +75,17 @@ function branchSections({ source, label, isGroup, tools }: Branch): Section[] {
     ['title', snapshot.info.title],
     ['from', kindOf(config).location(withSecretsMasked(config))],
     ['tools', formatNumber(tools.length)],
+    ...['resources', 'prompts'].map((part): [string, string | false | undefined] => [
+      part,
+      snapshot.info.offers?.includes(part) && `:${part} lists them`,
+    ]),
   ]);
   const description = config.description ?? snapshot.info.description;
   return [
     ...(problem ? [errorSection(problem.toJSON())] : []),
     { title: isGroup ? `${name} › ${label}` : name, text },
     ...(description && !isGroup ? hint('Description', description) : []),
+    ...(snapshot.info.instructions && !isGroup ? hint('Instructions', printable(snapshot.info.instructions)) : []),
   ];
 }
 
@@ -83,8 +95,12 @@ function sectionsOf(state: TuiState): readonly Section[] {
     return shownRun(state)?.sections ?? hint('Nothing has run yet', 'c calls the selected tool, and : runs a command.');
   }
   const [tool, entry] = [selectedTool(state), selectedEntry(state)];
-  if (tool) return toolSections(state, tool);
-  return entry && isBranch(entry) ? branchSections(entry) : hint('Nothing is selected', '');
+  if (tool) {
+    const held = state.heldBack.get(tool.source)?.filter(({ remoteName }) => remoteName === tool.remoteName);
+    return [...heldSections(held), ...toolSections(state, tool)];
+  }
+  if (!entry || !isBranch(entry)) return hint('Nothing is selected', '');
+  return [...heldSections(state.heldBack.get(entry.source.name)), ...branchSections(entry)];
 }
 
 let last = new ScrollPage([]);

@@ -18,6 +18,8 @@ export const FORMATS = Object.keys(PROVIDERS) as Format[];
 export interface FormatOptions {
   /** Picks the tools that the provider's own tool search loads. */
   defer?(name: string): boolean;
+  /** The tool that finds those, in place of the provider's own search. */
+  search?: ViewTool;
   /** What a host that speaks the format demands beyond it. */
   hostRules?: Rule[];
 }
@@ -40,7 +42,7 @@ export const toolsFor = (format: Format, tools: readonly ViewTool[], hostRules: 
 export function formatView<F extends Format>(
   view: Pick<View, 'instruction' | 'tools'>,
   format: F,
-  { defer, hostRules }: FormatOptions = {},
+  { defer, search, hostRules }: FormatOptions = {},
 ): Fragment<F> {
   const provider: ProviderFormat = PROVIDERS[format];
   if (defer && !provider.hasToolSearch) {
@@ -53,7 +55,7 @@ export function formatView<F extends Format>(
     ...tool,
     isDeferred: defer?.(tool.name) ?? false,
   }));
-  return provider.fragment(view.instruction, tools) as Fragment<F>;
+  return provider.fragment(view.instruction, tools, search) as Fragment<F>;
 }
 
 /**

@@ -14,7 +14,7 @@ import {
 } from '../../schema/keywords.ts';
 import { PORTABLE_KEY, portableChoice } from '../../schema/portable.ts';
 import type { ProviderFormat, Rule } from './provider.ts';
-import { arraysHaveItems, keysMatch, objectRoot, plainRoot } from './rules.ts';
+import { arraysHaveItems, keysMatch, objectRoot, plainRoot, portablePatterns } from './rules.ts';
 
 const KEYWORDS = new Set(
   [
@@ -102,6 +102,7 @@ export const gemini = {
     objectRoot,
     optionalCycles,
     textEnums,
+    portablePatterns,
     knownKeywords,
     bareReferences,
     arraysHaveItems,

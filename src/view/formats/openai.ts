@@ -1,11 +1,11 @@
 import { type ProviderFormat, unlessEmpty } from './provider.ts';
-import { arraysHaveItems, objectRoot, plainRoot } from './rules.ts';
+import { arraysHaveItems, objectRoot, plainRoot, portablePatterns } from './rules.ts';
 
 /** Chat Completions. */
 export const openai = {
   title: 'OpenAI',
   mostTools: 128,
-  rules: [plainRoot, objectRoot, arraysHaveItems],
+  rules: [plainRoot, objectRoot, arraysHaveItems, portablePatterns],
   fragment: (instruction, tools) => ({
     messages: instruction ? [{ role: 'system' as const, content: instruction }] : [],
     tools: unlessEmpty(

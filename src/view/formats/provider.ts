@@ -22,8 +22,8 @@ export interface ProviderFormat<Fragment extends object = object> {
   mostTools?: number;
   hasToolSearch?: boolean;
   rules: Rule[];
-  /** The part of a request that holds a view. The tools already keep the rules. */
-  fragment(instruction: string, tools: ProviderTool[]): Fragment;
+  /** The part of a request that holds a view. The tools already keep the rules. `search` replaces the provider's own. */
+  fragment(instruction: string, tools: ProviderTool[], search?: ViewTool): Fragment;
 }
 
 /** Providers refuse an empty list of tools, and an undefined key is left out of JSON. */

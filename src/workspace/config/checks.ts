@@ -28,7 +28,10 @@ const snapshotSchema = z.strictObject({
   stage: described(z.enum(STAGES), 'Default: the stage that the catalog is at.'),
   flat: described(z.boolean(), 'Every visible tool as a tool of its own.'),
   format: described(format, "The part of this provider's request, in place of the text."),
-  defer: described(z.boolean(), "With flat and format: the form for the provider's own tool search."),
+  defer: described(
+    z.literal([true, false, 'toolfold']),
+    "With flat and format: the form for the provider's tool search, or for toolfold's.",
+  ),
 });
 
 const lintSchema = z.strictObject({

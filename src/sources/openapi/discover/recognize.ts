@@ -17,7 +17,7 @@ const LOOKALIKES = [
 ] as const;
 
 /** Where Swagger UI, Redoc and Scalar pages name their document. */
-const LINK_IN_PAGE = /\b(?:spec-?url|data-url|url)["']?\s*[:=]\s*["']([^"'\s<>]{1,200})["']/i;
+const LINK_IN_PAGE = /\b(?:spec-?url|data-url|url)["']?\s*[:=]\s*["'](?=[^"']{0,200}[./])([^"'\s<>]{1,200})["']/i;
 
 const invalid = (message: string, hint: string) => new ToolfoldError('invalid_file', message, { hint });
 
@@ -31,7 +31,7 @@ function pageError(text: string, origin: string): ToolfoldError {
   return invalid(
     `${origin} is ${isSwaggerUi ? 'a Swagger UI page (HTML)' : 'an HTML page'}, not an API document.`,
     link
-      ? `Give the JSON or YAML that the page shows. It names ${oneLine(link)}.`
+      ? `Give the JSON or YAML that the page shows, which seems to be at ${oneLine(link)}.`
       : 'Give the raw JSON or YAML, which is often at /openapi.json, /swagger.json or /v3/api-docs.',
   );
 }

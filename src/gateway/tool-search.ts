@@ -1,0 +1,46 @@
+import type { Catalog } from '../catalog/catalog.ts';
+import { isObject, jsonIn } from '../core/json.ts';
+import { sourcesLine } from '../view/instruction.ts';
+import { searchText } from '../view/search-reply.ts';
+import type { ViewTool } from '../view/types.ts';
+import { viewTool } from '../view/view.ts';
+import { searchProxy } from './proxies/search-proxy.ts';
+import type { ScopedGateway } from './scoped-gateway.ts';
+import { search } from './search.ts';
+
+/** Each comes with its whole definition, so fewer than in a search reply. */
+const MOST_LOADED = 5;
+
+export const TOOL_SEARCH = searchProxy.names.tool;
+
+/** The tool by which a model loads deferred tools with toolfold's ranking. */
+export const toolSearchOf = (catalog: Catalog): ViewTool => ({
+  name: TOOL_SEARCH,
+  description: `Find and load tools for ${sourcesLine(catalog)}.`,
+  inputSchema: {
+    type: 'object',
+    properties: { query: { type: 'string', description: 'An action and its object. Up to 4 phrasings, split by |' } },
+    required: ['query'],
+    additionalProperties: false,
+  },
+});
+
+export interface LoadedTools {
+  tools: ViewTool[];
+  /** What to say when there are none. */
+  text: string;
+}
+
+export async function loadTools(scoped: ScopedGateway, given: unknown, signal?: AbortSignal): Promise<LoadedTools> {
+  const args = typeof given === 'string' ? jsonIn(given) : given;
+  const found = await search(scoped, String((isObject(args) && args.query) || ''), {
+    limit: MOST_LOADED,
+    signal,
+    isLogged: true,
+  });
+  const deferred = found.hits.filter(({ tool }) => tool.exposure !== 'direct');
+  return {
+    tools: deferred.map(({ tool }) => viewTool(scoped.catalog, tool)),
+    text: searchText(found, { page: 1, pages: 1 }),
+  };
+}
