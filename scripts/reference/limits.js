@@ -20,6 +20,7 @@ const AREAS = {
   'Other sources, and credentials': ['src/sources'],
   'Search and details': ['src/search', 'src/view/detail'],
   Serving: ['src/serve', 'src/gateway/runs'],
+  Scripts: ['src/script'],
   Models: ['src/agent'],
   Checks: ['src/check'],
   'The terminal': ['src/tui', 'src/repl', 'commands'],

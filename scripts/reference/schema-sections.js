@@ -14,7 +14,7 @@ const tagOf = (objects) =>
     objects.every(({ properties }) => properties[key]?.const !== undefined),
   );
 
-export function schemaSections(root, rootTitle) {
+export function schemaSections(root, rootTitle, rootPath = '') {
   const titles = new Map();
   const sections = [];
 
@@ -71,7 +71,7 @@ export function schemaSections(root, rootTitle) {
     ];
   }
 
-  sections.push({ title: rootTitle, path: '', objects: variantsOf(root) });
+  sections.push({ title: rootTitle, path: rootPath, objects: variantsOf(root) });
   const blocks = [];
   // Describing a section adds those that it links to.
   for (const section of sections) blocks.push(...blocksOf(section));

@@ -2,6 +2,7 @@ import { wait } from '../call/protect/wait.ts';
 import { asToolfoldError } from '../core/errors.ts';
 import type { Model } from './types.ts';
 
+/** @limit How long a task that has begun waits for a rate limit. */
 const MAX_WAIT_MS = 120_000;
 
 /** A model that waits its turn at the workspace's own rate limits, where one would be refused. */

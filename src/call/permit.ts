@@ -1,6 +1,7 @@
 import { ToolfoldError } from '../core/errors.ts';
 import { type Call, chainOf } from './context.ts';
 
+/** @limit How deeply skills and routes may call each other. */
 const DEEPEST = 16;
 
 /** Refuses a write where only reads are allowed, a skill that lacks a tool, and tools that call each other without end. */

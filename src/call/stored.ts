@@ -91,7 +91,7 @@ export async function loadResult(state: StateStore, caller: Caller, id: string):
   if (text !== undefined) return parseJson(text) as StoredResult;
   const message = `No stored result has that id. A result is kept for ${KEPT_MINUTES} minutes, or until newer ones need its room.`;
   throw new ToolfoldError('not_found', message, {
-    hint: 'Check the id, or call the tool again if that is safe.',
+    hint: 'Check the id. To call the tool, if that is safe, leave out result_id.',
     delivery: 'not-sent',
   });
 }

@@ -3,7 +3,9 @@ import { ToolfoldError } from './errors.ts';
 import { readText } from './files.ts';
 
 const MEGABYTE = 2 ** 20;
-export const MAX_DATA_BYTES = 128 * MEGABYTE;
+/** @limit A document or a file of tools, with all that it refers to. */
+export const MAX_DATA_BYTES = 128 * 2 ** 20;
+/** @limit Levels of nesting in a document or a file of tools. */
 const MAX_DEPTH = 256;
 /** Aliases may make a YAML file this many times its size, or `ALIAS_ALLOWANCE` if that is more. */
 const ALIAS_FACTOR = 5;

@@ -3,6 +3,7 @@
 import yaml from 'js-yaml';
 import { messageOf, ToolfoldError } from './errors.ts';
 
+/** @limit Keys that the merges of a YAML file may copy. */
 const MAX_MERGED_KEYS = 1_000_000;
 
 const implicit = (name: string, pattern: RegExp, construct: (text: string) => unknown) =>

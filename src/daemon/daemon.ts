@@ -8,6 +8,7 @@ import { type Listening, listen } from './listen.ts';
 import { START_TIMEOUT_MS } from './start.ts';
 import { type RemoteIo, type RemoteProcess, remoteProcess } from './streams.ts';
 
+/** @limit The daemon exits after this long with no call. TOOLFOLD_DAEMON_IDLE_MS changes it. */
 const IDLE_TIMEOUT_MS = 10 * 60_000;
 const CHECK_EVERY_MS = 500;
 

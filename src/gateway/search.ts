@@ -8,7 +8,7 @@ import { searchText } from '../view/search-reply.ts';
 import { logSearch } from './look-record.ts';
 import type { ScopedGateway } from './scoped-gateway.ts';
 
-/** The characters of a query that are read. */
+/** @limit Characters of a query that are read. */
 const LONGEST_QUERY = 2000;
 const PAGE_SIZE = 8;
 

@@ -55,8 +55,8 @@ export async function readBody(response: OpenResponse, maxBytes: number): Promis
   return Buffer.concat(chunks, size);
 }
 
-/** @limit With `call --output`, a response of more bytes than this goes straight to the file, exactly as it came. */
-const LARGEST_HELD = 8 * 2 ** 20;
+/** @limit With `call --output`, a larger response goes straight to the file, exactly as it came. */
+const LARGEST_HELD_BYTES = 8 * 2 ** 20;
 
 export type SaveBody = (chunks: AsyncIterable<Uint8Array>) => Promise<void>;
 
@@ -64,7 +64,7 @@ export type SaveBody = (chunks: AsyncIterable<Uint8Array>) => Promise<void>;
 export async function readOrSave(response: OpenResponse, save: SaveBody): Promise<Buffer | undefined> {
   const chunks: AsyncIterableIterator<Buffer> = (await decompressed(response))[Symbol.asyncIterator]();
   const held: Buffer[] = [];
-  for (let size = 0; size <= LARGEST_HELD; ) {
+  for (let size = 0; size <= LARGEST_HELD_BYTES; ) {
     const { done, value } = await chunks.next();
     if (done) return Buffer.concat(held, size);
     held.push(value);

@@ -10,6 +10,7 @@ import { proxyFor } from './proxy.ts';
 import { redirected } from './redirect.ts';
 import { mayStream, readStream, type StreamOptions } from './stream.ts';
 
+/** @limit Redirects that are followed. Another origin gets no credential and no header of the source. */
 const MAX_REDIRECTS = 10;
 const DEFAULT_HEADERS = { 'user-agent': `toolfold/${VERSION}`, accept: '*/*', 'accept-encoding': 'gzip, br' };
 

@@ -14,7 +14,7 @@ export interface NormalizeOptions {
   rewrite?(raw: JsonObject): JsonObject;
 }
 
-/** Anything is allowed below this many levels. */
+/** @limit Levels of nesting in one schema. Anything is allowed below them. */
 const DEEPEST = 100;
 
 /**

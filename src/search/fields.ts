@@ -18,6 +18,7 @@ export const FIELDS = [
 
 export type FieldName = (typeof FIELDS)[number]['name'];
 
+/** @limit Characters of a description that search reads. */
 const LONGEST_DESCRIPTION = 2000;
 const LONGEST_ARGUMENT_TEXT = 200;
 const MOST_SCHEMAS = 150;

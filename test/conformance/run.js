@@ -1,10 +1,11 @@
 // Runs the official MCP conformance suite against `serve --http`. It needs Node 22 or later: this one, or the one that
-// is named as an argument. The suite is installed outside the project. What docs/serve.md lists as not applying may fail.
+// is named as an argument. The suite is installed outside the project.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { BIN, fromRoot, installed, tempDir, workspace } from '../bench/workspaces.js';
+import { EXCUSED } from './excused.js';
 
 /** Only the second knows revision 2026-07-28. */
 const RUNS = [
@@ -14,11 +15,7 @@ const RUNS = [
 ];
 
 const node = process.argv[2] ?? process.execPath;
-const section = fs.readFileSync(fromRoot('docs/serve.md'), 'utf8').split('## Conformance')[1];
-const excused = [...section.matchAll(/^\|(.*?)\|/gm)].flatMap(([, cell]) =>
-  [...cell.matchAll(/`(.+?)`/g)].map(([, glob]) => new RegExp(`^${glob.replaceAll('*', '.*')}$`)),
-);
-const isExcused = (name) => excused.some((pattern) => pattern.test(name));
+const isExcused = (name) => EXCUSED.some((pattern) => pattern.test(name));
 
 /** Each scenario's name and its checks. */
 function runSuite({ suite, revision }, url) {

@@ -1,14 +1,13 @@
-import { execFile, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import { split } from 'shlex';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { buildCommand } from '../../commands/support/run.ts';
 import { Session } from '../../commands/support/session.ts';
 import { startModel } from '../../samples/eval/model.js';
 import { startShop } from '../../samples/shop/server.js';
-import { BIN, fromRoot, tempDir, workspace } from '../support/cli.ts';
+import { fromRoot, workspace } from '../support/cli.ts';
+import { outputsOf, patternOf, stepsOf } from './transcripts.ts';
 
 const pages = [
   'README.md',
@@ -31,24 +30,20 @@ async function withSamples() {
   return { w, moved };
 }
 
-describe.skipIf(process.platform === 'win32')('every `sh` example runs', () => {
-  test.for(pages.filter((page) => blocksOf(page, 'sh').length > 0))('%s', async (page, { skip }) => {
-    skip(
-      /\bjq /.test(blocksOf(page, 'sh').join('')) && spawnSync('jq', ['--version']).status !== 0,
-      'jq is not installed',
-    );
+describe.skipIf(process.platform === 'win32')('every example runs, and prints what the page shows', () => {
+  test.each(pages.filter((page) => stepsOf(read(page)).length > 0))('%s', async (page) => {
     const { w, moved } = await withSamples();
-    const bin = tempDir();
-    fs.symlinkSync(BIN, path.join(bin, 'toolfold'));
-    const PATH = [bin, path.dirname(process.execPath), w.env.PATH].join(path.delimiter);
-    const script = `${moved(blocksOf(page, 'sh').join(''))}echo finished`;
-    const running = promisify(execFile)('bash', ['-e', '-o', 'pipefail', '-c', script], {
-      cwd: w.dir,
-      env: { ...w.env, PATH },
-    });
-    running.child.stdin.end();
-    expect((await running).stdout).toMatch(/finished\n$/);
+    const steps = stepsOf(moved(read(page)));
+    const outputs = await outputsOf(steps, w);
+    expect(outputs).toHaveLength(steps.length);
+    for (const [at, { output }] of steps.entries())
+      if (output !== undefined) expect(outputs[at]).toMatch(patternOf(output));
   });
+});
+
+test('the manual stays short', () => {
+  const words = pages.flatMap((page) => read(page).split(/\s+/));
+  expect(words.length).toBeLessThanOrEqual(12_000);
 });
 
 test.each(pages)('%s names only commands and options that exist, in examples that cannot run offline', async (page) => {

@@ -68,7 +68,7 @@ const CHAT = openapi({
 
 test('a detail says where an id comes from, by a link, a path or a response field, and never names a hidden tool', async () => {
   const api = await served(CHAT);
-  const ids = async (tool) => /^Ids: (.*)/m.exec(await api.text('detail', tool, '--llm'))?.[1];
+  const ids = async (tool) => /^Ids:\n(.*)/m.exec(await api.text('detail', tool, '--llm'))?.[1];
   expect(await ids('getJob')).toBe('ticket: from api_startExport');
   expect(await ids('getFile')).toBe('file_id: from api_listFiles');
   expect(await ids('postMessage')).toBe('channel: from api_listConversations');

@@ -11,7 +11,7 @@ if (isMainThread) {
     if (crash) throw new Error(crash);
     resize(size);
   });
-  process.channel.unref();
+  process.channel?.unref();
   // A paused terminal lets a process end, and so must this pipe.
   process.stdin.on('pause', () => process.stdin.unref()).on('resume', () => process.stdin.ref());
 }

@@ -5,6 +5,7 @@ import { asToolfoldError, ToolfoldError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { checkShape } from '../../core/shape.ts';
 import { clip, oneLine } from '../../core/text.ts';
+import { described, explained } from '../../workspace/config/fields.ts';
 
 const text = z.string().check(z.regex(/\S/, 'Invalid input: expected some text'));
 
@@ -13,14 +14,17 @@ const expectationSchema = z.pipe(
   z.strictObject({ tool: text, args: z.optional(z.record(z.string(), z.unknown())), result: z.optional(z.unknown()) }),
 );
 
-const taskSchema = z.strictObject({
-  name: z.optional(text),
+export const taskSchema = z.strictObject({
+  name: described(text, 'Default: the start of the task.'),
   task: text,
-  expect: z.pipe(
-    z.transform((given) => (given === undefined || Array.isArray(given) ? given : [given])),
-    z.array(expectationSchema),
+  expect: explained(
+    z.pipe(
+      z.transform((given) => (given === undefined || Array.isArray(given) ? given : [given])),
+      z.array(expectationSchema),
+    ),
+    'The calls that must be made, in any order, and no other write. A call may have more arguments. `result` is what a dry run gives the model.',
   ),
-  answer: z.optional(z.union([text, z.number()])),
+  answer: described(z.union([text, z.number()]), 'Text that the answer must hold, in any case.'),
 });
 
 const fileSchema = z.strictObject({ tasks: z.array(taskSchema).check(z.minLength(1)) });

@@ -4,6 +4,7 @@ import { messageOf, systemCodeOf } from '../../core/errors.ts';
 import { isObject, stringifyJson } from '../../core/json.ts';
 import type { Secrets } from '../../core/secrets.ts';
 
+/** @limit The size at which the audit log starts a new file. One older file is kept. */
 const FILE_BYTES = 5 * 1024 * 1024;
 const KEPT_IN_MEMORY = 1000;
 

@@ -9,7 +9,8 @@ import { wait, waitText } from './wait.ts';
 const LONGEST_BACKOFF_MS = 30_000;
 /** A server that cannot be reached at all is seldom back in seconds, so by default its retries come quickly. */
 const UNREACHABLE_DELAY_MS = 20;
-/** A server that asks for a longer wait is not tried again: the caller is told instead. */
+// A server that asks for a longer wait is not tried again: the caller is told instead.
+/** @limit The longest `Retry-After` that is waited for. */
 const LONGEST_WAIT_MS = 60_000;
 
 /** Runs `attempt` under retry( route → rate limit → breaker → timeout ). It knows nothing of tools. */

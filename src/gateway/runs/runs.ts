@@ -12,6 +12,7 @@ import { recordRunEnd, recordRunStart } from './record.ts';
 import { SharedRuns } from './shared.ts';
 
 const IDLE_MS = 30 * 60_000;
+/** @limit Runs that one tenant may have at once. */
 const MOST_RUNS = 10_000;
 
 export interface RunsOptions {

@@ -12,6 +12,7 @@ import { Vectors } from './vectors.ts';
 type OnProgress = (text: string) => void;
 
 const TEXTS_A_REQUEST = 16;
+/** @limit Characters of each tool that an embedding model is sent. */
 const LONGEST_TEXT = 400;
 
 /** The vectors of a catalog's visible tools. Only their text is ever sent, and each text only once. */

@@ -4,6 +4,7 @@ import { decodeText } from '../../core/files.ts';
 import { parseJson } from '../../core/json.ts';
 import { Refusal } from './errors.ts';
 
+/** @limit The body of a request to `serve --http`. */
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
 
 const tooLarge = () =>

@@ -5,7 +5,7 @@ import type { InputRequest, InputResponse } from '../../core/output.ts';
 import { clip, escapeControls, formatNumber } from '../../core/text.ts';
 import { omit } from '../../schema/keywords.ts';
 
-/** How long a person has to answer. */
+/** @limit How long a client has to answer a question or a confirmation. */
 export const ANSWER_MS = 10 * 60_000;
 export const UNANSWERED: InputResponse = { action: 'cancel' };
 

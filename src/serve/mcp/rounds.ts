@@ -10,6 +10,7 @@ import { Expiring } from './expiring.ts';
 import { PausedCall, type Round } from './paused-call.ts';
 import { CODES, objectOr, RpcError } from './protocol.ts';
 
+/** @limit Calls of one tenant that wait for an answer. The oldest is cancelled. */
 const MOST_PAUSED = 1000;
 
 type RunningCall = (line: CallChannel) => Promise<JsonObject>;

@@ -17,6 +17,7 @@ interface Streams {
   signal: AbortSignal;
 }
 
+/** @limit Characters in one message to `serve` on stdio. */
 const MAX_LINE_CHARS = 16 * 1024 * 1024;
 /** For the requests in flight when input ends, as it does at once for a script that pipes them in. */
 const GRACE_MS = 3000;

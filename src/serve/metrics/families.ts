@@ -2,7 +2,8 @@
 
 type Labels = Record<string, string | undefined>;
 
-/** Past this, a metric's new series count as one, so that no history of names can fill the memory. */
+// Past this, a metric's new series count as one, so that no history of names can fill the memory.
+/** @limit Series of one metric. */
 const MOST_SERIES = 2000;
 const OVERFLOW = 'overflow="true"';
 

@@ -5,7 +5,7 @@ import { checkShape } from '../../core/shape.ts';
 import { summarize } from '../../core/text.ts';
 import { type JsonSchema, RISKS, riskiest } from '../../core/tool.ts';
 import { adoptInputSchema, adoptSchema } from '../../schema/normalize.ts';
-import { share } from '../../workspace/config/fields.ts';
+import { described, explained, share } from '../../workspace/config/fields.ts';
 import {
   checkInputSchema,
   checkSchema,
@@ -20,19 +20,28 @@ import { compileRoute, type RouteConfig, routeSchema } from './routes/connectors
 import { Compiler } from './routes/fill.ts';
 import type { DeclaredTool } from './tool.ts';
 
-const toolSchema = z.strictObject({
-  name: nameField,
+export const toolSchema = z.strictObject({
+  name: explained(nameField, 'It has no spaces and no @.'),
   description: z.string(),
   group: z.optional(z.string()),
-  version: versionField,
-  canary: z.optional(share),
+  version: explained(
+    versionField,
+    'Tools of one name and different versions are one tool. A plain name gets the highest that has no `canary`, and `name@version` gets that one.',
+  ),
+  canary: described(share, 'The share of calls, from 0 to 1, that this version takes while on trial.'),
   deprecated: z.optional(z.boolean()),
-  risk: z.optional(z.enum(RISKS)),
-  input_schema: schemaField,
-  output_schema: schemaField,
-  route: z.optional(routeSchema),
-  routes: z.optional(z.array(routeSchema).check(z.minLength(1))),
-  policy: policyField,
+  risk: described(z.enum(RISKS), 'Default: that of the riskiest route.'),
+  input_schema: explained(schemaField, 'A JSON Schema of the arguments. Its defaults are filled in.'),
+  output_schema: explained(
+    schemaField,
+    'A JSON Schema that the result is trimmed to. For XML it also gives values their types.',
+  ),
+  route: described(routeSchema, 'How it runs. Routes are read at each call, and are never saved in the snapshot.'),
+  routes: described(
+    z.array(routeSchema).check(z.minLength(1)),
+    'In place of `route`. Calls are shared by `weight`, and fail over where a retry is safe.',
+  ),
+  policy: explained(policyField, 'The policy of settings.md with its keys in snake case, such as `timeout_ms`.'),
 });
 
 type ToolConfig = z.infer<typeof toolSchema>;

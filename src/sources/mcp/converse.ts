@@ -5,6 +5,7 @@ import { isObject, type JsonObject } from '../../core/json.ts';
 import type { RequestTies } from '../source.ts';
 import type { McpSession } from './session.ts';
 
+/** @limit Rounds in which one call of an MCP tool may ask for input. */
 const MOST_ROUNDS = 20;
 /** A server that asks nothing, and only wants to be called again, is not called at once. */
 const PAUSE_MS = 250;

@@ -7,6 +7,7 @@ import { setupTimeoutOf } from './open.ts';
 import type { McpSession } from './session.ts';
 import { toolFrom } from './tool.ts';
 
+/** @limit Pages of an MCP server's list of tools. */
 const MOST_PAGES = 10_000;
 /** @limit The characters of an MCP server's instructions that are kept. */
 const LONGEST_INSTRUCTIONS = 20_000;

@@ -9,6 +9,7 @@ import type { Values } from './bindings.ts';
 import type { Journal } from './journal.ts';
 import type { SkillStep, StepAction } from './steps.ts';
 
+/** @limit Items in one `for_each` of a skill. */
 const MOST_ITEMS = 1000;
 
 type ActionOf<K> = Extract<StepAction, { kind: K }>;

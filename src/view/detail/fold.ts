@@ -16,7 +16,8 @@ export interface DetailFold {
   fields: number;
 }
 
-/** Shared schemas multiply, so even the fullest text stops at this many fields. */
+// Shared schemas multiply, so even the fullest text stops at this many fields.
+/** @limit Fields in one detail. A path opens the rest. */
 const MOST_FIELDS = 1500;
 
 export const UNFOLDED: DetailFold = {

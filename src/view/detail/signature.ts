@@ -15,7 +15,7 @@ export const signature = (catalog: Catalog, tool: Tool): string =>
 export function foldedSignature(subject: DetailSubject, fold: DetailFold): string {
   const writer = new Writer(fold);
   const ids = subject.idSources();
-  const lines = [...signatureLines(subject, writer), ...(ids.length > 0 ? [`Ids: ${ids.join('; ')}`] : [])];
+  const lines = [...signatureLines(subject, writer), ...(ids.length > 0 ? ['Ids:', ...ids] : [])];
   if (!writer.folded) return lines.join('\n');
   const { input, output, description } = subject;
   const parent = input.fields.find(({ fields }) => fields.length > 0);

@@ -9,7 +9,7 @@ import { openaiResponses } from './openai-responses.ts';
 import type { ProviderFormat, Rule } from './provider.ts';
 import { withFixes } from './rules.ts';
 
-const PROVIDERS = { openai, 'openai-responses': openaiResponses, anthropic, gemini, mcp };
+export const PROVIDERS = { openai, 'openai-responses': openaiResponses, anthropic, gemini, mcp };
 
 export type Format = keyof typeof PROVIDERS;
 export type Fragment<F extends Format> = ReturnType<(typeof PROVIDERS)[F]['fragment']>;

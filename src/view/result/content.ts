@@ -5,6 +5,7 @@ import { plural } from '../../core/text.ts';
 
 /** The types and the size that every provider takes as an image. */
 const IMAGE_TYPE = /^image\/(?:png|jpeg|gif|webp)\b/i;
+/** @limit An image that reaches a model as an image. */
 const LARGEST_IMAGE_BYTES = 5 * 1024 * 1024;
 
 /** A tool's output as something to read, whatever its source. */

@@ -18,3 +18,6 @@ export const positiveCount = z.int().check(z.gt(0));
 export const share = z.number().check(z.gte(0), z.lte(1));
 export const texts = z.array(z.string());
 export const textMap = z.record(z.string(), z.string());
+
+/** A key's schema as it is, with the text that the reference shows for it. */
+export const explained = <T extends z.ZodMiniType>(schema: T, help: string): T => schema.check(z.describe(help));

@@ -4,6 +4,7 @@ import type { Message, ToolCall } from '../../../agent/types.ts';
 import { hashOf } from '../../../core/hash.ts';
 import type { ScopedGateway } from '../../../gateway/scoped-gateway.ts';
 
+/** @limit How long a chat keeps the gateway's own tool calls for its next request. */
 const KEEP_MS = 60 * 60_000;
 
 /** Some hosts number their calls from 0, so ids alone do not tell conversations apart. */

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { stringifyJson } from '../../../core/json.ts';
+import { described, explained } from '../../../workspace/config/fields.ts';
 import type { Invocation } from '../../source.ts';
 import { textOf } from '../../template-filters.ts';
 import { tooLarge } from '../limits.ts';
@@ -10,12 +11,18 @@ import { type CompiledRoute, type RouteSetting, scalars, weight } from './route.
 
 export const amqpSchema = z.strictObject({
   connector: z.literal('amqp'),
-  connection: z.string().check(z.regex(/^(?:amqps?:\/\/|\$\{)/, 'expected an amqp:// URL, or ${NAME}')),
-  exchange: z.optional(z.string()),
-  routing_key: z.string(),
-  message: z.optional(z.unknown()),
+  connection: explained(
+    z.string().check(z.regex(/^(?:amqps?:\/\/|\$\{)/, 'expected an amqp:// URL, or ${NAME}')),
+    'An amqp:// or amqps:// URL of RabbitMQ. It needs the package amqplib.',
+  ),
+  exchange: described(z.string(), 'Default: the one that routes by the name of a queue.'),
+  routing_key: explained(z.string(), 'A template. A message that no queue takes is an error.'),
+  message: described(z.unknown(), 'Text, or data that is sent as JSON, with templates in it. Default: the arguments.'),
   headers: scalars,
-  reply: z.optional(z.boolean()),
+  reply: described(
+    z.boolean(),
+    "Waits for the consumer's reply, which is the result. Otherwise the call ends when the broker confirms the message.",
+  ),
   ...answerKeys,
   weight,
 });

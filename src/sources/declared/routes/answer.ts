@@ -3,6 +3,7 @@ import { messageOf, ToolfoldError } from '../../../core/errors.ts';
 import { jsonIn } from '../../../core/json.ts';
 import type { ToolOutput } from '../../../core/output.ts';
 import { clip, oneLine } from '../../../core/text.ts';
+import { described } from '../../../workspace/config/fields.ts';
 import { Template } from '../../template.ts';
 import { textOf } from '../../template-filters.ts';
 import type { RouteSetting } from './route.ts';
@@ -10,9 +11,15 @@ import { trimmed } from './trim.ts';
 
 /** The keys that every connector has for reading what came back. */
 export const answerKeys = {
-  parse: z.optional(z.enum(['auto', 'json', 'text'])),
-  error_rules: z.optional(z.array(z.strictObject({ when: z.string(), message: z.optional(z.string()) }))),
-  select: z.optional(z.string()),
+  parse: described(
+    z.enum(['auto', 'json', 'text']),
+    'auto reads JSON or XML and leaves the rest as it is. In XML an attribute is `@name`, and text beside attributes is `#text`.',
+  ),
+  error_rules: described(
+    z.array(z.strictObject({ when: z.string(), message: z.optional(z.string()) })),
+    'The first whose `when` is true fails the call, even with status 200. They read `body`, `status` and `headers`.',
+  ),
+  select: described(z.string(), 'An expression that picks the result, such as `body.data.items`.'),
 };
 
 type AnswerConfig = z.infer<z.ZodMiniObject<typeof answerKeys>>;

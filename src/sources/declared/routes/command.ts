@@ -2,6 +2,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import { ToolfoldError } from '../../../core/errors.ts';
 import { printable } from '../../../core/text.ts';
+import { described, explained } from '../../../workspace/config/fields.ts';
 import type { Invocation } from '../../source.ts';
 import { textOf } from '../../template-filters.ts';
 import { answerKeys, answerReader, parseText } from './answer.ts';
@@ -22,12 +23,15 @@ const NO_SHELL = 'expected a list such as [git, log, "{{ ref }}"], as no shell i
 
 export const commandSchema = z.strictObject({
   connector: z.literal('command'),
-  command: z.union([z.string().check(z.minLength(1)), z.array(scalar).check(z.minLength(1))], { error: NO_SHELL }),
+  command: explained(
+    z.union([z.string().check(z.minLength(1)), z.array(scalar).check(z.minLength(1))], { error: NO_SHELL }),
+    'The program and its arguments. No shell is used. A value that would start an argument with - is refused, unless it is a number or follows `--`.',
+  ),
   args: z.optional(z.array(scalar)),
-  cwd: z.optional(z.string()),
-  env: scalars,
-  stdin: z.optional(z.string()),
-  success_codes: z.optional(z.array(z.int())),
+  cwd: described(z.string(), 'Relative to the tools file, whose folder is the default.'),
+  env: explained(scalars, 'Templates. The program also gets your variables and TOOLFOLD_REQUEST_ID.'),
+  stdin: described(z.string(), 'A template. The result is what the program prints.'),
+  success_codes: described(z.array(z.int()), 'The exit codes that are no failure. Default: 0.'),
   ...answerKeys,
   weight,
 });

@@ -3,6 +3,7 @@ import { ToolfoldError } from '../../../core/errors.ts';
 import { isObject, stringifyJson } from '../../../core/json.ts';
 import { mergeHeaders } from '../../../net/headers.ts';
 import { outputOf, textOf } from '../../../net/response.ts';
+import { described, explained } from '../../../workspace/config/fields.ts';
 import { answerKeys, answerReader, parseText } from './answer.ts';
 import { AUTH_HINT, compileEndpoint, httpRunner } from './endpoint.ts';
 import { type CompiledRoute, type RouteSetting, scalars, weight } from './route.ts';
@@ -11,8 +12,11 @@ export const graphqlSchema = z.strictObject({
   connector: z.literal('graphql'),
   endpoint: z.string(),
   headers: scalars,
-  query: z.string(),
-  variables: z.optional(z.record(z.string(), z.unknown())),
+  query: explained(
+    z.string(),
+    'It takes no template. Each argument that it declares as `$name` is sent as that variable. The result is `data`, and any error fails the call.',
+  ),
+  variables: described(z.record(z.string(), z.unknown()), 'More variables, as templates.'),
   operation_name: z.optional(z.string()),
   error_rules: answerKeys.error_rules,
   select: answerKeys.select,

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { isObject, parseJson } from '../../../core/json.ts';
 import { mergeHeaders } from '../../../net/headers.ts';
 import { bodyOf, outputOf, textOf } from '../../../net/response.ts';
+import { described, explained } from '../../../workspace/config/fields.ts';
 import { queryOf } from '../../template-filters.ts';
 import { answerKeys, answerReader, parseText } from './answer.ts';
 import { AUTH_HINT, compileEndpoint, httpRunner } from './endpoint.ts';
@@ -12,11 +13,20 @@ const METHODS = ['GET', 'HEAD', 'OPTIONS', 'POST', 'PUT', 'PATCH', 'DELETE'] as 
 
 export const httpSchema = z.strictObject({
   connector: z.literal('http'),
-  endpoint: z.string(),
-  method: z.optional(z.pipe(z.string().check(z.toUpperCase()), z.enum(METHODS))),
-  headers: scalars,
-  query: z.optional(z.record(z.string(), z.union([scalar, z.array(scalar)]))),
-  request_template: z.optional(z.unknown()),
+  endpoint: explained(z.string(), 'A template of the URL. `{id}` is short for `{{ id }}`.'),
+  method: described(
+    z.pipe(z.string().check(z.toUpperCase()), z.enum(METHODS)),
+    'Default: GET, or POST with a `request_template`. It decides the risk.',
+  ),
+  headers: explained(scalars, "Templates. The workspace's default credentials are not sent, so give them here."),
+  query: described(
+    z.record(z.string(), z.union([scalar, z.array(scalar)])),
+    'Templates. An absent value is left out, and a list repeats the parameter.',
+  ),
+  request_template: described(
+    z.unknown(),
+    'The body, as text or as data with templates in it. Without one, the arguments that no template reads are sent as JSON, or for GET and DELETE as the query.',
+  ),
   ...answerKeys,
   weight,
 });

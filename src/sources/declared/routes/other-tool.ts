@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { described, explained } from '../../../workspace/config/fields.ts';
 import type { Invocation } from '../../source.ts';
 import type { RouteContext } from '../tool.ts';
 import { fillingOf } from './fill.ts';
@@ -7,8 +8,11 @@ import { trimmed } from './trim.ts';
 
 export const otherToolSchema = z.strictObject({
   connector: z.literal('tool'),
-  tool: z.string().check(z.minLength(1)),
-  params: z.optional(z.record(z.string(), z.unknown())),
+  tool: explained(
+    z.string().check(z.minLength(1)),
+    'Another tool of the catalog, whose risk, rules and policy apply. `connector` can be left out.',
+  ),
+  params: described(z.record(z.string(), z.unknown()), 'Its arguments, as templates. Default: the same arguments.'),
   weight,
 });
 

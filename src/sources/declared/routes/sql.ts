@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { isObject, stringifyJson } from '../../../core/json.ts';
+import { described, explained } from '../../../workspace/config/fields.ts';
 import type { Invocation } from '../../source.ts';
 import type { RouteContext } from '../tool.ts';
 import { answerKeys, answerReader } from './answer.ts';
@@ -9,10 +10,16 @@ import { type CompiledRoute, type RouteSetting, weight } from './route.ts';
 
 export const sqlSchema = z.strictObject({
   connector: z.literal('sql'),
-  connection: z.string().check(z.regex(/^(?:postgres(?:ql)?:\/\/|\$\{)/, 'expected a postgres:// URL, or ${NAME}')),
-  query: z.string(),
-  params: z.optional(z.array(z.unknown())),
-  read_only: z.optional(z.boolean()),
+  connection: explained(
+    z.string().check(z.regex(/^(?:postgres(?:ql)?:\/\/|\$\{)/, 'expected a postgres:// URL, or ${NAME}')),
+    'A postgres:// URL. It needs the package pg.',
+  ),
+  query: explained(
+    z.string(),
+    'One statement. Each `{{ value }}` is a bound parameter, so write it without quotes. The result is `{rows, row_count}`.',
+  ),
+  params: described(z.array(z.unknown()), 'Templates for $1, $2 and so on.'),
+  read_only: described(z.boolean(), 'Runs it in a read-only transaction. Default: true.'),
   error_rules: answerKeys.error_rules,
   select: answerKeys.select,
   weight,

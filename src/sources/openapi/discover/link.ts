@@ -5,6 +5,7 @@ import { formatNumber } from '../../../core/text.ts';
 import { ApiDocument, type DocumentFile, splitReference } from './document.ts';
 import { type ReferenceScope, scan } from './scan.ts';
 
+/** @limit Files that one API document may refer to. */
 const MAX_FILES = 20_000;
 const AT_ONCE = 8;
 

@@ -1,0 +1,60 @@
+import { CLIENT_FILES } from '../../src/sources/mcp/clients/files.ts';
+import { PROVIDERS } from '../../src/view/formats/formats.ts';
+import { PROFILES } from '../../src/view/profiles.ts';
+import { code, table } from './markdown.js';
+
+const FOLDERS = { project: '.', home: '~', apps: 'APPS', env: {} };
+const number = (value) => value?.toLocaleString('en') ?? '';
+const problems = (rules) => rules.map(({ problem }) => problem).join('; ');
+
+const quirksOf = ({ toolMeta, addedArguments, needsObjectReply, cannotConfirm }) =>
+  [
+    toolMeta && `Tools get ${Object.keys(toolMeta).map(code)}, or it would hide them behind its own search.`,
+    addedArguments && `It adds ${addedArguments.map(code)} to calls.`,
+    needsObjectReply && 'A reply that is a JSON array is wrapped in an object.',
+    cannotConfirm && 'It cannot ask for a confirmation, so such calls are refused.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+
+export const clientsPage = () => [
+  '# Clients and providers',
+  '## MCP clients',
+  'A profile with a version was run in that version. The others come from their documentation and source.',
+  table(
+    [
+      '`--client`',
+      'Run in',
+      'Reads of the instruction',
+      'Longest instruction',
+      'Longest description',
+      'Longest name',
+      'Most tools',
+      'Also',
+    ],
+    Object.entries(PROFILES).map(([name, profile]) => [
+      code(name),
+      profile.version ?? 'not run',
+      profile.reads,
+      ...[profile.maxInstructionChars, profile.maxDescriptionChars, profile.maxNameChars, profile.maxTools].map(number),
+      quirksOf(profile),
+    ]),
+  ),
+  '## Their settings files',
+  '`install` writes the first, and `import` reads them all. APPS is `~/.config`, `~/Library/Application Support` or\n`%APPDATA%`.',
+  table(
+    ['Client', 'Files'],
+    Object.entries(CLIENT_FILES).map(([name, { files }]) => [code(name), files(FOLDERS).map(code).join(', ')]),
+  ),
+  '## Providers',
+  '`--format` rewrites a schema that a provider would refuse. A key such as `tags[]` gets a hash, and a pattern moves to\nthe description. Calls are mapped back, and validated against the original. These rules come from SDKs and from\nreports, and were not tried against the live APIs.',
+  table(
+    ['`--format`', 'Most tools', 'Has tool search', 'A schema is rewritten when'],
+    Object.entries(PROVIDERS).map(([name, { mostTools, hasToolSearch, rules }]) => [
+      code(name),
+      number(mostTools),
+      hasToolSearch ? 'yes' : '',
+      problems(rules),
+    ]),
+  ),
+];
