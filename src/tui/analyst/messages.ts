@@ -1,10 +1,13 @@
 import type { ErrorReport } from '../../core/errors.ts';
 import type { Environment } from '../../core/secrets.ts';
+import type { SettingsConfig } from '../../workspace/config/settings.ts';
 import type { Job } from './jobs.ts';
 
 export interface WorkerSetup {
   dir: string;
   env: Environment;
+  /** What flags such as `--client` put over the workspace's settings. */
+  settings: SettingsConfig | undefined;
 }
 
 export interface WorkerRequest {

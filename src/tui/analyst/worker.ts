@@ -11,9 +11,9 @@ import { memoLast } from '../model/memo.ts';
 import { JOBS, type SavedAndDraft } from './jobs.ts';
 import type { WorkerRequest, WorkerResponse, WorkerSetup } from './messages.ts';
 
-const { dir, env } = workerData as WorkerSetup;
+const { dir, env, settings } = workerData as WorkerSetup;
 const workspace = new DiskWorkspace(dir);
-const opening = Gateway.open(workspace, { env });
+const opening = Gateway.open(workspace, { env, settings });
 
 /** A what-if reads the workspace's cache, and never displaces what is in it. */
 const memory = new MemoryCache();

@@ -38,12 +38,7 @@ function ladder(state: TuiState, width: number): Line[] {
     const answer = isCurrent ? tokens : costs;
     const price = isCurrent ? tokens?.result : costs?.result?.[stage];
     const cells = lineWidth(rungs[at] ?? []);
-    const forms =
-      state.catalog.tools.length === 0
-        ? ['']
-        : price === undefined || answer?.isStale
-          ? ['…']
-          : [formatNumber(price), compact(price)];
+    const forms = price === undefined || answer?.isStale ? ['…'] : [formatNumber(price), compact(price)];
     return fit(
       firstFitting(
         forms.map((text) => [
@@ -63,7 +58,8 @@ function ladder(state: TuiState, width: number): Line[] {
   ];
   // The ladder matters more than what stands beside it.
   const isCrowded = lineWidth([...line, ...count]) >= width;
-  return [spread(line, isCrowded ? [] : count, width), spread(under, isCrowded ? [] : why, width)];
+  const top = spread(line, isCrowded ? [] : count, width);
+  return state.catalog.tools.length === 0 ? [top] : [top, spread(under, isCrowded ? [] : why, width)];
 }
 
 function percent(share: number): string {
