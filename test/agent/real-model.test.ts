@@ -21,10 +21,12 @@ test('its evaluation replays, with its wrong calls too, and gets the same score'
   const { stages } = await (await shop()).json(
     'eval',
     fixture('tasks.yaml'),
+    '--stage',
+    'flat,full,search',
     '--max-steps',
     '5',
     '--replay',
     fixture('eval.json'),
   );
-  expect(stages.map(({ stage, passed }) => `${stage} ${passed}`)).toEqual(['SCORES']);
+  expect(stages.map(({ stage, passed }) => `${stage} ${passed}`)).toEqual(['FLAT 5', 'FULL 2', 'SEARCH 0']);
 });
