@@ -4,9 +4,8 @@ import { ToolfoldError } from '../core/errors.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { refuseCollisions } from '../gateway/manage/collisions.ts';
 import { checkSourceName } from '../gateway/manage/source-names.ts';
-import { driverFor } from '../sources/drivers.ts';
 import type { Driver } from '../sources/source.ts';
-import type { SourceConfig } from '../workspace/config/source.ts';
+import { driverOf, type SourceConfig } from '../workspace/config/source.ts';
 import { type FunctionSource, functionDriver, functionSource, type HeldTool, heldTool } from './function-source.ts';
 import { withSources } from './overlay.ts';
 
@@ -18,7 +17,7 @@ export class FunctionTools {
 
   /** A source of these tools is the only declared one with no paths. */
   readonly driverFor = async (name: string, config: SourceConfig): Promise<Driver> =>
-    config.kind === 'declared' && !config.paths ? functionDriver(() => this.sources.get(name)) : driverFor(config.kind);
+    config.kind === 'declared' && !config.paths ? functionDriver(() => this.sources.get(name)) : driverOf(config);
 
   /** Gives their names in the catalog. */
   add(gateway: Gateway, source: string, given: readonly unknown[]): Promise<string[]> {

@@ -146,6 +146,8 @@ interface ModelProvider {
 interface Embeddings {
   url?: string;
   model?: string;
+  /** In place of `url`: a Hugging Face model or a folder. */
+  local?: string;
   apiKey?: string;
   weight?: number;
   timeoutMs?: number;
@@ -161,6 +163,7 @@ export interface Config extends CredentialsConfig {
   pinned?: boolean;
   client?: ClientName | 'none';
   scripts?: boolean;
+  maxScriptMs?: number;
   mode?: 'auto' | Lowercase<Stage>;
   proxyStyle?: 'auto' | 'api' | 'tool';
   dynamicThreshold?: number;
@@ -170,6 +173,8 @@ export interface Config extends CredentialsConfig {
   maxContextLength?: number;
   maxStoredBytes?: number;
   maxDetailTokens?: number;
+  directWarning?: number;
+  directLimit?: number;
   instructionIn?: 'instructions' | 'tool';
   policy?: Policy;
   /** For the tools of every source. Later ones win, and a source's own rules win over all of them. */

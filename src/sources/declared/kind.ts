@@ -1,4 +1,3 @@
-import type { BaseSourceConfig } from '../config.ts';
 import { fileSourceParts, type KindRecord } from '../kind.ts';
 import type { DeclaredConfig } from './config.ts';
 
@@ -9,7 +8,3 @@ export const declared: KindRecord<DeclaredConfig> = {
   runsUserCode: true,
   needsOtherSources: false,
 };
-
-/** A library user's function tools make the only declared sources with no paths. */
-export const isFunctionSource = (config: BaseSourceConfig): boolean =>
-  config.kind === 'declared' && !('paths' in config);
