@@ -1,4 +1,7 @@
-// Timing, and printing the figures.
+// Timing, counting, and printing the figures.
+import { encode } from 'gpt-tokenizer/encoding/o200k_base';
+
+export const tokensOf = (text) => encode(text, { disallowedSpecial: new Set() }).length;
 
 export const percentile = (values, share) =>
   values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];

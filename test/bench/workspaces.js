@@ -68,6 +68,13 @@ export function installed(...packages) {
   return dir;
 }
 
+/** The folder of the programs of a Python environment with these packages, which is made once. */
+export const pythonBin = (...packages) =>
+  execFileSync('bash', ['-c', 'source .ci/helpers && python_bin "$@"', 'bash', ...packages], {
+    cwd: fromRoot(),
+    encoding: 'utf8',
+  }).trim();
+
 /** GitHub's API document: 1,196 tools. */
 export function githubDocument() {
   const dir = path.join(os.tmpdir(), 'toolfold-github-24');

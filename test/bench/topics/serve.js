@@ -1,8 +1,7 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createInterface } from 'node:readline';
 import { httpClient, refreshing, runLoad, savedList } from '../load.js';
 import { compare, elapsedMs, median, percentile, table } from '../measure.js';
+import { start, stdioClient } from '../stdio.js';
 import { BIN, fromRoot, githubDocument, workspace } from '../workspaces.js';
 
 export const title = 'Serving MCP';
@@ -13,33 +12,12 @@ const LOAD = { clients: 50, calls: 20_000 };
 /** Has the server say, when asked, how much memory is left in use after a collection. */
 const PROBE = `data:text/javascript,process.on('message', () => { gc(); process.send(process.memoryUsage()); }).channel.unref()`;
 
-function start({ env }, args, ...more) {
-  const child = spawn(process.execPath, args, { env, stdio: ['pipe', 'pipe', 'ignore', ...more] });
-  const closed = once(child, 'close');
-  return Object.assign(child, { stop: () => child.kill() && closed });
-}
-
-/** One request at a time, on a process's stdio. */
-async function stdioClient(child) {
-  let [id, onResult] = [0];
-  createInterface({ input: child.stdout }).on(
-    'line',
-    (line) => line.startsWith('{') && onResult(JSON.parse(line).result),
-  );
-  const request = (method, params) =>
-    new Promise((resolve) => {
-      onResult = resolve;
-      child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: ++id, method, params })}\n`);
-    });
-  await request('initialize', { protocolVersion: '2025-11-25', capabilities: {} });
-  const call = async (name, args) => (await request('tools/call', { name, arguments: args })).content[0].text;
-  return { request, call };
-}
-
 const urlOf = async (child) => JSON.parse(await once(child.stdout, 'data')).url;
 
 async function addedLatency(w) {
-  const children = [[UPSTREAM], [BIN, 'serve'], [BIN, 'serve', '--http', '0', '--json']].map((args) => start(w, args));
+  const children = [[UPSTREAM], [BIN, 'serve'], [BIN, 'serve', '--http', '0', '--json']].map((args) =>
+    start(w, [process.execPath, ...args]),
+  );
   const [direct, stdio] = await Promise.all(children.slice(0, 2).map(stdioClient));
   const url = await urlOf(children[2]);
   const ways = [
@@ -70,7 +48,7 @@ async function firstList() {
   await w.run('add-api', githubDocument(), '--name', 'gh');
   let child;
   async function list() {
-    child = start(w, [BIN, 'serve']);
+    child = start(w, [process.execPath, BIN, 'serve']);
     const { tools } = await (await stdioClient(child)).request('tools/list');
     if (tools.length !== 3) throw new Error('The list is not the three proxy tools.');
     child.kill('SIGKILL');
@@ -83,7 +61,11 @@ async function firstList() {
 }
 
 async function load(w) {
-  const child = start(w, ['--expose-gc', '--import', PROBE, BIN, 'serve', '--http', '0', '--json'], 'ipc');
+  const child = start(
+    w,
+    [process.execPath, '--expose-gc', '--import', PROBE, BIN, 'serve', '--http', '0', '--json'],
+    'ipc',
+  );
   const url = await urlOf(child);
   const samples = [];
   child.on('message', (usage) => samples.push(usage));

@@ -1,10 +1,7 @@
-import { encode } from 'gpt-tokenizer/encoding/o200k_base';
-import { median, table } from '../measure.js';
+import { median, table, tokensOf } from '../measure.js';
 import { apiSets, openScoped, toolfold, workspaceOf } from '../retrieval.js';
 
 export const title = 'Tokens';
-
-const count = (text) => encode(text, { disallowedSpecial: new Set() }).length;
 
 export async function run() {
   const rows = [];
@@ -15,9 +12,15 @@ export async function run() {
     const flat = await json('render-instruction', '--flat');
     const searches = await Promise.all(set.queries().map(({ query }) => toolfold.searchReply(scoped, query)));
     const details = (await Promise.all(scoped.catalog.tools.map(({ name }) => toolfold.detailReply(scoped, name)))).map(
-      count,
+      tokensOf,
     );
-    const sizes = [flat.tokens.total, tokens.total, median(searches.map(count)), median(details), Math.max(...details)];
+    const sizes = [
+      flat.tokens.total,
+      tokens.total,
+      median(searches.map(tokensOf)),
+      median(details),
+      Math.max(...details),
+    ];
     rows.push([set.name, scoped.catalog.tools.length, stage, ...sizes]);
   }
   table(
