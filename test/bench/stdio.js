@@ -15,8 +15,8 @@ export async function stdioClient(child) {
   child.on('close', () => onEnd(new Error(`${child.spawnargs.join(' ')} ended.`)));
   const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
   createInterface({ input: child.stdout }).on('line', (line) => {
-    const message = JSON.parse(line);
-    if (!message.method) onResult(message.result);
+    const message = line.startsWith('{') && JSON.parse(line);
+    if (message && !message.method) onResult(message.result);
   });
   const request = (method, params) =>
     new Promise((resolve, reject) => {

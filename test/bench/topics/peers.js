@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { elapsedMs, median, table, timings, tokensOf } from '../measure.js';
-import { apiSets, openScoped, quality, searchIn } from '../retrieval.js';
+import { apiSets, openScoped, quality, searchIn, workspaceOf } from '../retrieval.js';
 import { start, stdioClient } from '../stdio.js';
 import { BIN, fromRoot, githubDocument, installed, pythonBin, workspace } from '../workspaces.js';
 
@@ -67,11 +67,8 @@ async function asProxy(w, python) {
 }
 
 async function onGitHub(python) {
-  const w = workspace();
-  await w.run('add-api', githubDocument(), '--name', 'gh');
-  const queries = apiSets()
-    .findLast(({ name }) => name.startsWith('github'))
-    .queries();
+  const set = apiSets().findLast(({ name }) => name.startsWith('github'));
+  const [w, queries] = [await workspaceOf(set), set.queries()];
   async function measure(command, searchTool) {
     let [child, client, tools] = [];
     const startMs = await timings(3, async () => {

@@ -1,7 +1,7 @@
 import http from 'node:http';
 import { pathToFileURL } from 'node:url';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { elapsedMs, median, table, timings } from '../measure.js';
+import { compare, elapsedMs, median, table, timings } from '../measure.js';
 import { fromRoot, githubDocument, workspace } from '../workspaces.js';
 
 export const title = 'Scripts';
@@ -81,9 +81,10 @@ export async function run() {
   const coldMs = await elapsedMs(() => script('return 1'));
   const warmMs = median(await timings(100, () => script('return 1')));
   const args = { ...repo, issue_number: 1 };
-  const directMs = median(await timings(7, () => timings(300, () => gateway.call('gh_issues_get', args))));
-  const scriptedMs = median(
-    await timings(7, () => script(`for (let n = 0; n < 300; n++) await tools.gh_issues_get(${JSON.stringify(args)});`)),
+  const { ms: scriptedMs, baselineMs: directMs } = await compare(
+    () => script(`for (let n = 0; n < 300; n++) await tools.gh_issues_get(${JSON.stringify(args)});`),
+    () => timings(300, () => gateway.call('gh_issues_get', args)),
+    21,
   );
   table(
     ['First start, ms', 'Warm start, ms', 'Added to a call, ms'],
