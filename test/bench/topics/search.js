@@ -29,7 +29,15 @@ export async function run() {
   const apis = [];
   for (const set of apiSets()) {
     const { size, substring, bm25, ours } = await measure(set);
-    apis.push([set.name, set.isTuned ? 'yes' : 'half', ...size, substring.inFive, bm25.inFive, ours.inFive, ours.first]);
+    apis.push([
+      set.name,
+      set.isTuned ? 'yes' : 'half',
+      ...size,
+      substring.inFive,
+      bm25.inFive,
+      ours.inFive,
+      ours.first,
+    ]);
   }
   table(
     ['API', 'Tuned on', 'Tools', 'Queries', 'Substring, in 5', 'BM25, in 5', 'toolfold, in 5', 'toolfold, first'],
