@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { isRemote } from '../src/sources/openapi/discover/location.ts';
+import { isRemote } from '../src/sources/location.ts';
 import { storedPath } from '../src/workspace/layout.ts';
 import { type AddOptions, addAndReport, commonConfig, withAddOptions } from './add/add.ts';
 import { type AuthOptions, authConfig, withAuthOptions } from './add/auth.ts';

@@ -7,7 +7,7 @@ import type { Session } from './support/session.ts';
 
 export const examples = [
   'add-graphql https://api.example.com/graphql --bearer-env API_TOKEN',
-  'add-graphql schema.graphql --name library --base-url http://127.0.0.1:4000/graphql',
+  'add-graphql schema.graphql --base-url http://127.0.0.1:4000/graphql',
 ];
 
 interface Options extends AddOptions, AuthOptions {

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { InvalidArgumentError } from 'commander';
 import { ToolfoldError } from '../../src/core/errors.ts';
-import { isRemote } from '../../src/sources/openapi/discover/location.ts';
+import { isRemote } from '../../src/sources/location.ts';
 
 export function httpAddress(text: string): string {
   // One that holds a reference is checked when that is resolved.

@@ -46,7 +46,7 @@ export const SECTIONS: Record<string, Record<string, CommandEntry>> = {
   'Call tools': {
     call: entry('Call a tool', () => import('../call.ts')),
     run: entry('Run a script that calls many tools', () => import('../run.ts')),
-    types: entry("Print the tools' TypeScript types, for scripts and the library", () => import('../types.ts')),
+    types: entry("Print the tools' TypeScript types", () => import('../types.ts')),
     resources: entry("List or read the MCP servers' resources", () => import('../resources.ts')),
     prompts: entry("List or get the MCP servers' prompts", () => import('../prompts.ts')),
     trace: entry('Show recent calls, or the steps of one', () => import('../trace.ts')),

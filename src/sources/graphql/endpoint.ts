@@ -3,7 +3,7 @@ import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import type { HttpRequest } from '../../net/message.ts';
 import { listOf } from '../../schema/keywords.ts';
-import { isRemote } from '../openapi/discover/location.ts';
+import { isRemote } from '../location.ts';
 import type { SourceContext } from '../source.ts';
 import type { GraphqlConfig } from './config.ts';
 

@@ -1,5 +1,5 @@
 import { diffConnection, type KindRecord, withHttpCredentials } from '../kind.ts';
-import { hasScheme } from '../openapi/discover/location.ts';
+import { hasScheme } from '../location.ts';
 import type { GraphqlConfig } from './config.ts';
 
 export const graphql: KindRecord<GraphqlConfig> = {

@@ -1,7 +1,7 @@
 import type { HttpCredentials } from '../config.ts';
 import { diffConnection, type KindRecord, withHttpCredentials } from '../kind.ts';
+import { hasScheme } from '../location.ts';
 import type { OpenApiConfig } from './config.ts';
-import { hasScheme } from './discover/location.ts';
 
 const namesIn = (place: string, pairs: string | undefined, separator: string) =>
   pairs?.split(separator).map((pair) => `${place} ${pair.replace(/=.*/s, '').trim().toLowerCase()}`) ?? [];

@@ -25,7 +25,7 @@ test.each([
   [having({ route: undefined }), /"route" is missing/],
   [having({ routes: [http()] }), /both "route" and "routes"/],
   [having({ canary: 0.1 }), /"canary" needs a "version"/],
-  [routed({ connector: 'grpc' }), /"route.connector".*http, graphql, command or sql/],
+  [routed({ connector: 'grpc' }), /"route.connector".*http, graphql, command, sql or amqp/],
   [routed(http({ endpont: '' })), /"route.endpont" is not a known key.*Did you mean endpoint/],
   [routed(http({ endpoint: 'example.com' })), /"route.endpoint" is not an HTTP address/],
   [routed(http({ endpoint: 'https://example.com{{ words }}' })), /lets an argument choose the server/],

@@ -3,7 +3,7 @@ import { type GraphQLNamedType, getNamedType, isIntrospectionType, isLeafType, i
 import type { Discovery } from '../../../core/snapshot.ts';
 import { clip, printable, summarize } from '../../../core/text.ts';
 import { propertiesOf } from '../../../schema/keywords.ts';
-import { isRemote } from '../../openapi/discover/location.ts';
+import { isRemote } from '../../location.ts';
 import type { DiscoverOptions } from '../../source.ts';
 import { type FieldBinding, SDL_KEY } from '../binding.ts';
 import { endpointOf, type GraphqlContext } from '../endpoint.ts';

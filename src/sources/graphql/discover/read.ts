@@ -15,7 +15,7 @@ import { send } from '../../../net/http.ts';
 import { outputOf, textOf } from '../../../net/response.ts';
 import { Credentials } from '../../auth/credentials.ts';
 import { originOf } from '../../auth/select.ts';
-import { isRemote } from '../../openapi/discover/location.ts';
+import { isRemote } from '../../location.ts';
 import { authHintOf, endpointOf, type GraphqlContext, messagesOf, requestOf, SCHEMA_FILE } from '../endpoint.ts';
 
 const TIMEOUT_MS = 60_000;

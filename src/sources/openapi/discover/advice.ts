@@ -2,9 +2,9 @@
 import { ToolfoldError } from '../../../core/errors.ts';
 import { didYouMean } from '../../../core/suggest.ts';
 import { isSecretName } from '../../../workspace/credentials.ts';
+import { isRemote } from '../../location.ts';
 import type { ApiMeta, OperationBinding, SecurityScheme, Server } from '../binding.ts';
 import type { ApiContext } from '../call/server.ts';
-import { isRemote } from './location.ts';
 import { variablesOf } from './parameters.ts';
 
 const BEARER = '--bearer-env VARIABLE';

@@ -5,12 +5,12 @@ import { dataTooLarge, MAX_DATA_BYTES, parseData, readDataText } from '../../../
 import { asToolfoldError, ToolfoldError } from '../../../core/errors.ts';
 import { decodeText } from '../../../core/files.ts';
 import type { JsonObject } from '../../../core/json.ts';
+import { hasScheme, isRemote } from '../../location.ts';
 import type { DiscoverOptions } from '../../source.ts';
 import type { ApiContext } from '../call/server.ts';
 import { ApiDocument, type DocumentFile } from './document.ts';
 import type { Fetcher } from './fetch.ts';
 import { link } from './link.ts';
-import { hasScheme, isRemote } from './location.ts';
 import { parseRoot } from './recognize.ts';
 import { serverOf } from './servers.ts';
 import { suppliedText } from './supplied.ts';
