@@ -171,8 +171,10 @@ test("every tool of GitHub's schema sends a valid query by default, and has a de
   await w.text('check', '--max-detail-tokens', '2000');
   const gateway = await openGateway({ workspace: w.dir });
   const faults = [];
-  for (const { name } of await gateway.list()) {
-    const args = Object.fromEntries(((await gateway.detail(name)).inputSchema.required ?? []).map((key) => [key, 'x']));
+  const { tools } = await w.json('render-instruction', '--flat');
+  expect(tools.length).toBeGreaterThan(250);
+  for (const { name, inputSchema } of tools) {
+    const args = Object.fromEntries((inputSchema.required ?? []).map((key) => [key, 'x']));
     const { request } = await gateway.call(name, args, { dryRun: true, validate: false });
     faults.push(...validate(schema, parse(JSON.parse(request.body).query)).map(({ message }) => `${name}: ${message}`));
   }
