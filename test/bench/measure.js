@@ -20,15 +20,21 @@ export async function timings(count, work) {
   return times;
 }
 
-/** Median times of two jobs, run in turns so that both meet the same load. The first turn only warms up. */
+/** The milliseconds of each job's runs. The jobs take turns, so that all meet the same load. */
+export async function timingsInTurns(jobs, { warmUp, turns }) {
+  const times = jobs.map(() => []);
+  for (let turn = 0; turn < warmUp + turns; turn++)
+    for (const [at, job] of jobs.entries()) times[at].push(await elapsedMs(job));
+  return times.map((each) => each.slice(warmUp));
+}
+
+/** Median times of two jobs, after one turn that warms up. */
 export async function compare(work, baseline, turns = 11) {
-  const pairs = [];
-  for (let turn = 0; turn <= turns; turn++) pairs.push([await elapsedMs(work), await elapsedMs(baseline)]);
-  pairs.shift();
+  const [times, baselines] = await timingsInTurns([work, baseline], { warmUp: 1, turns });
   return {
-    ms: median(pairs.map(([ms]) => ms)),
-    baselineMs: median(pairs.map(([, ms]) => ms)),
-    ratio: median(pairs.map(([ms, baselineMs]) => ms / baselineMs)),
+    ms: median(times),
+    baselineMs: median(baselines),
+    ratio: median(times.map((ms, at) => ms / baselines[at])),
   };
 }
 

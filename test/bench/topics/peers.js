@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { elapsedMs, median, table, timings, tokensOf } from '../measure.js';
+import { median, table, timings, timingsInTurns, tokensOf } from '../measure.js';
 import { apiSets, openScoped, quality, searchIn, workspaceOf } from '../retrieval.js';
 import { start, stdioClient } from '../stdio.js';
 import { BIN, fromRoot, githubDocument, installed, pythonBin, workspace } from '../workspaces.js';
@@ -13,17 +13,12 @@ const NODE = process.execPath;
 const UPSTREAM = fromRoot('node_modules/@modelcontextprotocol/server-everything/dist/index.js');
 const FASTMCP_SERVER = fromRoot('test/bench/fixtures/fastmcp_server.py');
 
-/** The median time of each job. They run in turns, so that all meet the same load. */
-async function medians(jobs, { warmUp, turns }) {
-  const times = jobs.map(() => []);
-  for (let turn = 0; turn < warmUp + turns; turn++) {
-    for (const [at, [label, job]] of jobs.entries()) {
-      const ms = await elapsedMs(async () => {
-        if (!(await job()).includes('Echo: hi')) throw new Error(`${label}: the call failed.`);
-      });
-      if (turn >= warmUp) times[at].push(ms);
-    }
-  }
+/** A row for each job: its label and its median time. */
+async function medians(jobs, counts) {
+  const checked = jobs.map(([label, job]) => async () => {
+    if (!(await job()).includes('Echo: hi')) throw new Error(`${label}: the call failed.`);
+  });
+  const times = await timingsInTurns(checked, counts);
   return jobs.map(([label], at) => [label, median(times[at])]);
 }
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { httpClient, refreshing, runLoad, savedList } from '../load.js';
-import { compare, elapsedMs, median, percentile, table } from '../measure.js';
+import { compare, elapsedMs, median, percentile, table, timingsInTurns } from '../measure.js';
 import { start, stdioClient } from '../stdio.js';
 import { BIN, fromRoot, githubDocument, workspace } from '../workspaces.js';
 
@@ -26,15 +26,10 @@ async function addedLatency(w) {
     ['Through `serve --http`, 2026-07-28', await httpClient(url, true), 's_echo'],
     ['Through `serve --http`, 2025-11-25', await httpClient(url, false), 's_echo'],
   ];
-  const times = ways.map(() => []);
-  for (let turn = 0; turn < WARM_UP + TIMED; turn++) {
-    for (const [at, [label, call, name]] of ways.entries()) {
-      const ms = await elapsedMs(async () => {
-        if ((await call(name, { message: 'hi' })) !== 'hi') throw new Error(`${label}: the call failed.`);
-      });
-      if (turn >= WARM_UP) times[at].push(ms);
-    }
-  }
+  const jobs = ways.map(([label, call, name]) => async () => {
+    if ((await call(name, { message: 'hi' })) !== 'hi') throw new Error(`${label}: the call failed.`);
+  });
+  const times = await timingsInTurns(jobs, { warmUp: WARM_UP, turns: TIMED });
   await Promise.all(children.map((child) => child.stop()));
   const added = (at, share) => (at === 0 ? undefined : percentile(times[at], share) - percentile(times[0], share));
   table(
