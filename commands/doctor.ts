@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { heldLine } from '../src/call/pinning.ts';
 import { oneLine, plural, printable } from '../src/core/text.ts';
 import { type Diagnosis, doctor } from '../src/gateway/doctor.ts';
 import { integerFrom, type ScopeFlags, sourceOption } from './support/options.ts';
@@ -30,9 +31,7 @@ export function define(command: Command, session: Session): void {
         [
           ...sources.flatMap((each) => [
             describe(each, style),
-            ...(each.heldBack ?? []).map(
-              ({ name, change, description }) => `       held back: ${name} (${change}): ${description}`,
-            ),
+            ...(each.heldBack ?? []).map((tool) => `       held back: ${heldLine(tool)}`),
           ]),
           `Working: ${working} of ${plural(sources.length, 'enabled source')}.`,
         ].join('\n'),

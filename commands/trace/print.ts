@@ -1,5 +1,5 @@
 import type { CallRecord } from '../../src/call/audit/record.ts';
-import type { HeldRecord } from '../../src/call/pinning.ts';
+import { type HeldRecord, heldLine } from '../../src/call/pinning.ts';
 import { stringifyJson } from '../../src/core/json.ts';
 import { formatNumber, oneLine, plural } from '../../src/core/text.ts';
 import type { ToolStats, TracedRun } from '../../src/gateway/trace.ts';
@@ -80,4 +80,4 @@ export function describeTurn({ group, model, elapsedMs, usage, stop, error }: Tu
 }
 
 export const describeHeld = ({ time, tools }: HeldRecord): string[] =>
-  tools.map(({ name, change, description }) => oneLine(`${time} held back ${name} (${change}): ${description}`));
+  tools.map((tool) => oneLine(`${time} held back ${heldLine(tool)}`));

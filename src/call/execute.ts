@@ -5,7 +5,7 @@ import { type Call, chainOf } from './context.ts';
 import { withinDepth } from './depth.ts';
 import { type CallNested, invocationOf } from './invocation.ts';
 import type { PageRequest } from './pages/next.ts';
-import { heldBackError, heldBackOf, isPinned } from './pinning.ts';
+import { heldBackError, heldBackOn } from './pinning.ts';
 import { sharedLimits } from './policy.ts';
 import { MORE_TIME, withDeadline } from './protect/deadline.ts';
 import { protect } from './protect/protect.ts';
@@ -20,9 +20,8 @@ async function attempt(call: Call, invocation: Invocation): Promise<ToolOutput> 
   try {
     return await withinDepth(
       host.connect(tool.source, call.caller, async (connection) => {
-        const live = isPinned(host.catalog.config, tool.source) && (await connection.listed?.(invocation.signal));
-        const held = live ? await heldBackOf(host, tool.source, live) : [];
-        if (held.some(({ remoteName }) => remoteName === tool.remoteName)) throw heldBackError(tool.name, tool.source);
+        const held = await heldBackOn(host, tool.source, connection, invocation.signal);
+        if (held?.some(({ remoteName }) => remoteName === tool.remoteName)) throw heldBackError(tool.name, tool.source);
         return connection.execute(invocation);
       }),
     );

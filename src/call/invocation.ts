@@ -47,8 +47,8 @@ export function invocationOf(
 ): Invocation {
   const { options, host } = call;
   const ties = tiesOf(options, host.secrets, deadline);
-  const confirm: CallOptions['confirm'] =
-    options.confirm && ((tool, asked) => deadline.hold(options.confirm?.(tool, asked) ?? Promise.resolve(false)));
+  const { confirm: ask } = options;
+  const confirm: CallOptions['confirm'] = ask && ((tool, asked) => deadline.hold(ask(tool, asked)));
   return {
     ...ties,
     tool: call.tool,

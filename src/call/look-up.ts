@@ -8,8 +8,8 @@ import type { CallOptions } from './types.ts';
 async function refuseIfNew(host: CallHost, spelling: string, { signal, caller = {}, ...options }: CallOptions) {
   const { sources, config, scope } = host.catalog;
   if (options.dryRun || scope.tenant !== undefined || (options.recording ?? host.recording)?.isReplay) return;
-  for (const { name, config: own } of sources) {
-    if (own.enabled === false || !isPinned(config, name) || !spelling.startsWith(own.prefix ?? name)) continue;
+  for (const { name, prefix, config: own } of sources) {
+    if (own.enabled === false || !isPinned(config, name) || !spelling.startsWith(prefix)) continue;
     const live = await withDeadline({}, signal, (deadline) =>
       host.connect(name, caller, async (connection) => connection.listed?.(deadline.signal)),
     ).catch(() => undefined);

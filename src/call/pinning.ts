@@ -7,6 +7,7 @@ import { stringifyJson } from '../core/json.ts';
 import type { Discovery, Snapshot } from '../core/snapshot.ts';
 import type { StateStore } from '../core/stores.ts';
 import { clip, plural } from '../core/text.ts';
+import type { Connection } from '../sources/source.ts';
 import type { Config } from '../workspace/config/config.ts';
 import type { AuditLog, AuditRecord } from './audit/log.ts';
 
@@ -42,10 +43,10 @@ export const lastHeldBack = async (catalog: Catalog, state: StateStore, source: 
   (isPinned(catalog.config, source) && (await state.get<HeldTool[]>(keyOf(catalog, source)))) || [];
 
 function compare(catalog: Catalog, source: string, live: Discovery): HeldTool[] {
-  const { snapshot, config } = catalog.source(source);
+  const { snapshot, prefix } = catalog.source(source);
   const saved = new Map(snapshot.tools.map(({ remoteName }, index) => [remoteName, index]));
   const names = nameTools(
-    config.prefix ?? source,
+    prefix,
     live.tools.map(({ summary }) => summary),
   );
   return live.tools.flatMap(({ summary: { remoteName }, definition }, at): HeldTool[] => {
@@ -81,6 +82,19 @@ export async function heldBackOf(host: PinningHost, source: string, live: Discov
   host.onWarning(`Holding back ${plural(held.length, 'tool')} of ${source}. See why with \`toolfold diff ${source}\`.`);
   return held;
 }
+
+/** Asks a source's connection for its tools, and gives those held back. Nothing unless the source is pinned. */
+export async function heldBackOn(
+  host: PinningHost,
+  source: string,
+  connection: Connection,
+  signal: AbortSignal,
+): Promise<HeldTool[] | undefined> {
+  const live = isPinned(host.catalog.config, source) && (await connection.listed?.(signal));
+  return live ? heldBackOf(host, source, live) : undefined;
+}
+
+export const heldLine = ({ name, change, description }: HeldTool): string => `${name} (${change}): ${description}`;
 
 /** It quotes nothing of the new definition, as a model reads it. */
 export const heldBackError = (name: string, source: string): ToolfoldError =>

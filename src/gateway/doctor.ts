@@ -1,4 +1,4 @@
-import { type HeldTool, heldBackOf, isPinned } from '../call/pinning.ts';
+import { type HeldTool, heldBackOn } from '../call/pinning.ts';
 import { withDeadline } from '../call/protect/deadline.ts';
 import type { CatalogSource } from '../catalog/catalog.ts';
 import { asToolfoldError, type ErrorReport } from '../core/errors.ts';
@@ -35,8 +35,7 @@ async function diagnose(
     if (problem) throw problem;
     return connections.use(catalog, name, {}, async (connection) => {
       const detail = await connection.probe(signal, tools);
-      const live = isPinned(catalog.config, name) && (await connection.listed?.(signal));
-      return { detail, heldBack: live ? await heldBackOf({ ...runtime, catalog }, name, live) : undefined };
+      return { detail, heldBack: await heldBackOn({ ...runtime, catalog }, name, connection, signal) };
     });
   }).then(
     (found) => ({ ok: true, ...found }),

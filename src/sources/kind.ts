@@ -2,6 +2,7 @@ import { ToolfoldError } from '../core/errors.ts';
 import { stringifyJson } from '../core/json.ts';
 import type { SourceInfo } from '../core/snapshot.ts';
 import type { BaseSourceConfig, FileSourceConfig, HttpCredentials, SourceCredentials, TlsConfig } from './config.ts';
+import { hasScheme } from './location.ts';
 import type { Driver } from './source.ts';
 
 /**
@@ -68,6 +69,24 @@ export function withHttpCredentials<C extends HttpCredentials & TlsConfig>(confi
     headers: { ...Object.fromEntries(kept), ...own.headers },
   };
 }
+
+/** For an HTTP API that a document or a schema at `location` describes. */
+export const apiSourceParts = {
+  secrets: ({ auth, headers }: HttpCredentials) => ({ auth, headers }),
+  forTenant: withHttpCredentials,
+  location: ({ location }: { location: string }) => location,
+  isLocal: ({ location }: { location: string }) => !hasScheme(location),
+  diff: diffConnection,
+  namespace: 'api',
+  proxyStyle: 'api' as const,
+  isKeptAlive: () => false,
+  reconnectsOnRefresh: true,
+  isSlowToRefresh: true,
+  givesPlainData: true,
+  runsUserCode: false,
+  needsOtherSources: false,
+  isMadeOfFiles: false,
+};
 
 /** For a source that is made of the user's own files. Its credentials are references in those files. */
 export const fileSourceParts = {

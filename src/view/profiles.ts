@@ -1,8 +1,10 @@
 import type { Catalog } from '../catalog/catalog.ts';
 import type { ClientName } from '../core/clients.ts';
 import type { JsonObject } from '../core/json.ts';
+import { anthropic } from './formats/anthropic.ts';
+import { openai } from './formats/openai.ts';
 import type { Rule } from './formats/provider.ts';
-import { arraysHaveItems, keysMatch, objectRoot, plainRoot, portablePatterns } from './formats/rules.ts';
+import { arraysHaveItems, objectRoot } from './formats/rules.ts';
 
 /** What one MCP client does to a view. */
 export interface Profile {
@@ -29,9 +31,8 @@ export interface Profile {
   cannotConfirm?: boolean;
 }
 
-const ANTHROPIC = [plainRoot, objectRoot, keysMatch(/^[A-Za-z0-9_.-]{1,64}$/), portablePatterns];
 /** For a client that may hand a tool to any provider. */
-const ANY_PROVIDER = [...ANTHROPIC, arraysHaveItems];
+const ANY_PROVIDER = [...anthropic.rules, arraysHaveItems];
 
 export const PROFILES: Record<ClientName, Profile> = {
   'claude-code': {
@@ -43,7 +44,7 @@ export const PROFILES: Record<ClientName, Profile> = {
     maxInstructionChars: 2048,
     maxDescriptionChars: 2048,
     maxNameChars: 64 - 'mcp__toolfold__'.length,
-    rules: ANTHROPIC,
+    rules: anthropic.rules,
     // Without it, a tool is hidden behind the client's own search.
     toolMeta: { 'anthropic/alwaysLoad': true },
   },
@@ -52,7 +53,7 @@ export const PROFILES: Record<ClientName, Profile> = {
     calledBy: /^claude-ai$/,
     reads: 'nothing',
     maxNameChars: 64,
-    rules: ANTHROPIC,
+    rules: anthropic.rules,
     cannotConfirm: true,
   },
   codex: {
@@ -61,7 +62,7 @@ export const PROFILES: Record<ClientName, Profile> = {
     calledBy: /^codex-mcp-client$/,
     reads: 'first line',
     maxNameChars: 64 - 'mcp__toolfold__'.length,
-    rules: [plainRoot, objectRoot, arraysHaveItems, portablePatterns],
+    rules: openai.rules,
   },
   cursor: {
     title: 'Cursor',

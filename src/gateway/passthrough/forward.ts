@@ -30,8 +30,8 @@ export function isAllowed({ scope }: Catalog, { config }: CatalogSource, item: M
   );
 }
 
-export const prefixed = ({ name: source, config }: CatalogSource, name: unknown): string =>
-  [config.prefix ?? source, name].filter((part) => part !== '').join('_');
+export const prefixed = ({ prefix }: CatalogSource, name: unknown): string =>
+  [prefix, name].filter((part) => part !== '').join('_');
 
 /** Sends an MCP server a request other than a call, under its timeout and the tenant's limit, and masks the result. */
 export async function forward(

@@ -74,7 +74,8 @@ export async function serveStdio(service: Service, { stdin, stdout, stderr, sign
   async function answer(line: string) {
     const body = parseJson(line);
     if (!Array.isArray(body) || body.length === 0) return receive(body);
-    if (batchRefusal(body)) return batchRefusal(body);
+    const refusal = batchRefusal(body);
+    if (refusal) return refusal;
     const responses = (await Promise.all(body.map(receive))).filter(Boolean);
     return responses.length > 0 ? responses : undefined;
   }

@@ -47,8 +47,9 @@ export class McpConnection implements Connection {
 
   listed(signal: AbortSignal): Promise<Discovery> {
     return this.#use(signal, (session) => {
+      this.#watch(session);
       const known = this.#lists.get(session);
-      const list = known ?? this.#watch(session).then(() => discoverTools(session, this.#closing.signal));
+      const list = known ?? discoverTools(session, this.#closing.signal);
       this.#lists.set(session, list);
       if (!known) list.catch(() => this.#lists.delete(session));
       return unlessAborted(list, signal);
@@ -119,17 +120,17 @@ export class McpConnection implements Connection {
     this.dialect = session.dialect;
     this.#count(session, 0);
     if (this.context.onToolsChanged) {
-      void this.#watch(session);
+      this.#watch(session);
       // What came back may be another version of the server.
       if (isRestart) this.#announce();
     }
     return session;
   }
 
-  async #watch(session: McpSession): Promise<void> {
+  #watch(session: McpSession): void {
     if (this.#watched.has(session)) return;
     this.#watched.add(session);
-    void session.watchTools(() => {
+    session.watchTools(() => {
       this.#lists.delete(session);
       this.#announce();
     });

@@ -31,7 +31,7 @@ export function converse(
   ownHeaders = {},
 ): Promise<JsonObject> {
   const { signal, requestId, traceparent } = ties;
-  const isModern = session.dialect.handshake === 'discover';
+  const { isModern } = session;
   return session.calls.track(ties, async (progressToken) => {
     if (!isModern && ties.client?.logLevel) await session.startLogging(signal);
     const params = { ...given, _meta: { progressToken, traceparent, ...(isModern && metaOf(session, ties)) } };

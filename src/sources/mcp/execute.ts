@@ -40,7 +40,7 @@ async function send(session: McpSession, invocation: Invocation): Promise<JsonOb
   const { tool, definition, args, signal, traceparent } = invocation;
   const binding = (definition.binding ?? {}) as McpBinding;
   const params = { name: tool.remoteName, arguments: await withFilesAsBase64(args) };
-  const isModern = session.dialect.handshake === 'discover';
+  const { isModern } = session;
   if (isModern || !binding.isTask)
     return converse(session, 'tools/call', params, invocation, isModern ? argumentHeaders(binding, args) : {});
   return session.calls.track(invocation, (progressToken) =>

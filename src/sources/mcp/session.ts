@@ -80,6 +80,11 @@ export class McpSession {
     };
   }
 
+  /** It speaks revision 2026-07-28 or later. */
+  get isModern(): boolean {
+    return this.dialect.handshake === 'discover';
+  }
+
   get dialect(): Dialect {
     return { ...this.tried, handshake: this.client.getProtocolEra() === 'modern' ? 'discover' : 'initialize' };
   }
@@ -114,7 +119,7 @@ export class McpSession {
   /** A server that takes no subscription has no updates to pass on. */
   async subscribe(uri: string, listener: () => void, signal: AbortSignal): Promise<void> {
     if (!this.client.getServerCapabilities()?.resources?.subscribe) return;
-    const isModern = this.dialect.handshake === 'discover';
+    const { isModern } = this;
     if (isModern) await this.client.listen({ resourceSubscriptions: [uri] }, { signal });
     else await this.request('resources/subscribe', { uri }, { signal });
     this.#updates.on(`uri ${uri}`, listener);
@@ -124,11 +129,11 @@ export class McpSession {
     });
   }
 
-  async watchTools(listener: () => void): Promise<void> {
+  watchTools(listener: () => void): void {
     this.client.setNotificationHandler('notifications/tools/list_changed', listener);
-    if (this.dialect.handshake === 'initialize' || !this.client.getServerCapabilities()?.tools?.listChanged) return;
+    if (!this.isModern || !this.client.getServerCapabilities()?.tools?.listChanged) return;
     // Calls work without the subscription, so its failure is no failure of theirs.
-    await this.client.listen({ toolsListChanged: true }).catch(() => undefined);
+    this.client.listen({ toolsListChanged: true }).catch(() => undefined);
   }
 
   close(): Promise<void> {

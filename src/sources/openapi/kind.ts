@@ -1,6 +1,5 @@
 import type { HttpCredentials } from '../config.ts';
-import { diffConnection, type KindRecord, withHttpCredentials } from '../kind.ts';
-import { hasScheme } from '../location.ts';
+import { apiSourceParts, type KindRecord } from '../kind.ts';
 import type { OpenApiConfig } from './config.ts';
 
 const namesIn = (place: string, pairs: string | undefined, separator: string) =>
@@ -22,25 +21,12 @@ function suppliedParameters(config: OpenApiConfig, defaults: HttpCredentials): s
 }
 
 export const openapi: KindRecord<OpenApiConfig> = {
+  ...apiSourceParts,
   loadDriver: () => import('./driver.ts'),
-  secrets: ({ auth, headers }) => ({ auth, headers }),
-  forTenant: withHttpCredentials,
   suppliedParameters,
   withStoredPaths: (config, store) => ({
     ...config,
     location: store(config.location),
     overlays: config.overlays?.map(store),
   }),
-  location: ({ location }) => location,
-  isLocal: ({ location }) => !hasScheme(location),
-  diff: diffConnection,
-  namespace: 'api',
-  proxyStyle: 'api',
-  isKeptAlive: () => false,
-  reconnectsOnRefresh: true,
-  isSlowToRefresh: true,
-  givesPlainData: true,
-  runsUserCode: false,
-  needsOtherSources: false,
-  isMadeOfFiles: false,
 };

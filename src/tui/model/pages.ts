@@ -1,4 +1,4 @@
-import type { HeldTool } from '../../call/pinning.ts';
+import { type HeldTool, heldLine } from '../../call/pinning.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import type { ErrorReport } from '../../core/errors.ts';
 import { formatNumber, plural, printable } from '../../core/text.ts';
@@ -39,7 +39,7 @@ const facts = (pairs: [string, string | false | undefined][]) =>
   pairs.flatMap(([name, value]) => (value ? `${name.padEnd(10)}${value}` : [])).join('\n');
 
 function heldSections(tools: readonly HeldTool[] = []): Section[] {
-  const lines = tools.map(({ name, change, description }) => `${name} (${change}): ${description}`);
+  const lines = tools.map(heldLine);
   const advice = 'No model sees this. Review it with :diff, and accept it with r.';
   return tools.length > 0 ? [{ title: 'Held back', tone: 'bad', text: [...lines, advice].join('\n') }] : [];
 }

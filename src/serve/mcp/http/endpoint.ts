@@ -63,7 +63,8 @@ class Endpoint {
   async #post(exchange: HttpExchange, sessionId: string | undefined): Promise<void> {
     const { request, response, client } = exchange;
     const body = await readJsonBody(request);
-    if (batchRefusal(body)) return new ResponseWriter(request, response).end(batchRefusal(body), 400);
+    const tooLarge = batchRefusal(body);
+    if (tooLarge) return new ResponseWriter(request, response).end(tooLarge, 400);
     const isBatch = Array.isArray(body) && body.length > 0;
     const messages = (isBatch ? body : [body]).map(messageFrom);
     const requests = messages.filter((message) => message.kind === 'request');
