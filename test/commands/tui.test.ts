@@ -2,7 +2,7 @@ import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
 import { workspace } from '../support/cli.ts';
 import { loopback } from '../support/http.ts';
-import { terminalIn, useSamples } from '../support/interactive.ts';
+import { inProcess, terminalIn, useSamples } from '../support/interactive.ts';
 import { connect } from '../support/mcp/clients.ts';
 import { official, scripted } from '../support/mcp/servers.ts';
 import { KEY } from '../support/terminal.js';
@@ -11,11 +11,12 @@ const samples = useSamples();
 const WIDE = { columns: 160, rows: 50 };
 const number = (count) => count.toLocaleString('en-US');
 
-async function open(place, size) {
-  const tui = terminalIn(place, ['tui'], size);
+async function shown(tui) {
   await tui.until('Instruction');
   return tui;
 }
+const open = (place, size) => shown(terminalIn(place, ['tui'], size, inProcess));
+const openSpawned = (place, size) => shown(terminalIn(place, ['tui'], size));
 
 async function goTo(tui, name) {
   tui.press('/', KEY.ctrlU, name);
@@ -73,7 +74,7 @@ describe('looking', () => {
     const place = await samples();
     const { tokens } = await place.json('mode', '--client', 'codex');
     expect(tokens).not.toBe((await place.json('mode')).tokens);
-    const tui = terminalIn(place, ['tui', '--client', 'codex'], { columns: 160, rows: 200 });
+    const tui = terminalIn(place, ['tui', '--client', 'codex'], { columns: 160, rows: 200 }, inProcess);
     expect(await tui.until(new RegExp(` ${number(tokens)} .*for codex`))).toContain('call_tool_readonly');
   });
 
@@ -454,7 +455,7 @@ describe('what a terminal tool does', () => {
       VISUAL: '',
       EDITOR: [process.execPath, script].map((word) => `'${word}'`).join(' '),
     });
-    const tui = await open(place, WIDE);
+    const tui = await openSpawned(place, WIDE);
     await goTo(tui, 'n_add_note');
     tui.press('c', paste('one\rtwo\rthree'));
     await tui.until(/› body\.text\* .*3 lines[\s\S]*body\.tag/);
@@ -518,7 +519,7 @@ describe('the terminal', () => {
     ['a crash', (tui) => tui.child.send({ crash: 'Boom.' }), 1],
     ...(process.platform === 'win32' ? [] : [['SIGTERM', (tui) => tui.child.kill(), 130]]),
   ])('is restored after %s', async ([, end, code]) => {
-    const tui = await open(await samples());
+    const tui = await openSpawned(await samples());
     expect(isRestored(tui)).toBe(false);
     end(tui);
     expect(await tui.exited).toBe(code);

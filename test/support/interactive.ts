@@ -1,14 +1,26 @@
 import fs from 'node:fs';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { startShop } from '../../samples/shop/server.js';
-import { fromRoot, tempDir, workspace } from './cli.ts';
+import { BIN, fromRoot, tempDir, workspace } from './cli.ts';
+import { startInProcess } from './in-process.ts';
 import { openTerminal } from './terminal.js';
 
 /** A terminal that is closed when the test ends. */
-export function terminalIn(place, args, size) {
-  const terminal = openTerminal(place, args, size);
+export function terminalIn(place, args, size, start) {
+  const terminal = openTerminal(place, args, size, start);
   onTestFinished(() => terminal.close());
   return terminal;
+}
+
+/** Runs a terminal's command in this process, as `workspace` does, for a test of what is on the screen. */
+export function inProcess(args, settings, size, onRawMode) {
+  const command = startInProcess(BIN, args, settings);
+  const resize = (size) => {
+    for (const stream of [command.stdout, command.stderr]) Object.assign(stream, { isTTY: true }, size).emit('resize');
+  };
+  resize(size);
+  Object.assign(command.stdin, { isTTY: true, setRawMode: onRawMode });
+  return { ...command, resize };
 }
 
 /** Gives each test its own copy of a workspace with the sample shop (26 tools) and notes (6), which is made once. */

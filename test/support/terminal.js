@@ -26,13 +26,24 @@ export const KEY = {
   ctrlU: '\x15',
 };
 
-export function openTerminal({ dir, env }, args, { columns = 80, rows = 24 } = {}) {
-  const emulator = new xterm.Terminal({ cols: columns, rows, convertEol: true, allowProposedApi: true });
+function startProcess(args, { cwd, env }, size, onRawMode) {
   const child = spawn(process.execPath, ['--import', AS_TERMINAL, BIN, ...args], {
-    cwd: dir,
-    env: { ...env, TERM: 'xterm', TERMINAL_SIZE: JSON.stringify({ columns, rows }) },
+    cwd,
+    env: { ...env, TERMINAL_SIZE: JSON.stringify(size) },
     stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
   });
+  child.on('message', ({ isRaw }) => onRawMode(isRaw));
+  child.stdin.on('error', () => undefined);
+  const exited = once(child, 'close').then(([code, signal]) => code ?? signal);
+  return Object.assign(child, { exited, resize: (size) => child.send({ size }) });
+}
+
+export function openTerminal({ dir, env }, args, { columns = 80, rows = 24 } = {}, start = startProcess) {
+  const emulator = new xterm.Terminal({ cols: columns, rows, convertEol: true, allowProposedApi: true });
+  const onRawMode = (isRaw) => Object.assign(terminal, { isRaw });
+  const child = start(args, { cwd: dir, env: { ...env, TERM: 'xterm' } }, { columns, rows }, onRawMode);
+  // Reading the rows takes longer than the wait between two looks at a tall screen.
+  let screen;
   const parsed = () => new Promise((resolve) => emulator.write('', resolve));
 
   const terminal = {
@@ -41,7 +52,7 @@ export function openTerminal({ dir, env }, args, { columns = 80, rows = 24 } = {
     /** All that the command has written. */
     written: '',
     isRaw: false,
-    exited: once(child, 'close').then(([code, signal]) => parsed().then(() => code ?? signal)),
+    exited: child.exited.then((code) => parsed().then(() => code)),
     press: (...keys) => child.stdin.write(keys.join('')),
 
     lines() {
@@ -50,7 +61,7 @@ export function openTerminal({ dir, env }, args, { columns = 80, rows = 24 } = {
         active.getLine(active.baseY + row).translateToString(true, 0, emulator.cols),
       );
     },
-    screen: () => terminal.lines().join('\n'),
+    screen: () => (screen ??= terminal.lines().join('\n')),
 
     /** Waits until the screen holds a text, matches a pattern or passes a test, and gives the screen. */
     async until(wanted) {
@@ -69,7 +80,7 @@ export function openTerminal({ dir, env }, args, { columns = 80, rows = 24 } = {
 
     resize(size) {
       emulator.resize(size.columns, size.rows);
-      child.send({ size });
+      child.resize(size);
     },
 
     close() {
@@ -78,8 +89,7 @@ export function openTerminal({ dir, env }, args, { columns = 80, rows = 24 } = {
     },
   };
 
-  child.on('message', ({ isRaw }) => Object.assign(terminal, { isRaw }));
-  child.stdin.on('error', () => undefined);
+  for (const onChange of [emulator.onWriteParsed, emulator.onResize]) onChange(() => (screen = undefined));
   for (const stream of [child.stdout, child.stderr]) {
     let unshown = '';
     stream.setEncoding('utf8').on('data', (text) => {
