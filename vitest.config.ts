@@ -5,6 +5,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.{ts,tsx}', 'samples/**/*.test.{js,ts}'],
+    globalSetup: 'test/support/mcp/bundle-servers.js',
     // A worker often waits for a server or a timer, so there is one more than there are cores.
     maxWorkers: availableParallelism() + 1,
     // A worker loads the source, the build and the tokenizer once for all its files, so a test undoes what it changes.

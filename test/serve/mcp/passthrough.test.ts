@@ -5,12 +5,10 @@ import {
   LoggingMessageNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import { expect, test } from 'vitest';
-import { fromRoot, workspace } from '../../support/cli.ts';
+import { workspace } from '../../support/cli.ts';
 import { connect, rawClient, WAYS } from '../../support/mcp/clients.ts';
-import { official } from '../../support/mcp/servers.ts';
+import { official, UPSTREAM } from '../../support/mcp/servers.ts';
 import { serveHttp } from '../../support/serve.ts';
-
-const UPSTREAM = [process.execPath, fromRoot('test/conformance/fixtures/upstream.js')];
 
 async function behind(names, ...flags) {
   const w = workspace();

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { inject } from 'vitest';
 import { fromRoot, tempDir } from '../cli.ts';
 
 /** The command line of an official server: `everything`, `filesystem` or `memory`. */
@@ -9,7 +10,11 @@ export const official = (name, ...args) => [
   ...args,
 ];
 
-export const MODERN = [process.execPath, fromRoot('test/support/mcp/modern.js')];
+/** The command lines of the servers that bundle-servers.js builds. */
+export const [MODERN, UPSTREAM] = ['modern', 'upstream'].map((name) => [
+  process.execPath,
+  path.join(inject('servers'), `${name}.mjs`),
+]);
 
 /** The command line of scripted.js, with the ways to see what its processes received and which of them still run. */
 export function scripted(settings = {}) {
