@@ -40,6 +40,8 @@ test.each(examples.map(([, code], at) => [at + 1, code]))(
 test("the docs' vitest example passes, and fails on a description that only a detail holds", async () => {
   const { node, write, read, text } = project('vitest');
   write('view.test.js', /^```js\n(.*?)^```/ms.exec(fs.readFileSync(fromRoot('docs/ci.md'), 'utf8'))[1]);
+  // Vitest leaves an installed package to Node, but would compile a linked one.
+  write('vitest.config.mjs', 'export default { test: { server: { deps: { external: [/\\/dist\\//] } } } };');
   const document = 'samples/shop/openapi.yaml';
   await text('add-api', document, '--name', 'shop');
   await text('mode', 'search');
