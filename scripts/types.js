@@ -8,7 +8,7 @@ import { withSource } from './import-source.js';
 
 const SPECIFIER = /(?<=\bfrom ['"]|\bimport\(?\s?['"]|<reference types=")[^'"]+/g;
 
-const target = process.argv[2] ?? 'dist/types';
+const target = 'dist/types';
 const tsc = path.join(path.dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');
 const emitted = fs.mkdtempSync(path.join(os.tmpdir(), 'toolfold-types-'));
 try {

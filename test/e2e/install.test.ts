@@ -17,12 +17,11 @@ function npm(cwd, ...args) {
 }
 
 /** Packs a copy with no scripts, as `prepare` would build dist again under the other tests. */
-async function pack() {
+function pack() {
   const copy = tempDir();
   const { scripts: _, ...manifest } = JSON.parse(fs.readFileSync(fromRoot('package.json'), 'utf8'));
   fs.writeFileSync(path.join(copy, 'package.json'), JSON.stringify(manifest));
   for (const name of ['bin', 'dist', 'docs']) fs.cpSync(fromRoot(name), path.join(copy, name), { recursive: true });
-  await node(['scripts/types.js', path.join(copy, 'dist/types')], { cwd: fromRoot() });
   return path.join(copy, npm(copy, 'pack', '--silent').trim());
 }
 
@@ -33,7 +32,7 @@ test('installed from `npm pack` in another folder, it runs the same job, alone',
   const at = (...parts) => path.join(w.dir, ...parts);
   const options = { cwd: w.dir, env: w.env };
   w.write('package.json', { private: true, type: 'module' });
-  npm(w.dir, 'install', await pack());
+  npm(w.dir, 'install', pack());
   expect(fs.readdirSync(at('node_modules')).filter((name) => !name.startsWith('.'))).toEqual(['toolfold']);
   const installed = () => fs.readdirSync(at('node_modules/toolfold/dist'), { recursive: true });
   const files = installed();

@@ -318,7 +318,7 @@ test("the types accept a right call and refuse a wrong one, in a script and in t
   w.write('tools.d.ts', await w.text('types'));
   w.write(
     'use.mts',
-    `import { openGateway } from ${JSON.stringify(fromRoot('src/index.ts'))};
+    `import { openGateway } from ${JSON.stringify(fromRoot('dist/types/index.js'))};
     const total: number | undefined = (await tools.shop_list_orders())[0]?.total_cents;
     const name: string | undefined = (await tools.lib_book({ title: 'Kim' })).shelf?.books?.[0]?.shelf?.name;
     // @ts-expect-error
