@@ -11,8 +11,9 @@ export const object = (properties, ...required) => ({
 });
 export const string = { type: 'string' };
 
-/** An independent judge of schemas and values. */
-export const judge = (options) => new Ajv2020({ strict: false, logger: false, validateFormats: false, ...options });
+/** An independent judge of schemas and values. Most of what it compiles runs too few times to be worth optimizing. */
+export const judge = () =>
+  new Ajv2020({ strict: false, logger: false, validateFormats: false, code: { optimize: false } });
 
 /** `S0` holds `S1` twice, and so on: written out, it has 2^levels leaves. */
 export const doubling = (levels) =>
