@@ -42,7 +42,7 @@ test('the reply of a client that prefers structured content is that, in its sess
 
 test.each(WAYS)('a session of a $sdk client on $over holds its view and every step as it was', async (way) => {
   const w = await depot();
-  const client = await connect(w, { ...way, name: 'agent' });
+  const client = await connect(w, { ...way, name: 'agent', isSpawned: true });
   const [tools, replies] = [await client.tools(), []];
   for (const step of STEPS) replies.push(await client.result(...step));
 

@@ -14,7 +14,7 @@ async function withUpstream() {
 describe.each(WAYS)('the $sdk client over $over', (way) => {
   test('gets blocks and progress, cancels, and outlasts the death of an upstream server', async () => {
     const { w, upstream, calls } = await withUpstream();
-    const { text, result } = await connect(w, way);
+    const { text, result } = await connect(w, { ...way, isSpawned: true });
     expect(upstream.running()).toEqual([]);
 
     const image = { type: 'image', mimeType: 'image/png', data: 'iVBORw0KGgo=' };

@@ -3,6 +3,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as Client1 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as Stdio1 } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport as Http1 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { ElicitRequestSchema, ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { onTestFinished } from 'vitest';
 import { BIN } from '../cli.ts';
@@ -30,9 +31,30 @@ const SDKS = {
 /** The 1.x SDK speaks revision 2025-11-25, and the 2.x one is held to 2026-07-28. */
 export const WAYS = Object.keys(SDKS).flatMap((sdk) => ['stdio', 'http'].map((over) => ({ sdk, over })));
 
-/** An official client of `serve` with `flags`, or of the server at `url`. With `answer` it can put questions. `offers` are more capabilities. */
-export async function connect(w, { sdk, over = 'http', flags = [], url, key, answer, name, offers = {} }) {
-  const { transports, create, events, call, listen } = SDKS[sdk];
+async function transportTo(w, { sdk, over = 'http', flags = [], url, key, isSpawned = false }) {
+  const { stdio, http } = SDKS[sdk].transports;
+  if (over === 'http') {
+    const requestInit = { headers: key ? { authorization: `Bearer ${key}` } : {} };
+    return new http(new URL(url ?? `${(await serveHttp(w, ...flags)).url}/mcp`), { requestInit });
+  }
+  if (isSpawned)
+    return new stdio({ command: process.execPath, args: [BIN, 'serve', ...flags], env: w.env, stderr: 'ignore' });
+  const { stdin, stdout, stderr, exited } = w.start('serve', ...flags);
+  stderr.resume();
+  async function close() {
+    stdin.end();
+    await exited;
+  }
+  // Both sides write the same lines, and only the server's transport takes streams.
+  return Object.assign(new StdioServerTransport(stdout, stdin), { close });
+}
+
+/**
+ * An official client of `serve` with `flags`, or of the server at `url`. With `answer` it can put questions. `offers` are
+ * more capabilities. On stdio with `isSpawned`, the client starts `serve` as a process, as people's clients do.
+ */
+export async function connect(w, { answer, name, offers = {}, ...way }) {
+  const { create, events, call, listen } = SDKS[way.sdk];
   const client = create({ ...(answer && { elicitation: {} }), ...offers }, { ...INFO, ...(name && { name }) });
   const heard = { notices: 0, questions: [], errors: [] };
   client.onerror = (error) => heard.errors.push(error.message);
@@ -43,18 +65,7 @@ export async function connect(w, { sdk, over = 'http', flags = [], url, key, ans
       return answer(params);
     });
   }
-  const transport =
-    over === 'stdio'
-      ? new transports.stdio({
-          command: process.execPath,
-          args: [BIN, 'serve', ...flags],
-          env: w.env,
-          stderr: 'ignore',
-        })
-      : new transports.http(new URL(url ?? `${(await serveHttp(w, ...flags)).url}/mcp`), {
-          requestInit: { headers: key ? { authorization: `Bearer ${key}` } : {} },
-        });
-  await client.connect(transport);
+  await client.connect(await transportTo(w, way));
   onTestFinished(() => client.close());
   await listen?.(client);
 
