@@ -6,7 +6,7 @@ import { ArgumentSchema } from '../../src/call/arguments/place.ts';
 import { openapi, operation, parameter, queryOf, served } from '../support/api.ts';
 import { apiGateway, stall } from '../support/calls.ts';
 import { workspace } from '../support/cli.ts';
-import { terminalIn } from '../support/interactive.ts';
+import { spawnedTerminalIn, terminalIn } from '../support/interactive.ts';
 import { official } from '../support/mcp/servers.ts';
 
 const object = (properties) => ({ type: 'object', properties });
@@ -132,7 +132,7 @@ test('a handler that ignores its timeout does not hold the command', async () =>
 
 test('a terminal is asked to confirm', async () => {
   const place = await apiGateway(undefined, { tools: { write: { confirm: true } } });
-  const terminal = terminalIn(place, ['call', 'write', 'body.title=Hello']);
+  const terminal = spawnedTerminalIn(place, ['call', 'write', 'body.title=Hello']);
   expect(await terminal.until('Send this call?')).toContain('Hello');
   expect(place.requests).toEqual([]);
   terminal.press('y\r');

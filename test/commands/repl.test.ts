@@ -1,6 +1,6 @@
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { describe, expect, test } from 'vitest';
-import { terminalIn, useSamples } from '../support/interactive.ts';
+import { spawnedTerminalIn, terminalIn, useSamples } from '../support/interactive.ts';
 import { KEY } from '../support/terminal.js';
 
 const samples = useSamples();
@@ -130,7 +130,7 @@ describe('on a terminal', () => {
   test('the prompt follows the stage, and Tab completes commands, tools, arguments and values', async () => {
     const place = await samples();
     const { tokens } = await place.json('mode');
-    const repl = terminalIn(place, ['repl'], { columns: 120, rows: 40 });
+    const repl = spawnedTerminalIn(place, ['repl'], { columns: 120, rows: 40 });
     await repl.until(`SUMMARY ${tokens} tokens >`);
     async function completes(keys, text) {
       repl.press(keys, KEY.tab);
@@ -202,7 +202,7 @@ describe('on a terminal', () => {
   test('a line can ask a question, and Ctrl-C ends that line alone', async () => {
     const place = await samples();
     await place.text('govern', 'notes_delete_note', '--confirm');
-    const repl = terminalIn(place, ['repl'], { columns: 120, rows: 40 });
+    const repl = spawnedTerminalIn(place, ['repl'], { columns: 120, rows: 40 });
     repl.press('call notes_delete_note title=returns', KEY.enter);
     await repl.until('[y/N]');
     repl.press(KEY.ctrlC);

@@ -2,7 +2,7 @@ import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
 import { workspace } from '../support/cli.ts';
 import { loopback } from '../support/http.ts';
-import { inProcess, terminalIn, useSamples } from '../support/interactive.ts';
+import { spawnedTerminalIn, terminalIn, useSamples } from '../support/interactive.ts';
 import { connect } from '../support/mcp/clients.ts';
 import { official, scripted } from '../support/mcp/servers.ts';
 import { KEY } from '../support/terminal.js';
@@ -15,8 +15,8 @@ async function shown(tui) {
   await tui.until('Instruction');
   return tui;
 }
-const open = (place, size) => shown(terminalIn(place, ['tui'], size, inProcess));
-const openSpawned = (place, size) => shown(terminalIn(place, ['tui'], size));
+const open = (place, size) => shown(terminalIn(place, ['tui'], size));
+const openSpawned = (place, size) => shown(spawnedTerminalIn(place, ['tui'], size));
 
 async function goTo(tui, name) {
   tui.press('/', KEY.ctrlU, name);
@@ -74,7 +74,7 @@ describe('looking', () => {
     const place = await samples();
     const { tokens } = await place.json('mode', '--client', 'codex');
     expect(tokens).not.toBe((await place.json('mode')).tokens);
-    const tui = terminalIn(place, ['tui', '--client', 'codex'], { columns: 160, rows: 200 }, inProcess);
+    const tui = terminalIn(place, ['tui', '--client', 'codex'], { columns: 160, rows: 200 });
     expect(await tui.until(new RegExp(` ${number(tokens)} .*for codex`))).toContain('call_tool_readonly');
   });
 
@@ -162,7 +162,7 @@ describe('looking', () => {
   test('an empty workspace says how to add a source, and : adds one', async () => {
     const place = workspace();
     place.write('tools.json', { tools: [{ name: 'ping', description: 'Ping', inputSchema: { type: 'object' } }] });
-    const tui = terminalIn(place, []);
+    const tui = spawnedTerminalIn(place, []);
     expect(await tui.until('no sources yet')).toContain('add-api openapi.yaml');
     expect(tui.screen()).not.toMatch(/tokens|%/);
     tui.press(':add-to', KEY.tab);

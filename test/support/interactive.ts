@@ -5,15 +5,7 @@ import { BIN, fromRoot, tempDir, workspace } from './cli.ts';
 import { startInProcess } from './in-process.ts';
 import { openTerminal } from './terminal.js';
 
-/** A terminal that is closed when the test ends. */
-export function terminalIn(place, args, size, start) {
-  const terminal = openTerminal(place, args, size, start);
-  onTestFinished(() => terminal.close());
-  return terminal;
-}
-
-/** Runs a terminal's command in this process, as `workspace` does, for a test of what is on the screen. */
-export function inProcess(args, settings, size, onRawMode) {
+function startOnStreams(args, settings, size, onRawMode) {
   const command = startInProcess(BIN, args, settings);
   const resize = (size) => {
     for (const stream of [command.stdout, command.stderr]) Object.assign(stream, { isTTY: true }, size).emit('resize');
@@ -22,6 +14,17 @@ export function inProcess(args, settings, size, onRawMode) {
   Object.assign(command.stdin, { isTTY: true, setRawMode: onRawMode });
   return { ...command, resize };
 }
+
+function closedAtEnd(terminal) {
+  onTestFinished(() => terminal.close());
+  return terminal;
+}
+
+/** A terminal that is closed when the test ends. Its command runs in this process, as those of `workspace` do. */
+export const terminalIn = (place, args, size) => closedAtEnd(openTerminal(place, args, size, startOnStreams));
+
+/** The same with a real process, for how a command starts and ends, and for the programs that it starts. */
+export const spawnedTerminalIn = (place, args, size) => closedAtEnd(openTerminal(place, args, size));
 
 /** Gives each test its own copy of a workspace with the sample shop (26 tools) and notes (6), which is made once. */
 export function useSamples() {
