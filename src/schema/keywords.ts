@@ -48,8 +48,12 @@ export const choicesOf = (schema: JsonSchema): unknown[] | undefined =>
 export const referenceOf = (schema: unknown): string | undefined =>
   isObject(schema) && typeof schema.$ref === 'string' ? schema.$ref.slice(DEFS.length) : undefined;
 
-export const mapValues = <T>(map: JsonSchema, change: (value: unknown, key: string) => T): Record<string, T> =>
-  Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
+/** Every walk of a schema runs this, and `Object.fromEntries` takes twice as long. The copy keeps `__proto__` a key. */
+export function mapValues<T>(map: JsonSchema, change: (value: unknown, key: string) => T): Record<string, T> {
+  const copy = { ...map };
+  for (const key of Object.keys(copy)) copy[key] = change(copy[key], key);
+  return copy as Record<string, T>;
+}
 
 export const pick = (schema: JsonSchema, keep: (keyword: string) => boolean): JsonSchema =>
   Object.fromEntries(Object.entries(schema).filter(([keyword]) => keep(keyword)));
