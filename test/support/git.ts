@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 
-const SETTINGS = ['user.name=test', 'user.email=test@example.com', 'commit.gpgsign=false'].flatMap((each) => [
-  '-c',
-  each,
-]);
+const AUTHOR = ['user.name=test', 'user.email=test@example.com', 'commit.gpgsign=false'];
+/** No sample hooks to copy, and no second process after each commit. */
+const QUICK = ['init.templateDir=', 'maintenance.auto=false'];
+const SETTINGS = [...AUTHOR, ...QUICK].flatMap((each) => ['-c', each]);
 
 export const git = (dir, ...args) => execFileSync('git', [...SETTINGS, ...args], { cwd: dir, stdio: 'pipe' });
 
