@@ -46,6 +46,7 @@ export const adminRoutes = [
     input: anyObject,
     async handle({ service, response, params: { source = '' } }, declaration) {
       const added = await addHttpTool(service.gateway, source, declaration);
+      await service.replica?.publishChanges();
       response.statusCode = 201;
       return { ok: true, source, ...added };
     },

@@ -116,6 +116,12 @@ export class Replica {
     };
   }
 
+  /** For a change that the gateway does not announce, as its catalog stays the same: a tool's new route. */
+  async publishChanges(): Promise<void> {
+    if (this.#sync) this.#compareSoon(this.#sync);
+    await this.#inTurn(() => undefined);
+  }
+
   /** Comparisons take turns, and one that waits serves all who ask meanwhile. */
   #compareSoon(sync: CatalogSync): void {
     if (this.#isDue) return;

@@ -130,6 +130,7 @@ describe.skipIf(!hasRedis)('replicas', () => {
     expect([await a.call('lift'), await newer.call('ping')]).toEqual([404, 200]);
 
     await add('/pong');
+    expect((await a.health()).catalogVersion).toBe(4);
     await reach(4, older);
     await older.call('ping');
     expect(upstream.requests.at(-1).url).toBe('/pong');
