@@ -10,8 +10,11 @@ import { serveHttp } from '../../support/serve.ts';
 
 const ENV = { TOOLFOLD_ADMIN_TOKEN: 'admin-token' };
 
-/** A workspace with one source, and the way to start replicas of it. */
-async function team({ reply, policy } = {}) {
+/**
+ * A workspace with one source, and the way to start replicas of it. With `isSpawned` each is a process: for signals, and
+ * for state that replicas in one process could share without Redis.
+ */
+async function team({ reply, policy, isSpawned = false } = {}) {
   const [redis, upstream] = await Promise.all([redisServer(), loopback(reply)]);
   const w = workspace(ENV);
   w.write('in.json', apiWith('weigh', 'lift'));
@@ -19,7 +22,7 @@ async function team({ reply, policy } = {}) {
   w.edit((config) => Object.assign(config, { policy }));
 
   async function replica(folder = cloneOf(w, ENV), ...options) {
-    const server = await serveHttp(folder.spawned, '--state', redis.url, ...options);
+    const server = await serveHttp(isSpawned ? folder.spawned : folder, '--state', redis.url, ...options);
     return {
       ...server,
       folder,
@@ -37,7 +40,7 @@ const hide = ({ admin }, tool) => admin('POST /v1/admin/govern', { tool, exposur
 
 describe.skipIf(!hasRedis)('replicas', () => {
   test('share one rate limit', async () => {
-    const { pair, upstream } = await team({ policy: { rateLimit: 0.001, retryTimes: 0 } });
+    const { pair, upstream } = await team({ policy: { rateLimit: 0.001, retryTimes: 0 }, isSpawned: true });
     const both = await pair();
     const statuses = await Promise.all(Array.from({ length: 20 }, (_, at) => both[at % 2].call('weigh')));
     expect(statuses.sort()).toEqual([200, ...Array(19).fill(429)]);
@@ -49,6 +52,7 @@ describe.skipIf(!hasRedis)('replicas', () => {
     const { pair } = await team({
       reply: ({ url }) => (url === '/lift' ? [500] : [200, rows]),
       policy: { retryTimes: 0, circuitBreak: { minimumCalls: 2 } },
+      isSpawned: true,
     });
     const [a, b] = await pair();
     const ask = async ({ request }, args) => {
@@ -61,7 +65,7 @@ describe.skipIf(!hasRedis)('replicas', () => {
   });
 
   test('have one catalog version, and a run outlives a refresh and its replica', async () => {
-    const { pair } = await team();
+    const { pair } = await team({ isSpawned: true });
     const [a, b] = await pair();
     await reach(1, a, b);
     const { run, view } = await a.request('POST /v1/runs', { flat: true });
@@ -200,7 +204,7 @@ describe.skipIf(!hasRedis)('replicas', () => {
     const held = new Promise((resolve) => {
       finish = () => resolve([200, {}]);
     });
-    const { pair, upstream } = await team({ reply: () => held });
+    const { pair, upstream } = await team({ reply: () => held, isSpawned: true });
     const [a, b] = await pair();
     const { run } = await a.request('POST /v1/runs');
     const calling = a.call('weigh', `?run=${run}`);
