@@ -2,12 +2,20 @@ import { availableParallelism, tmpdir } from 'node:os';
 import path from 'node:path';
 import { defineConfig } from 'vitest/config';
 
+// Most code of a test runs too briefly to repay V8's optimizer, which took a fifth of the workers' time.
+const V8_FLAGS = [
+  '--no-turbo-inlining',
+  '--min-semi-space-size=16',
+  ...(process.version.startsWith('v20.') ? ['--interrupt-budget=1000000'] : []),
+];
+
 export default defineConfig({
   test: {
     include: ['test/**/*.test.{ts,tsx}', 'samples/**/*.test.{js,ts}'],
     globalSetup: 'test/support/mcp/bundle-servers.js',
     // A worker often waits for a server or a timer, so there is one more than there are cores.
     maxWorkers: availableParallelism() + 1,
+    execArgv: V8_FLAGS,
     // A worker loads the source, the build and the tokenizer once for all its files, so a test undoes what it changes.
     isolate: false,
     // The build is loaded as users load it, and once: the commands that run in a worker share its chunks.
