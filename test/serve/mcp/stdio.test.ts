@@ -60,7 +60,7 @@ test.each([
   ['the end of input', (child) => child.stdin.end()],
   ...(process.platform === 'win32' ? [] : [['SIGTERM', (child) => child.kill()]]),
 ])('%s stops it, and an upstream server that is busy and will not go', async (_, stop) => {
-  const { w, upstream } = await withUpstream({ stubborn: true });
+  const { w, upstream } = await withUpstream({ stubborn: 'when called' });
   const child = w.spawned.start('serve');
   child.stdin.write(calling(1, 's_wait', { ms: 600_000 }));
   await expect.poll(() => upstream.received('tools/call')).toHaveLength(1);

@@ -5,7 +5,7 @@
 //   instructions  what it tells a model, in a session
 //   modern    speak only revision 2026-07-28
 //   log       a file that gets this process's id, and then every message received
-//   stubborn  ignore the end of input and SIGTERM
+//   stubborn  ignore the end of input and SIGTERM: always, or 'when called'
 import fs from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -85,14 +85,16 @@ const methods = {
 
 log(JSON.stringify({ pid: process.pid }));
 console.log('A banner on stdout, as careless servers print');
-if (settings.stubborn) {
+function refuseToGo() {
   process.on('SIGTERM', () => {}).stdout.on('error', () => {});
   setInterval(() => {}, 1000);
 }
+if (settings.stubborn === true) refuseToGo();
 createInterface({ input: process.stdin }).on('line', async (line) => {
-  log(line);
   const request = JSON.parse(line);
   const { id, method } = request;
+  if (settings.stubborn === 'when called' && method === 'tools/call') refuseToGo();
+  log(line);
   if (!method) return waiting.get(id)(request.result);
   if (id === undefined) return;
   try {
