@@ -16,7 +16,7 @@ export const stepsOf = (text) =>
 
 /** Runs the steps in one shell. Gives what each printed, as on a terminal of 100 columns. */
 export async function outputsOf(steps, w) {
-  const onTerminal = `node --import ${JSON.stringify(fromRoot('test/support/as-terminal.js'))} ${JSON.stringify(BIN)}`;
+  const onTerminal = `node --require ${JSON.stringify(fromRoot('test/support/as-terminal.cjs'))} ${JSON.stringify(BIN)}`;
   const script = steps.flatMap(({ command, output }) => [
     `toolfold() { ${output === undefined || / > /.test(command) ? `node ${JSON.stringify(BIN)}` : onTerminal} "$@"; }`,
     // `; echo "exit $?"` shows a failure that is meant.

@@ -1,5 +1,5 @@
 // Loaded into the command by terminal.js. It makes the pipes look like a terminal, on every system and with no pty.
-import { isMainThread } from 'node:worker_threads';
+const { isMainThread } = require('node:worker_threads');
 
 if (isMainThread) {
   const resize = (size) => {

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import xterm from '@xterm/headless';
 
 const BIN = fileURLToPath(new URL('../../bin/toolfold.js', import.meta.url));
-const AS_TERMINAL = new URL('as-terminal.js', import.meta.url).href;
+const AS_TERMINAL = fileURLToPath(new URL('as-terminal.cjs', import.meta.url));
 const MAX_WAIT_MS = 60_000;
 
 export const KEY = {
@@ -27,7 +27,7 @@ export const KEY = {
 };
 
 function startProcess(args, { cwd, env }, size, onRawMode) {
-  const child = spawn(process.execPath, ['--import', AS_TERMINAL, BIN, ...args], {
+  const child = spawn(process.execPath, ['--require', AS_TERMINAL, BIN, ...args], {
     cwd,
     env: { ...env, TERMINAL_SIZE: JSON.stringify(size) },
     stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
