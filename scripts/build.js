@@ -7,6 +7,9 @@ import { buildQuick } from './quick.js';
 import { writeWithMaps } from './source-maps.js';
 import { writeThirdParty } from './third-party.js';
 
+// esbuild is a Go program, and a quarter of its time would go to collecting garbage.
+process.env.GOGC ??= '400';
+
 const manifest = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 
 /** Modules that a library imports for a feature which toolfold never uses, and what stands in for each. */
