@@ -13,8 +13,8 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.{ts,tsx}', 'samples/**/*.test.{js,ts}'],
     globalSetup: 'test/support/mcp/bundle-servers.js',
-    // A worker often waits for a server or a timer, so there is one more than there are cores.
-    maxWorkers: availableParallelism() + 1,
+    // A worker often waits for a server or a timer, so there are more than there are cores.
+    maxWorkers: availableParallelism() + 2,
     execArgv: V8_FLAGS,
     // A worker loads the source, the build and the tokenizer once for all its files, so a test undoes what it changes.
     isolate: false,
