@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { fromRoot, tempDir, workspace } from '../../support/cli.ts';
+import { fakeClock } from '../../support/clock.ts';
 import { loopback } from '../../support/http.ts';
 import { apiWith } from '../../support/inputs.ts';
 import { cloneOf, hasRedis, PASSWORD, redisServer } from '../../support/redis.ts';
@@ -106,10 +107,14 @@ describe.skipIf(!hasRedis)('replicas', () => {
   });
 
   test('find a change whose message was lost', async () => {
+    fakeClock('setInterval', 'clearInterval');
     const { pair, redis } = await team();
     const [a, b] = await pair();
     await redis.send('ACL', 'SETUSER', 'default', '-publish');
     await hide(a, 'lift');
+    await reach(2, a);
+    expect(await b.call('lift')).toBe(200);
+    vi.advanceTimersByTime(5000);
     await reach(2, b);
     expect(await b.call('lift')).toBe(404);
   });

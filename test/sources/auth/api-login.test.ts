@@ -21,6 +21,11 @@ async function guardedApi() {
     redirect_uris: ['http://127.0.0.1/callback'],
   };
   const provider = new Provider(issuer, { clients: [client], features: { deviceFlow: { enabled: true } } });
+  // Unless it is told otherwise, a device waits five seconds before it asks.
+  provider.use(async (context, next) => {
+    await next();
+    if (context.body?.device_code) context.body.interval = 0.05;
+  });
   server.on('request', provider.callback());
   const revoked = [];
   const securitySchemes = {
