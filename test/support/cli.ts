@@ -114,3 +114,14 @@ export function workspace(extraEnv = {}, dir = tempDir()) {
   const spawned = { ...folder, ...commandsIn(dir, env, startProcess) };
   return { ...folder, ...commandsIn(dir, env, startCheaply), spawned };
 }
+
+/** Gives each test its own copy of the workspace that `make` made for the first. A cache holds only where it was written. */
+export function madeOnce(make) {
+  let files;
+  return async (env) => {
+    files ??= Object.entries((await make()).files()).filter(([name]) => !name.startsWith('.toolfold/cache/'));
+    const copy = workspace(env);
+    for (const [name, text] of files) copy.write(name, text);
+    return copy;
+  };
+}

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { startShop } from '../../samples/shop/server.js';
-import { BIN, fromRoot, tempDir, workspace } from './cli.ts';
+import { BIN, fromRoot, madeOnce, workspace } from './cli.ts';
 import { startInProcess } from './in-process.ts';
 import { openTerminal } from './terminal.js';
 
@@ -29,23 +29,16 @@ export const spawnedTerminalIn = (place, args, size) => closedAtEnd(openTerminal
 /** Gives each test its own copy of a workspace with the sample shop (26 tools) and notes (6), which is made once. */
 export function useSamples() {
   let shop;
-  let files;
   beforeAll(async () => {
     shop = await startShop();
   });
   afterAll(() => shop.close());
 
-  return async (env = {}) => {
-    const place = workspace(env, tempDir());
-    if (files) for (const [name, text] of Object.entries(files)) place.write(name, text);
-    else {
-      place.write('notes.mjs', fs.readFileSync(fromRoot('samples/notes/server.js')));
-      await place.text('add-api', fromRoot('samples/shop/openapi.yaml'), '--name', 'shop', '--base-url', shop.url);
-      await place.text('add-mcp', 'notes', '--', process.execPath, 'notes.mjs');
-      files = Object.fromEntries(
-        Object.entries(place.files()).filter(([name]) => !name.startsWith('.toolfold/cache/')),
-      );
-    }
+  return madeOnce(async () => {
+    const place = workspace();
+    place.write('notes.mjs', fs.readFileSync(fromRoot('samples/notes/server.js')));
+    await place.text('add-api', fromRoot('samples/shop/openapi.yaml'), '--name', 'shop', '--base-url', shop.url);
+    await place.text('add-mcp', 'notes', '--', process.execPath, 'notes.mjs');
     return place;
-  };
+  });
 }

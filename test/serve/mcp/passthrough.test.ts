@@ -5,7 +5,7 @@ import {
   LoggingMessageNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import { expect, test } from 'vitest';
-import { workspace } from '../../support/cli.ts';
+import { madeOnce, workspace } from '../../support/cli.ts';
 import { connect, rawClient, WAYS } from '../../support/mcp/clients.ts';
 import { official, UPSTREAM } from '../../support/mcp/servers.ts';
 import { serveHttp } from '../../support/serve.ts';
@@ -17,10 +17,13 @@ async function behind(names, ...flags) {
   return w;
 }
 
+/** A workspace with the servers `a` and `b`, which are added once and then copied. */
+const twoServers = madeOnce(() => behind(['a', 'b']));
+
 test.each(WAYS)(
   '$sdk over $over reads the resources and prompts of two servers that use the same names',
   async (way) => {
-    const { client } = await connect(await behind(['a', 'b']), way);
+    const { client } = await connect(await twoServers(), way);
     const texts = (await client.listResources()).resources.filter(({ name }) => name === 'static-text');
     expect(texts.map(({ uri }) => uri)).toEqual(['toolfold://a/test://static-text', 'toolfold://b/test://static-text']);
     expect((await client.readResource(texts[1])).contents).toMatchObject([{ uri: texts[1].uri, text: 'Some text' }]);
