@@ -1,11 +1,13 @@
 // Bundles the command and the library into dist/, in chunks, so that a command loads only what it uses.
+// With --if-changed, a build of the same sources is kept.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { resolve } from 'node:path';
+import { resolve, sep } from 'node:path';
 import { build } from 'esbuild';
 import { buildQuick } from './quick.js';
 import { writeWithMaps } from './source-maps.js';
 import { writeThirdParty } from './third-party.js';
+import { writeTypes } from './types.js';
 
 // esbuild is a Go program, and a quarter of its time would go to collecting garbage.
 process.env.GOGC ??= '400';
@@ -44,14 +46,22 @@ const withoutSignalHandlers = {
   },
 };
 
+/** Of all that the build reads. The lock file stands for the libraries. */
 function sourceHash() {
-  const sources = ['src', 'commands'].flatMap((top) =>
-    fs.readdirSync(top, { recursive: true }).flatMap((name) => (/\.(?:tsx?|json)$/.test(name) ? `${top}/${name}` : [])),
-  );
+  const files = ['src', 'commands', 'scripts']
+    .flatMap((top) => fs.readdirSync(top, { recursive: true }).map((name) => `${top}/${name.replaceAll(sep, '/')}`))
+    .concat('package.json', 'package-lock.json', 'tsconfig.json', 'tsconfig.types.json')
+    .filter((file) => /\.(?:tsx?|c?js|json)$/.test(file));
   const hash = createHash('sha256');
-  for (const file of ['package-lock.json', ...sources.sort()]) hash.update(fs.readFileSync(file));
+  for (const file of files.sort()) hash.update(`${file}\0`).update(fs.readFileSync(file));
   return hash.digest('hex').slice(0, 12);
 }
+
+/** It is written last, so a build that failed has none. */
+const HASH_FILE = 'dist/source-hash.txt';
+const hash = sourceHash();
+const isCurrent = fs.existsSync(HASH_FILE) && fs.readFileSync(HASH_FILE, 'utf8') === hash;
+if (isCurrent && process.argv.includes('--if-changed')) process.exit(0);
 
 const shared = {
   bundle: true,
@@ -64,7 +74,7 @@ const shared = {
   define: {
     'process.env.NODE_ENV': '"production"',
     __filename: 'import.meta.url',
-    SOURCE_HASH: JSON.stringify(sourceHash()),
+    SOURCE_HASH: JSON.stringify(hash),
   },
   legalComments: 'none',
   plugins: [withoutUnused, withoutSignalHandlers],
@@ -72,10 +82,7 @@ const shared = {
   logLevel: 'warning',
 };
 
-// Types have a build of their own.
-for (const name of fs.existsSync('dist') ? fs.readdirSync('dist') : []) {
-  if (name !== 'types') fs.rmSync(`dist/${name}`, { recursive: true });
-}
+fs.rmSync('dist', { recursive: true, force: true });
 const quick = await buildQuick(shared);
 const modules = await build({
   ...shared,
@@ -116,3 +123,5 @@ const scriptGlobals = await build({
   outfile: 'dist/script-globals.js',
 });
 writeThirdParty([...quick.metafiles, modules.metafile, scriptGlobals.metafile], manifest);
+await writeTypes('dist/types');
+fs.writeFileSync(HASH_FILE, hash);
