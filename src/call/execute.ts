@@ -110,7 +110,9 @@ export async function execute(
     const output = await protect(context.store, work);
     if (output.isSeeOther && work.isWrite) trail.warnings.add(SEE_OTHER);
     for (const name of output.overridden ?? [])
-      trail.warnings.add(`The argument ${name} was not sent as given: the source's base URL overrides it.`);
+      trail.warnings.add(
+        `The argument ${name} was not sent as given: the base URL or the operation's path overrides it.`,
+      );
     return output;
   } catch (error) {
     throw withOutcome(call, asToolfoldError(error));

@@ -36,7 +36,7 @@ interface OutputFacts extends ResponseFacts {
   partial?: boolean;
   /** A write got 303 See Other, and this answers the GET that followed. */
   isSeeOther?: boolean;
-  /** The arguments that the source's address overrides, in whole or in part. */
+  /** The arguments that the base URL or the operation's path overrides, in whole or in part. */
   overridden?: string[];
   /** The caller took the body as it came, so `value` lacks it. */
   isHandedOver?: boolean;

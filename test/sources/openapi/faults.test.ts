@@ -195,6 +195,16 @@ test("only an argument that loses a pair to the base URL's query is named", asyn
   expect(api.requests.map(({ url }) => decodeURIComponent(url))).toEqual(['/rows?v=2&v[a]=1', '/rows?v=2']);
 });
 
+test("an argument that the query in the operation's own path overrides is named", async () => {
+  const parameters = [parameter('query', 'type'), parameter('query', 'q')];
+  const api = await served(openapi({ '/rows?type=user&q=': { get: operation('rows', { parameters }) } }));
+  expect((await api.json('call', 'rows', 'type=user', "q=a 'b'")).warnings).toBeUndefined();
+  expect((await api.json('call', 'rows', 'type=team', 'q=a')).warnings).toEqual([
+    expect.stringContaining('argument type'),
+  ]);
+  expect(api.requests[1].url).toBe('/rows?type=user&q=a');
+});
+
 test('a refused credential is told every kind that the API takes', async () => {
   const securitySchemes = { basic: { type: 'http', scheme: 'basic' }, token: { type: 'http', scheme: 'bearer' } };
   const document = { ...listing(), components: { securitySchemes }, security: [{ basic: [] }, { token: [] }] };

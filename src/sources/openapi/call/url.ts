@@ -89,11 +89,12 @@ function wholeQuery(inKey: string, parameters: Parameter[], args: JsonObject): s
   return after(fixed.join('&'), given.join('&'));
 }
 
-/** The arguments of a call that the base URL's own query overrides with another value. */
-export function overriddenBy(base: URL, { parameters = [] }: OperationBinding, args: JsonObject): string[] {
-  if (base.search === '') return [];
-  const isLost = ([name, value]: [string, string]) =>
-    base.searchParams.has(name) && !base.searchParams.getAll(name).includes(value);
+/** The arguments of a call that the query of the base URL, or of the path key, overrides with another value. */
+export function overriddenBy(base: URL, binding: OperationBinding, args: JsonObject): string[] {
+  const { path, parameters = [] } = binding;
+  if (base.search === '' && !path.includes('?')) return [];
+  const sent = new URL(urlOf(base, binding, args)).searchParams;
+  const isLost = ([name, value]: [string, string]) => !sent.getAll(name).includes(value);
   return parameters.flatMap((parameter) => {
     const { name, argument = name } = parameter;
     const given = own(args, argument);
