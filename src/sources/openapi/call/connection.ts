@@ -23,7 +23,7 @@ import { authHint, wantedBy } from './security.ts';
 import { type ApiContext, baseUrlOf } from './server.ts';
 import { type EncodedPair, inlineOf, joinPairs, pairsOf } from './styles.ts';
 import { badArgument, encodeReservedInPath, percentEncode, verbatim } from './text.ts';
-import { argumentOf, overriddenBy, urlOf } from './url.ts';
+import { argumentOf, overriddenIn, urlOf } from './url.ts';
 
 function cookiesOf(parameter: Parameter, value: unknown): EncodedPair[] {
   const { name, style, allowReserved } = parameter;
@@ -91,7 +91,7 @@ export class ApiConnection implements Connection {
   }
 
   async execute(invocation: Invocation): Promise<ToolOutput> {
-    const { base, binding, request, content, wanted, guard } = await this.#prepare(invocation);
+    const { binding, request, content, wanted, guard, overridden } = await this.#prepare(invocation);
     this.#requireToken(invocation, binding, request.url);
     const { signal, maxResponseBytes: maxBytes, stream } = invocation;
     const body = content && (await bytesOf(content));
@@ -102,7 +102,6 @@ export class ApiConnection implements Connection {
     guard?.checkResponse(response);
     const output = outputOf(response, this.#authHint(binding, request.url, response));
     refuseReportedFailure(output, invocation.tool.risk === 'read', this.context.secrets);
-    const overridden = overriddenBy(base, binding, invocation.args);
     return overridden.length > 0 ? { ...output, overridden } : output;
   }
 
@@ -204,7 +203,9 @@ export class ApiConnection implements Connection {
       ...(content && { 'content-type': content.mediaType }),
     };
     checkHeaders(headers);
-    const request = { method: binding.method, url: urlOfPage(urlOf(base, binding, args), pageUrl), headers };
+    const url = urlOf(base, binding, args);
+    const overridden = overriddenIn(url, base, binding, args);
+    const request = { method: binding.method, url: urlOfPage(url, pageUrl), headers };
     const guard = mayReach && (await import('./raw.ts')).guardFor(base, mayReach);
     if (pageUrl) guard?.checkPage(new URL(request.url), request.method);
     // The body's own type is the one that was asked for, with its boundary.
@@ -212,6 +213,7 @@ export class ApiConnection implements Connection {
       ...invocation.headers,
       ...(content && { 'content-type': content.mediaType }),
     };
-    return { base, binding, request, content, guard, wanted: { added, ...wantedBy(this.snapshot, binding, base) } };
+    const wanted = { added, ...wantedBy(this.snapshot, binding, base) };
+    return { binding, request, content, guard, wanted, overridden };
   }
 }

@@ -89,11 +89,11 @@ function wholeQuery(inKey: string, parameters: Parameter[], args: JsonObject): s
   return after(fixed.join('&'), given.join('&'));
 }
 
-/** The arguments of a call that the query of the base URL, or of the path key, overrides with another value. */
-export function overriddenBy(base: URL, binding: OperationBinding, args: JsonObject): string[] {
+/** The arguments that a call's `url` lacks, as the query of the base URL, or of the path key, overrides them. */
+export function overriddenIn(url: string, base: URL, binding: OperationBinding, args: JsonObject): string[] {
   const { path, parameters = [] } = binding;
   if (base.search === '' && !path.includes('?')) return [];
-  const sent = new URL(urlOf(base, binding, args)).searchParams;
+  const sent = new URL(url).searchParams;
   const isLost = ([name, value]: [string, string]) => !sent.getAll(name).includes(value);
   return parameters.flatMap((parameter) => {
     const { name, argument = name } = parameter;
